@@ -1,0 +1,3 @@
+from onbar.cli.app import main
+
+main()

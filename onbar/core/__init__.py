@@ -1,0 +1,1 @@
+"""What every layer shares: limits, diagnostics, definitions and manifests."""

@@ -1,0 +1,44 @@
+"""What one definition may use."""
+
+import math
+from dataclasses import dataclass, fields
+
+from onbar.core.errors import UsageError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Passing a limit is a quick failure that names its field, as in "Limits.memory_mb"."""
+
+    files: int = 64
+    source_kb: int = 512
+    link_seconds: float = 30
+    typecheck_seconds: float = 30
+    execution_seconds: float = 2
+    """Processor time for the top level, or for any 1,000 consecutive bars."""
+    run_seconds: float = 300
+    """Time on the clock for a whole batch run."""
+    memory_mb: int = 128
+    events: int = 250_000
+    items: int = 250_000
+    result_mb: int = 128
+    remembered_keys: int = 100_000
+    """`oncePer` tuples, and keys of ended items; the oldest are forgotten."""
+    label_chars: int = 120
+    payload_bytes: int = 4096
+    log_lines: int = 1000
+    log_chars: int = 1000
+    sessions: int = 32
+    timeframes: int = 16
+    ta_instances: int = 256
+    dependencies: int = 32
+    dependency_depth: int = 8
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            whole = field.type is int
+            is_number = isinstance(value, int if whole else (int, float)) and not isinstance(value, bool)
+            if not is_number or not 0 < value < math.inf:
+                wanted = "whole number" if whole else "number"
+                raise UsageError(f"Limits.{field.name} must be a positive {wanted}, not {value!r}")

@@ -1,0 +1,99 @@
+"""What a definition declares. It comes out of the sandbox, so every field is checked again here."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from onbar.core.colors import COLOR_PATTERN
+from onbar.core.diagnostics import Position
+
+Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+PUBLISHED_ID_PATTERN = r"^[a-z][a-z0-9_-]{0,63}$"
+PublishedId = Annotated[str, StringConstraints(pattern=PUBLISHED_ID_PATTERN)]
+Color = Annotated[str, StringConstraints(pattern=COLOR_PATTERN)]
+ParamValue = bool | int | float | str
+Kind = Literal["flow", "indicator"]
+Intent = Literal["long", "short", "signal"]
+OutputKind = Literal["line", "histogram", "marker", "segment", "hline", "range", "layer"]
+Mode = Literal[
+    "extend", "fixed", "replace", "invalidateOnTouch", "invalidateOnEvent", "invalidateOnCustomFunction"
+]
+
+
+class _Checked(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class _Declared(_Checked):
+    site: Position
+    """The call that declared it."""
+
+
+class Param(_Declared):
+    id: Id
+    type: Literal["number", "integer", "boolean", "string", "enum"]
+    default: ParamValue
+    description: str | None = None
+    min: int | float | None = None
+    max: int | float | None = None
+    options: list[str | int | float] | None = None
+
+
+class PayloadField(_Checked):
+    type: Literal["number", "integer", "string", "boolean", "time"]
+    description: str
+    nullable: bool = False
+
+
+class EventDeclaration(_Declared):
+    id: Id
+    description: str | None = None
+    intent: Intent = "signal"
+    payload: dict[Id, PayloadField] = {}
+    once_per: list[Id] | None = None
+    paint: Literal["marker", "none"] = "marker"
+    color: Color | None = None
+
+
+class OutputDeclaration(_Declared):
+    id: Id
+    kind: OutputKind
+    label: str | None = None
+    color: Color | None = None
+    pane: str = "price"
+    mode: Mode | None = None
+    bars: int | None = None
+    event_ids: list[Id] | None = None
+
+
+class TimeframeUse(_Declared):
+    tf: str
+    session: dict[str, Any] | None = None
+
+
+class DependencyUse(_Declared):
+    kind: Kind
+    id: PublishedId
+    version: int | None
+    """None only in the manifest of an invalid definition."""
+    alias: Id
+    params: dict[str, ParamValue] = {}
+
+
+class Manifest(_Declared):
+    kind: Kind
+    name: str | None = None
+    short_name: str | None = None
+    description: str | None = None
+    warmup_bars: int = Field(0, ge=0, le=10**9)
+    warmup_days: int = Field(0, ge=0, le=10**5)
+    lookback_bars: int = Field(5000, ge=0, le=100_000)
+    params: dict[Id, Param] = {}
+    events: dict[Id, EventDeclaration] = {}
+    outputs: dict[Id, OutputDeclaration] = {}
+    timeframes: list[TimeframeUse] = []
+    dependencies: dict[Id, DependencyUse] = {}
+    """By alias."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
