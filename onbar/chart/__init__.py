@@ -1,0 +1,1 @@
+"""The chart state, its indicators, and what a model is told about a market."""
