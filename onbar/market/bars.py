@@ -1,0 +1,169 @@
+"""One market's closed bars, as columns."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from onbar.core.diagnostics import Notice
+from onbar.core.errors import DataError
+from onbar.market.timeframe import Timeframe, Times, format_time
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Values = NDArray[np.float64]
+
+PRICES = ("open", "high", "low", "close")
+FIELDS = (*PRICES, "volume")
+# The years 1700 to 2199: inside what pandas can index, and short of any time in microseconds.
+EARLIEST, LATEST = -8_520_336_000_000, 7_258_118_400_000
+
+
+class Bars:
+    """Bars in time order. `time` is each bar's opening and `close_time` its close, in epoch ms.
+
+    The columns are read-only copies of what was passed in. A slice shares them.
+    """
+
+    time: Times
+    close_time: Times
+    open: Values
+    high: Values
+    low: Values
+    close: Values
+    volume: Values
+    timeframe: str
+    symbol: str
+    warnings: tuple[Notice, ...]
+    synthetic: bool
+
+    def __init__(
+        self,
+        time: ArrayLike,
+        open: ArrayLike,
+        high: ArrayLike,
+        low: ArrayLike,
+        close: ArrayLike,
+        volume: ArrayLike | None = None,
+        *,
+        timeframe: str | Timeframe,
+        symbol: str = "",
+        warnings: Iterable[Notice] = (),
+        synthetic: bool = False,
+    ) -> None:
+        length = Timeframe.parse(timeframe)
+        times = _checked_times(time)
+        given = (open, high, low, close, np.zeros(len(times)) if volume is None else volume)
+        columns = {
+            name: _checked_values(name, values, times) for name, values in zip(FIELDS, given, strict=True)
+        }
+        _refuse(columns["high"] < columns["low"], times, "has its high below its low")
+        self.__setstate__(
+            {
+                "time": times,
+                "close_time": length.close_times(times),
+                **columns,
+                "timeframe": str(length),
+                "symbol": symbol,
+                "warnings": tuple(warnings),
+                "synthetic": synthetic,
+            }
+        )
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: "pd.DataFrame",
+        *,
+        timeframe: str | None = None,
+        symbol: str | None = None,
+        tz: str | None = None,
+        stamp: str | None = None,
+        tf: str | None = None,
+        dayfirst: bool | None = None,
+        decimal: str | None = None,
+    ) -> "Bars":
+        """Reads a DataFrame by the rules, and with the options, of `read_bars`."""
+        from onbar.market.read import read_frame
+
+        return read_frame(
+            frame,
+            timeframe=timeframe,
+            symbol=symbol,
+            tz=tz,
+            stamp=stamp,
+            tf=tf,
+            dayfirst=dayfirst,
+            decimal=decimal,
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Indexed by opening time in UTC."""
+        import pandas as pd
+
+        index = pd.DatetimeIndex(self.time.astype("datetime64[ms]"), tz="UTC", name="time")
+        return pd.DataFrame({name: getattr(self, name) for name in FIELDS}, index=index, copy=True)
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, rows: slice) -> "Bars":
+        if not isinstance(rows, slice) or rows.step not in (None, 1):
+            raise TypeError(
+                "Bars takes a slice with no step, such as bars[5:6]; for a value use bars.close[5]"
+            )
+        part = object.__new__(type(self))
+        for name, value in vars(self).items():
+            setattr(part, name, value[rows] if isinstance(value, np.ndarray) else value)
+        return part
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Unpickled arrays come back writable.
+        for value in state.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+        vars(self).update(state)
+
+    def __repr__(self) -> str:
+        words = ["synthetic" if self.synthetic else "", self.symbol, f"{len(self):,} x {self.timeframe}"]
+        if len(self):
+            words.append(f"from {format_time(self.time[0])} to {format_time(self.time[-1])}")
+        return f"<Bars {' '.join(filter(None, words))}>"
+
+
+def _checked_times(time: ArrayLike) -> Times:
+    given = np.asarray(time)
+    if given.dtype.kind == "M":
+        given = given.astype("datetime64[ms]").astype(np.int64)
+    if given.ndim != 1 or given.dtype.kind not in "iuf":
+        raise DataError("time must be a column of epoch milliseconds; Bars.from_frame reads other forms")
+    usable = (given >= EARLIEST) & (given < LATEST)
+    if given.dtype.kind == "f":
+        usable &= given == np.floor(given)
+    if not usable.all():
+        index = int(usable.argmin())
+        raise DataError(f"bar {index} has the time {given[index]}, which is not whole epoch milliseconds")
+    times = given.astype(np.int64)
+    _refuse(np.append(False, times[1:] <= times[:-1]), times, "is not later than the bar before it")
+    return times
+
+
+def _checked_values(name: str, values: ArrayLike, times: Times) -> Values:
+    try:
+        column = np.array(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"{name} must be a column of numbers: {error}") from None
+    if column.shape != times.shape:
+        raise DataError(
+            f"{name} must be a column of {len(times):,} values, as time is; its shape is {column.shape}"
+        )
+    _refuse(~np.isfinite(column), times, f"has no finite {name}")
+    return column
+
+
+def _refuse(faulty: NDArray[np.bool_], times: Times, fault: str) -> None:
+    if faulty.any():
+        index = int(faulty.argmax())
+        raise DataError(f"bar {index} ({format_time(times[index])}) {fault}")
