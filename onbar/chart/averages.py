@@ -48,4 +48,4 @@ def running_total(values: Column, groups: NDArray[np.int64]) -> Column:
 
 
 def previous(values: Column) -> Column:
-    return np.insert(values, 0, np.nan)[:-1]
+    return _series(values).shift().to_numpy(np.float64)

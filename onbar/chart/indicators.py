@@ -4,18 +4,14 @@ Under the same settings each equals its namesake in `ctx.ta`, or the built-in in
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from onbar.chart import state
 from onbar.chart.averages import Column, average, deviation, highest, lowest, previous, running_total
-
-if TYPE_CHECKING:
-    from onbar.market import Bars
-
-_MINUTE_MS = 60_000
-_DAY_MS = 86_400_000
+from onbar.market import Bars
+from onbar.market.timeframe import DAY, MINUTE
 
 
 class RsiLines(NamedTuple):
@@ -60,7 +56,7 @@ class Gap:
     """A filled gap, living on in the other direction."""
 
 
-def source(bars: "Bars", name: state.Source) -> Column:
+def source(bars: Bars, name: state.Source) -> Column:
     if name == "hl2":
         return (bars.high + bars.low) / 2
     if name == "hlc3":
@@ -71,11 +67,11 @@ def source(bars: "Bars", name: state.Source) -> Column:
     return column
 
 
-def moving_average(bars: "Bars", settings: state.MovingAverage) -> Column:
+def moving_average(bars: Bars, settings: state.MovingAverage) -> Column:
     return average(source(bars, settings.source), settings.period, settings.ma_type)
 
 
-def rsi(bars: "Bars", settings: state.Rsi) -> RsiLines:
+def rsi(bars: Bars, settings: state.Rsi) -> RsiLines:
     change = bars.close - previous(bars.close)
     gain = average(np.maximum(change, 0), settings.period, "rma")
     movement = gain + average(np.maximum(-change, 0), settings.period, "rma")
@@ -83,36 +79,36 @@ def rsi(bars: "Bars", settings: state.Rsi) -> RsiLines:
     return RsiLines(line, average(line, settings.ma_period, settings.ma_type))
 
 
-def macd(bars: "Bars", settings: state.Macd) -> MacdLines:
+def macd(bars: Bars, settings: state.Macd) -> MacdLines:
     prices = source(bars, settings.source)
     line = average(prices, settings.fast, settings.ma_type) - average(prices, settings.slow, settings.ma_type)
     signal = average(line, settings.signal, settings.signal_ma_type)
     return MacdLines(line, signal, line - signal)
 
 
-def atr(bars: "Bars", settings: state.Atr) -> Column:
+def atr(bars: Bars, settings: state.Atr) -> Column:
     last_close = previous(bars.close)
     true_range = np.maximum(bars.high, last_close) - np.minimum(bars.low, last_close)
     return average(true_range, settings.period, settings.smoothing)
 
 
-def vwap(bars: "Bars", settings: state.Vwap) -> Column:
+def vwap(bars: Bars, settings: state.Vwap) -> Column:
     """NaN while the day has had no volume."""
-    days = (bars.time - settings.reset_minutes * _MINUTE_MS) // _DAY_MS
+    days = (bars.time - settings.reset_minutes * MINUTE) // DAY
     turnover = running_total(source(bars, "hlc3") * bars.volume, days)
     volume = running_total(bars.volume, days)
     line: Column = np.divide(turnover, volume, out=np.full(len(bars), np.nan), where=volume > 0)
     return line
 
 
-def bollinger_bands(bars: "Bars", settings: state.BollingerBands) -> Bands:
+def bollinger_bands(bars: Bars, settings: state.BollingerBands) -> Bands:
     prices = source(bars, settings.source)
     middle = average(prices, settings.period, settings.ma_type)
     reach = settings.std_dev * deviation(prices, settings.period)
     return Bands(middle + reach, middle, middle - reach)
 
 
-def ichimoku(bars: "Bars", settings: state.Ichimoku) -> IchimokuLines:
+def ichimoku(bars: Bars, settings: state.Ichimoku) -> IchimokuLines:
     def midpoint(period: int) -> Column:
         return (highest(bars.high, period) + lowest(bars.low, period)) / 2
 
@@ -127,7 +123,7 @@ def ichimoku(bars: "Bars", settings: state.Ichimoku) -> IchimokuLines:
     )
 
 
-def fair_value_gaps(bars: "Bars", settings: state.FairValueGaps) -> list[Gap]:
+def fair_value_gaps(bars: Bars, settings: state.FairValueGaps) -> list[Gap]:
     """The boxes that these settings show, of the gaps made in the last `max_bars_back` bars."""
     by_wick = settings.fill_type == "wick"
     downward, upward = (bars.low, bars.high) if by_wick else (bars.close, bars.close)
