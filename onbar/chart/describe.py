@@ -27,12 +27,11 @@ def format_number(value: float | None) -> str:
 
 def bars_in_view(bars: Bars, state: ChartState, viewport: TimeRange | None = None) -> tuple[Bars, str]:
     """With whose view that is: the user's, else the agent's, else the default."""
-    user = viewport or state.user_viewport
-    view = user or state.visible_range
+    view = viewport or state.visible_range
     if view is None:
         return bars[-DEFAULT_BARS_IN_VIEW:], "the default view"
     first, after = bars.time.searchsorted(view.start_ms), bars.time.searchsorted(view.end_ms, side="right")
-    return bars[int(first) : int(after)], "the user's viewport" if user else "the agent's viewport"
+    return bars[int(first) : int(after)], "the user's viewport" if viewport else "the agent's viewport"
 
 
 def describe_chart(

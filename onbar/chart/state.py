@@ -219,8 +219,6 @@ class ChartState(Part):
     """The view that the agent last asked for."""
     visible_range_serial: int = 0
     """Counts those requests. A page moves its view only when this changes, so it never snaps back."""
-    user_viewport: TimeRange | None = None
-    """Where the user has panned or zoomed since that request."""
     chart_type: ChartType = "candles"
     price_scale_mode: PriceScaleMode = "linear"
 
