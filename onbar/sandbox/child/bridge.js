@@ -1,0 +1,74 @@
+// Stands between the Python binding and an image's entry function. It is evaluated before the image, so
+// what it captures here is the engine's own, whatever the image or a script does to the globals later.
+(() => {
+  "use strict";
+  const EVALUATE = 1;
+  const ESCAPED = 2;
+  const MOST_CHARACTERS = 8000;
+
+  const scope = /** @type {any} */ (globalThis);
+  const { askHost, cpuSeconds } = scope;
+  delete scope.askHost;
+  delete scope.cpuSeconds;
+
+  const evaluate = eval;
+  const { parse } = JSON;
+  const { TypeError, String } = globalThis;
+  const { call } = Function.prototype;
+  const slice = call.bind(String.prototype.slice);
+  // The binding refuses a lone surrogate, and a string that is still a rope of its parts.
+  const portable = call.bind(String.prototype.toWellFormed);
+
+  const host = Object.freeze({
+    /** @param {string} question @returns {string} */
+    ask(question) {
+      const answer = askHost(portable(question));
+      return answer[0] === "e" ? parse(slice(answer, 1)) : slice(answer, 1);
+    },
+    /** @returns {number} */
+    cpuSeconds: () => cpuSeconds(),
+  });
+
+  /** Reading a thrown value runs script code, which may throw again. @param {() => unknown} read */
+  function textOf(read) {
+    try {
+      return portable(slice(String(read()), 0, MOST_CHARACTERS));
+    } catch {
+      return "";
+    }
+  }
+
+  /** @type {((operation: string, argument: any, capabilities: typeof host) => string) | undefined} */
+  let entry;
+  /** @type {any} */
+  let thrown;
+
+  /**
+   * The first call loads the image. Returns null if something was thrown.
+   * @param {string} operation @param {string} text @param {number} flags
+   */
+  function invoke(operation, text, flags) {
+    try {
+      let argument = flags & ESCAPED ? parse(text) : text;
+      if (flags & EVALUATE) argument = evaluate(argument);
+      if (entry === undefined) {
+        if (typeof argument !== "function") throw new TypeError("the value of an image must be a function");
+        entry = argument;
+        return "";
+      }
+      const reply = entry(operation, argument, host);
+      if (typeof reply !== "string") throw new TypeError(`the entry returned ${typeof reply}, not a string`);
+      return portable(reply);
+    } catch (error) {
+      thrown = error;
+      return null;
+    }
+  }
+
+  /** @param {boolean} wantStack */
+  function describe(wantStack) {
+    return wantStack ? textOf(() => thrown.stack ?? "") : textOf(() => thrown) || "a value with no text was thrown";
+  }
+
+  return (/** @type {string} */ name) => (name === "invoke" ? invoke : describe);
+})();

@@ -1,0 +1,126 @@
+"""The warm parent: loads an image once, then forks, kills and reaps workers. It never sees a run's data."""
+
+import fcntl
+import gc
+import os
+import resource
+import select
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+
+from onbar.sandbox.child import heap
+from onbar.sandbox.child.channel import Channel
+from onbar.sandbox.child.engine import STACK_BYTES, Engine, ScriptError
+from onbar.sandbox.child.jail import Jail
+
+_STDIN, _STDOUT = 0, 1
+_HOST_CHECK_MS = 500
+
+
+def run_parent(control_descriptor: int) -> None:
+    host = os.getppid()
+    _reset_signals()
+    time.tzset()
+    _raise_limit(resource.RLIMIT_NOFILE, 1 << 16)
+    malloc_is_confined = heap.confine_malloc()
+    control = socket.socket(fileno=control_descriptor)
+    control.setblocking(True)
+    try:
+        engine = _load_image()
+    except ScriptError as error:
+        sys.exit("\n".join(error.args))
+    jail = Jail(engine, malloc_is_confined=malloc_is_confined)
+    if malloc_is_confined:
+        heap.trim()
+    # Python's collector would touch, and so copy, every page of Python objects in each worker.
+    gc.freeze()
+    _Supervisor(control, jail).run(host)
+    os._exit(0)
+
+
+def _reset_signals() -> None:
+    """A signal that the host ignores or blocks stays so across exec, and the limits depend on these."""
+    for number in (signal.SIGPROF, signal.SIGIO, signal.SIGCHLD, signal.SIGSYS, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+def _raise_limit(limit: int, wanted: int) -> int:
+    hard = resource.getrlimit(limit)[1]
+    soft = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    resource.setrlimit(limit, (soft, hard))
+    return soft
+
+
+def _load_image() -> Engine:
+    channel = Channel(partial(os.read, _STDIN), _STDOUT)
+    stack_bytes = _raise_limit(resource.RLIMIT_STACK, STACK_BYTES)
+    # Loading can take seconds. Meanwhile the host's closing its end of this pipe ends us, by SIGIO.
+    fcntl.fcntl(_STDOUT, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(_STDOUT, fcntl.F_SETFL, os.O_ASYNC)
+    engine = Engine(channel, stack_bytes)
+    fcntl.fcntl(_STDOUT, fcntl.F_SETFL, 0)
+    return engine
+
+
+class _Supervisor:
+    def __init__(self, control: socket.socket, jail: Jail) -> None:
+        self._control = control
+        self._jail = jail
+        self._pids_by_leash: dict[int, int] = {}
+        self._poll = select.poll()
+        self._poll.register(control, select.POLLIN)
+
+    def run(self, host: int) -> None:
+        # The end of the control socket is not enough: a fork of the host may be holding it open.
+        while os.getppid() == host and self._serve_events():
+            pass
+        for pid in self._pids_by_leash.values():
+            os.kill(pid, signal.SIGKILL)
+        for leash in list(self._pids_by_leash):
+            self._end(leash)
+
+    def _serve_events(self) -> bool:
+        for descriptor, events in self._poll.poll(_HOST_CHECK_MS):
+            if descriptor != self._control.fileno():
+                self._end(descriptor)
+            elif events & select.POLLHUP:
+                return False
+            else:
+                self._fork(socket.recv_fds(self._control, 1, 2)[1])
+        return True
+
+    def _fork(self, descriptors: list[int]) -> None:
+        try:
+            wire, leash = descriptors
+            pid = os.fork()
+        except (ValueError, OSError):
+            # Out of descriptors or processes. The host sees a worker that ended before it was ready.
+            for descriptor in descriptors:
+                os.close(descriptor)
+            return
+        if pid == 0:
+            try:
+                self._jail.enter(wire)
+            finally:
+                os._exit(1)
+        os.close(wire)
+        self._pids_by_leash[leash] = pid
+        self._poll.register(leash, select.POLLIN)
+        _tell(leash, pid)
+
+    def _end(self, leash: int) -> None:
+        pid = self._pids_by_leash.pop(leash)
+        self._poll.unregister(leash)
+        os.kill(pid, signal.SIGKILL)
+        _tell(leash, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        os.close(leash)
+
+
+def _tell(leash: int, number: int) -> None:
+    with suppress(OSError):
+        os.write(leash, b"%d" % number)

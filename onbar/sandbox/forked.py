@@ -1,0 +1,198 @@
+"""The host's side of jailed workers: a warm parent for each image, and the processes forked from it.
+
+The host never signals a worker by its pid. It holds a socket to the parent for each one, its leash, and
+shuts that to have it killed. The parent reaps a worker only then, so the pid cannot have been reused.
+"""
+
+import select
+import socket
+import struct
+import subprocess
+import time
+import weakref
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from onbar.sandbox import process
+from onbar.sandbox.image import Image
+
+_SEND_BUFFER_BYTES = 1 << 20
+
+
+class ForkedProcess:
+    def __init__(self, wire: socket.socket, leash: socket.socket) -> None:
+        self.pid = 0
+        self._wire = wire
+        self._leash = leash
+        self._unsent = memoryview(b"")
+        wire.setblocking(False)
+        wire.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+        leash.settimeout(process.EXIT_WAIT_SECONDS)
+
+    def write(self, data: bytes) -> None:
+        self._unsent = memoryview(bytes(self._unsent) + data if self._unsent else data)
+        self._flush()
+
+    def _flush(self) -> None:
+        try:
+            self._unsent = self._unsent[self._wire.send(self._unsent, socket.MSG_NOSIGNAL) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            # The worker is gone, which the next read reports.
+            self._unsent = memoryview(b"")
+
+    def read(self, timeout: float) -> bytes | None:
+        poll = select.poll()
+        poll.register(self._wire, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+        if not poll.poll(timeout * 1000):
+            return None
+        if self._unsent:
+            self._flush()
+        try:
+            return self._wire.recv(process.CHUNK_BYTES)
+        except BlockingIOError:
+            return None
+        except OSError:
+            return b""
+
+    def adopt(self) -> bool:
+        self.pid = self._number_from_parent() or 0
+        poll = select.poll()
+        poll.register(self._wire, select.POLLIN)
+        poll.register(self._leash, select.POLLIN)
+        return self.pid > 0 and not poll.poll(0)
+
+    def _number_from_parent(self) -> int | None:
+        try:
+            return int(self._leash.recv(32))
+        except (OSError, ValueError):
+            return None
+
+    def cpu_seconds(self) -> float | None:
+        try:
+            # The clock id that clock_getcpuclockid(3) makes.
+            return time.clock_gettime((~self.pid << 3) | 2)
+        except OSError:
+            return None
+
+    def is_asleep(self) -> bool:
+        try:
+            status = Path(f"/proc/{self.pid}/stat").read_bytes()
+        except OSError:
+            return False
+        return status.rpartition(b") ")[2][:1] not in b"RD"
+
+    def kill(self) -> int | None:
+        self._drop_leash()
+        return self._number_from_parent()
+
+    def _drop_leash(self) -> None:
+        # Unlike closing, this works while a fork of the host holds a copy.
+        with suppress(OSError):
+            self._leash.shutdown(socket.SHUT_WR)
+
+    def release(self) -> None:
+        self._drop_leash()
+        self.disown()
+
+    def disown(self) -> None:
+        self._wire.close()
+        self._leash.close()
+
+
+class _WarmParent:
+    def __init__(self, image: Image) -> None:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs, ExitStack() as on_failure:
+            on_failure.callback(self._control.close)
+            self.child = process.launch("parent", [theirs.fileno()])
+            on_failure.callback(self.stop)
+            self._control.settimeout(None)
+            assert self.child.stdin is not None
+            unsent = memoryview(process.image_frames(image))
+            with suppress(BrokenPipeError):
+                while unsent:
+                    unsent = unsent[self.child.stdin.write(unsent) :]
+            on_failure.pop_all()
+
+    def fork(self) -> ForkedProcess:
+        with ExitStack() as theirs, ExitStack() as on_failure:
+            ours, descriptors = [], []
+            for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
+                near, far = socket.socketpair(type=kind)
+                # A default timeout set by the host would leave the far end non-blocking.
+                far.setblocking(True)
+                ours.append(on_failure.enter_context(near))
+                descriptors.append(theirs.enter_context(far).fileno())
+            # With the parent gone, the new process reads as one that has ended.
+            with suppress(ConnectionError):
+                self._control.sendmsg([b"f"], [_rights(descriptors)], socket.MSG_NOSIGNAL)
+            on_failure.pop_all()
+        return ForkedProcess(*ours)
+
+    def is_serving(self) -> bool:
+        # The parent never writes here, so anything to read is the end.
+        poll = select.poll()
+        poll.register(self._control, select.POLLIN)
+        return not poll.poll(0)
+
+    def stop(self, image: Image | None = None) -> None:
+        """Given the image, raises if the parent had ended because it could not load it."""
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        self._control.close()
+        assert self.child.stdin is not None and self.child.stdout is not None
+        # These end a parent that is still reading its image, or evaluating it.
+        self.child.stdin.close()
+        self.child.stdout.close()
+        try:
+            self.child.wait(process.EXIT_WAIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.child.kill()
+            self.child.wait()
+        try:
+            if image is not None:
+                process.raise_if_failed_to_load(self.child, image)
+        finally:
+            process.close_pipes(self.child)
+
+    def disown(self) -> None:
+        self._control.close()
+        process.disown_child(self.child)
+
+
+def _rights(descriptors: list[int]) -> tuple[int, int, bytes]:
+    return socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack(f"{len(descriptors)}i", *descriptors)
+
+
+class ForkingNursery:
+    spares = 2
+
+    def __init__(self, image: Image) -> None:
+        self._image = image
+        self._parent: _WarmParent | None = None
+        self._started: weakref.WeakSet[ForkedProcess] = weakref.WeakSet()
+
+    def start(self) -> ForkedProcess:
+        if self._parent is not None and not self._parent.is_serving():
+            ended, self._parent = self._parent, None
+            ended.stop(self._image)
+        try:
+            self._parent = self._parent or _WarmParent(self._image)
+            started = self._parent.fork()
+        except OSError as error:
+            raise process.cannot_start(error) from error
+        self._started.add(started)
+        return started
+
+    def close(self) -> None:
+        if self._parent is not None:
+            self._parent.stop()
+            self._parent = None
+
+    def disown(self) -> None:
+        for started in self._started:
+            started.disown()
+        if self._parent is not None:
+            self._parent.disown()

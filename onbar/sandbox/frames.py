@@ -1,0 +1,77 @@
+"""The host's side of the wire. Whatever a worker sends may have been written by a broken engine."""
+
+import json
+import math
+from typing import NamedTuple
+
+from onbar.sandbox import wire
+from onbar.sandbox.errors import WorkerError
+
+
+class Frame(NamedTuple):
+    kind: int
+    text: str
+    memory_bytes: int
+    peak_memory_bytes: int
+    cpu_seconds: float
+
+
+def encode_request(
+    text: str,
+    *,
+    operation: str = "",
+    call: int = 0,
+    seconds: float = 0,
+    memory_bytes: int = 0,
+    evaluate: bool = False,
+) -> bytes:
+    """A call. An answer and an image are the same frame with only some of the fields."""
+    flags = wire.EVALUATE if evaluate else 0
+    try:
+        body = None if "\0" in text else text.encode()
+    except UnicodeEncodeError:
+        body = None
+    if body is None:
+        flags |= wire.ESCAPED
+        body = json.dumps(text).encode()
+    name = operation.encode()
+    return wire.REQUEST.pack(flags, call, seconds, memory_bytes, len(name), len(body)) + name + body
+
+
+def violation(what: str) -> WorkerError:
+    return WorkerError("crash", f"the worker broke the protocol: {what}")
+
+
+class FrameReader:
+    """Assembles one frame, and refuses it as soon as its header is wrong, before holding its text."""
+
+    def __init__(self, call: int, max_bytes_by_kind: dict[int, int]) -> None:
+        self._call = call
+        self._max_bytes_by_kind = max_bytes_by_kind
+        self._buffer = bytearray()
+
+    def feed(self, chunk: bytes) -> Frame | None:
+        buffer = self._buffer
+        buffer += chunk
+        if len(buffer) < wire.RESPONSE.size:
+            return None
+        kind, call, length, memory, peak, cpu = wire.RESPONSE.unpack_from(buffer)
+        if kind not in self._max_bytes_by_kind or call != self._call:
+            raise violation("it sent a frame that the host was not waiting for")
+        if length > (allowed := self._max_bytes_by_kind[kind]):
+            raise violation(f"it sent {length:,} bytes where at most {allowed:,} are allowed")
+        if not 0 <= cpu < math.inf:
+            raise violation("it reported an impossible processor time")
+        missing = wire.RESPONSE.size + length - len(buffer)
+        if missing > 0:
+            return None
+        # The two sides take turns, so nothing may follow a frame.
+        if missing < 0:
+            raise violation("it went on after the end of its frame")
+        del buffer[: wire.RESPONSE.size]
+        try:
+            text = buffer.decode()
+        except UnicodeDecodeError:
+            raise violation("it sent text that is not UTF-8") from None
+        buffer.clear()
+        return Frame(kind, text, memory, peak, cpu)

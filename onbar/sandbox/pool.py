@@ -1,0 +1,123 @@
+"""The sandbox as its callers see it: admission, and a fresh worker on demand."""
+
+import os
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
+from typing import Literal, Self
+
+from onbar.core.errors import CancelledError, IsolationError, UsageError
+from onbar.sandbox.admission import Admission
+from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
+from onbar.sandbox.child.seccomp import jail_obstacle
+from onbar.sandbox.forked import ForkingNursery
+from onbar.sandbox.image import Image
+from onbar.sandbox.plain import PlainNursery
+from onbar.sandbox.supply import Supply
+from onbar.sandbox.worker import Worker
+
+
+class Sandbox:
+    """Thread-safe. It starts no process until the first `spawn`, and a fork of the host starts its own."""
+
+    def __init__(self, workers: int | None = None, queue: int = 64, require_isolation: bool = False) -> None:
+        self.workers = _processors() if workers is None else workers
+        _require_whole("workers", self.workers, least=1)
+        _require_whole("queue", queue, least=0)
+        obstacle = jail_obstacle()
+        if obstacle and require_isolation:
+            raise IsolationError(f"require_isolation is set, and the jail is not available: {obstacle}")
+        self.isolation: Literal["seccomp", "process"] = "process" if obstacle else "seccomp"
+        self._admission = Admission(self.workers, queue)
+        self._lock = threading.Lock()
+        self._supplies: dict[Image, Supply] = {}
+        self._closed = False
+        # Also runs when the sandbox is collected, or the interpreter exits.
+        self._close_supplies = weakref.finalize(self, _close_all, self._supplies)
+        _SANDBOXES.add(self)
+
+    @property
+    def engine_version(self) -> str:
+        return _engine_version()
+
+    def slot(self, cancel: Cancellation | None = None) -> AbstractContextManager[None]:
+        """Waits for one of `workers` places. Raises BusyError at once if the queue is full."""
+        self._require_open()
+        return self._admission.slot(partial(self._check, cancel))
+
+    @contextmanager
+    def spawn(self, image: Image, *, memory_mb: int, cancel: Cancellation | None = None) -> Iterator[Worker]:
+        """A fresh process with one engine, killed on exit. `memory_mb` is on top of the image."""
+        _require_whole("memory_mb", memory_mb, least=1)
+        with self._lock:
+            self._require_open()
+            if image not in self._supplies:
+                nursery = ForkingNursery if self.isolation == "seccomp" else PlainNursery
+                self._supplies[image] = Supply(nursery(image))
+            supply = self._supplies[image]
+        check = partial(self._check, cancel)
+        worker = Worker(supply.take(check), memory_mb << 20, check)
+        try:
+            yield worker
+        finally:
+            worker.close()
+
+    def close(self) -> None:
+        """Ends every process. Calls that are under way raise CancelledError."""
+        with self._lock:
+            self._closed = True
+        self._close_supplies()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise UsageError("this runtime is closed; make a new one")
+
+    def _check(self, cancel: Cancellation | None) -> None:
+        raise_if_cancelled(cancel)
+        if self._closed:
+            raise CancelledError("the runtime was closed during the call")
+
+    def _after_fork(self) -> None:
+        self._lock = threading.Lock()
+        self._admission.after_fork()
+        while self._supplies:
+            self._supplies.popitem()[1].disown()
+
+
+def _close_all(supplies: dict[Image, Supply]) -> None:
+    for supply in list(supplies.values()):
+        supply.close()
+
+
+def _require_whole(name: str, value: object, *, least: int) -> None:
+    if not isinstance(value, int) or isinstance(value, bool) or value < least:
+        raise UsageError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _engine_version() -> str:
+    from importlib.metadata import version
+
+    return version("quickjs-ng")
+
+
+def _start_afresh_in_fork() -> None:
+    for sandbox in _SANDBOXES:
+        sandbox._after_fork()
+
+
+_SANDBOXES: weakref.WeakSet[Sandbox] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh_in_fork)

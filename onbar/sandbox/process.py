@@ -1,0 +1,126 @@
+"""What the host needs of a worker's process, and how any child of the sandbox is started."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from onbar.core.errors import OnbarError
+from onbar.sandbox.frames import encode_request
+from onbar.sandbox.image import Image
+
+CHUNK_BYTES = 1 << 16
+EXIT_WAIT_SECONDS = 2.0
+
+_CHILD = Path(__file__).parent / "child"
+_SCRIPT = _CHILD / "start.py"
+# Some interpreters cannot start without these. The child drops them before it loads anything.
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
+
+
+class Process(Protocol):
+    """Used by one thread at a time."""
+
+    pid: int
+
+    def write(self, data: bytes) -> None:
+        """Never blocks. What the other side cannot take yet goes out later."""
+
+    def read(self, timeout: float) -> bytes | None:
+        """Some bytes, b"" when the process has ended, or None when nothing has come yet."""
+
+    def adopt(self) -> bool:
+        """Called once the process has said that it is ready. False if it has died since."""
+
+    def cpu_seconds(self) -> float | None:
+        """Processor time by the system's account, where the host can read it."""
+
+    def is_asleep(self) -> bool:
+        """Whether it is known to be neither running nor waiting for a processor."""
+
+    def kill(self) -> int | None:
+        """Ends it and waits. Returns the exit status, negative for a signal, or None if that is lost."""
+
+    def release(self) -> None:
+        """Ends it without waiting, and frees its descriptors."""
+
+    def disown(self) -> None:
+        """In a fork of the host: drops this copy, and leaves the process to its real owner."""
+
+
+class Nursery(Protocol):
+    """Starts the workers of one image. Its caller holds a lock around `start` and `close`."""
+
+    spares: int
+    """How many workers to keep ready."""
+
+    def start(self) -> Process:
+        """Returns before the process is ready."""
+
+    def close(self) -> None:
+        """Ends every process that it started, in use or not."""
+
+    def disown(self) -> None:
+        """As `Process.disown`, for all of them."""
+
+
+def launch(role: str, descriptors: Sequence[int] = ()) -> subprocess.Popen[bytes]:
+    """Starts an interpreter that sees no site-packages, working directory or environment of the host."""
+    engine = importlib.util.find_spec("_quickjs")
+    if engine is None or engine.origin is None:
+        raise OnbarError("the JavaScript engine is missing; install quickjs-ng")
+    environment = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
+    # Python's own allocator calls mmap, which the jail takes as the sign of an exhausted heap.
+    environment |= {"TZ": "UTC0", "PYTHONMALLOC": "malloc"}
+    # On Windows a virtual environment's python.exe is only a launcher for this one.
+    python = getattr(sys, "_base_executable", "") or sys.executable
+    try:
+        return subprocess.Popen(
+            # -s and -P are -I without its -E, which would ignore PYTHONMALLOC.
+            [python, "-s", "-P", "-S", str(_SCRIPT), role, engine.origin, *map(str, descriptors)],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=environment,
+            cwd=_CHILD,
+            pass_fds=descriptors,
+            # Ctrl-C is for the host to handle.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except OSError as error:
+        raise cannot_start(error) from error
+
+
+def cannot_start(reason: object) -> OnbarError:
+    return OnbarError(f"cannot start a sandbox process: {reason}")
+
+
+def image_frames(image: Image) -> bytes:
+    """The first thing that a child reads."""
+    return encode_request((_CHILD / "bridge.js").read_text(encoding="utf-8")) + encode_request(image.source)
+
+
+def raise_if_failed_to_load(child: subprocess.Popen[bytes], image: Image) -> None:
+    """For a child that has ended. Being killed is no fault of the image, and is worth another try."""
+    assert child.stderr is not None
+    if child.returncode > 0 and (reason := child.stderr.read(CHUNK_BYTES)):
+        raise cannot_start(
+            f'the image "{image.name}" did not load: {reason.decode(errors="replace").strip()}'
+        )
+
+
+def close_pipes(child: subprocess.Popen[bytes]) -> None:
+    for pipe in (child.stdin, child.stdout, child.stderr):
+        if pipe is not None:
+            pipe.close()
+
+
+def disown_child(child: subprocess.Popen[bytes]) -> None:
+    close_pipes(child)
+    # Popen neither signals nor waits for a process that it believes has ended.
+    child.returncode = 0

@@ -1,0 +1,60 @@
+"""The workers of one image, started ahead of need."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+
+from onbar.sandbox import wire
+from onbar.sandbox.cancellation import TICK_SECONDS
+from onbar.sandbox.errors import WorkerError
+from onbar.sandbox.frames import FrameReader
+from onbar.sandbox.process import Nursery, Process
+
+_START_SECONDS = 300
+_ATTEMPTS = 6
+
+
+class Supply:
+    def __init__(self, nursery: Nursery) -> None:
+        self._nursery = nursery
+        self._lock = threading.Lock()
+        self._spares: deque[Process] = deque()
+
+    def take(self, check: Callable[[], None]) -> Process:
+        """A process that is ready and was never used. `check` raises when the caller should stop waiting."""
+        for _ in range(_ATTEMPTS):
+            with self._lock:
+                check()
+                while len(self._spares) <= self._nursery.spares:
+                    self._spares.append(self._nursery.start())
+                process = self._spares.popleft()
+            try:
+                if _becomes_ready(process, check):
+                    return process
+            except BaseException:
+                process.release()
+                raise
+            process.release()
+        raise WorkerError("crash", f"{_ATTEMPTS} workers in a row ended before they were ready")
+
+    def close(self) -> None:
+        with self._lock:
+            while self._spares:
+                self._spares.pop().release()
+            self._nursery.close()
+
+    def disown(self) -> None:
+        self._nursery.disown()
+
+
+def _becomes_ready(process: Process, check: Callable[[], None]) -> bool:
+    reader = FrameReader(0, {wire.READY: 0})
+    deadline = time.monotonic() + _START_SECONDS
+    while (chunk := process.read(TICK_SECONDS)) != b"":
+        if chunk and reader.feed(chunk):
+            return process.adopt()
+        check()
+        if time.monotonic() > deadline:
+            raise WorkerError("timeout", f"no worker was ready after {_START_SECONDS} s")
+    return False
