@@ -59,6 +59,7 @@ def load_bars(
 ) -> "Bars":
     """The file's bars, else the preset's, else the default preset's."""
     from onbar.market import DEFAULT_PRESET, preset, read_bars
+    from onbar.market.aggregate import aggregate
 
     if data is not None and market is not None:
         raise UsageError("give --data or --market, not both")
@@ -78,4 +79,5 @@ def load_bars(
     for option, given in for_files.items():
         if given:
             raise UsageError(f"{option} says how to read a file, so it needs --data FILE")
-    return preset(DEFAULT_PRESET if market is None else market)
+    bars = preset(DEFAULT_PRESET if market is None else market)
+    return bars if tf is None else aggregate(bars, tf)

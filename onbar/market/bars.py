@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
+from onbar.market.reading.options import Options
 from onbar.market.timeframe import Timeframe, Times, format_time
 
 if TYPE_CHECKING:
@@ -88,16 +89,7 @@ class Bars:
         """Reads a DataFrame by the rules, and with the options, of `read_bars`."""
         from onbar.market.read import read_frame
 
-        return read_frame(
-            frame,
-            timeframe=timeframe,
-            symbol=symbol,
-            tz=tz,
-            stamp=stamp,
-            tf=tf,
-            dayfirst=dayfirst,
-            decimal=decimal,
-        )
+        return read_frame(frame, Options.checked(tz, stamp, tf, symbol, dayfirst, decimal, timeframe))
 
     def to_frame(self) -> "pd.DataFrame":
         """Indexed by opening time in UTC."""

@@ -19,7 +19,7 @@ PRESETS = {
     "equity-5m": "Synthetic US stock, 5m bars of 2024, 09:30-16:00 New York, with holidays, half days "
     "and both clock changes",
     "crypto-5m": "Synthetic crypto pair, 5m bars around the clock, March and April 2024",
-    "fx-15m": "Synthetic FX pair, 15m bars from January to June 2024, closed from Friday to Sunday 17:00 New York",
+    "fx-15m": "Synthetic FX pair, 15m bars from January to June 2024, closed at weekends",
     "equity-1d": "Synthetic US stock, daily bars from 2005 to 2024, with holidays",
 }
 

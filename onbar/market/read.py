@@ -1,36 +1,58 @@
-"""Bars from a file or a DataFrame."""
+"""The ways in: bars from a file, or from a DataFrame."""
 
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import numpy as np
+from onbar.core.errors import DataError, UsageError
+from onbar.market.bars import Bars
+from onbar.market.reading.options import Options
+from onbar.market.reading.source import MAX_BYTES, Source, name_of, read_source
 
-from onbar.core.errors import UsageError
-from onbar.market.bars import FIELDS, Bars
-from onbar.market.timeframe import DAY, Timeframe
-
-
-def read_bars(source: str | Path, **options: Any) -> Bars:
+if TYPE_CHECKING:
     import pandas as pd
 
-    if not Path(source).is_file():
-        raise UsageError(f"{source}: no such file")
-    if str(source).endswith(".parquet"):
-        return read_frame(pd.read_parquet(source), **options)
-    return read_frame(pd.read_csv(source, float_precision="round_trip"), **options)
+
+def read_bars(
+    source: Source,
+    *,
+    tz: str | None = None,
+    stamp: str | None = None,
+    tf: str | None = None,
+    symbol: str | None = None,
+    dayfirst: bool | None = None,
+    decimal: str | None = None,
+    timeframe: str | None = None,
+    max_bytes: int = MAX_BYTES,
+) -> Bars:
+    """Reads CSV, TSV, JSON, JSON Lines, Parquet or xlsx, plain or compressed, whatever the file's name.
+
+    source     A path, an open file, or "-" for standard input.
+    tz         The IANA zone of times that name none.
+    stamp      "open" (the default) or "close": which end of its bar a row's time is.
+    tf         A longer timeframe to aggregate up to.
+    symbol     Which of the file's symbols to take, or a name for the bars where it has none.
+    dayfirst   Whether 03/04/2024 is 3 April. By default the whole column decides.
+    decimal    "point" or "comma". By default the numbers decide.
+    timeframe  The length of the file's own bars, which is otherwise inferred.
+    max_bytes  The most that an archive may unpack to.
+
+    Raises DataError where the file cannot be read without guessing.
+    """
+    from onbar.market.reading.assemble import assemble
+    from onbar.market.reading.formats import read_table
+
+    options = Options.checked(tz, stamp, tf, symbol, dayfirst, decimal, timeframe)
+    try:
+        return assemble(read_table(read_source(source), options.symbol, max_bytes), options)
+    except DataError as error:
+        raise DataError(f"{name_of(source)}: {error}") from None
 
 
-def read_frame(frame: Any, **options: Any) -> Bars:
+def read_frame(frame: "pd.DataFrame", options: Options) -> Bars:
     import pandas as pd
 
-    frame = frame.rename(columns=str.lower)
-    stamps = pd.DatetimeIndex(pd.to_datetime(frame.get("time", frame.index)))
-    if stamps.tz is None:
-        stamps = stamps.tz_localize(options.get("tz") or "UTC")
-    time = stamps.tz_convert(None).to_numpy().astype("datetime64[ms]").astype(np.int64)
-    timeframe = options.get("timeframe")
-    if timeframe is None:
-        step = int(np.diff(time).min())
-        timeframe = Timeframe(step // 1000, "s") if step < DAY * 0.9 else "1d"
-    open, high, low, close, volume = (frame.get(name) for name in FIELDS)
-    return Bars(time, open, high, low, close, volume, timeframe=timeframe, symbol=options.get("symbol") or "")
+    from onbar.market.reading.assemble import assemble
+    from onbar.market.reading.frames import table_of_frame
+
+    if not isinstance(frame, pd.DataFrame):
+        raise UsageError(f"from_frame takes a pandas DataFrame, not {type(frame).__name__}")
+    return assemble(table_of_frame(frame, options.symbol), options)

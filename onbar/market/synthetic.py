@@ -88,4 +88,5 @@ def _price(level: Values, start: float) -> Values:
     growth = 1 + (np.abs((level - 1) % 4 - 2) - 1) / 8
     for _ in range(3):
         growth *= growth
-    return np.rint(start * growth)
+    ticks: Values = np.rint(start * growth)
+    return ticks

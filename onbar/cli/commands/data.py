@@ -1,0 +1,90 @@
+"""`onbar data`: shows how a file is read."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from onbar.cli.data_options import (
+    DayfirstOption,
+    DecimalOption,
+    MonthfirstOption,
+    StampOption,
+    SymbolOption,
+    TfOption,
+    TzOption,
+    load_bars,
+)
+from onbar.cli.terminal import JsonOption, console, plain, print_json, print_warning
+
+if TYPE_CHECKING:
+    from onbar.market import Bars
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(data)
+
+
+def data(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="CSV, JSON, Parquet or xlsx; - is standard input.")
+    ],
+    tz: TzOption = None,
+    stamp: StampOption = None,
+    tf: TfOption = None,
+    symbol: SymbolOption = None,
+    dayfirst: DayfirstOption = False,
+    monthfirst: MonthfirstOption = False,
+    decimal: DecimalOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show how a file of bars is read."""
+    bars = load_bars(
+        file,
+        None,
+        tz=tz,
+        stamp=stamp,
+        tf=tf,
+        symbol=symbol,
+        dayfirst=dayfirst,
+        monthfirst=monthfirst,
+        decimal=decimal,
+    )
+    ends = {"first": _bar(bars, 0), "last": _bar(bars, -1)}
+    if as_json:
+        warnings = [warning.to_dict() for warning in bars.warnings]
+        print_json(
+            {
+                "bars": len(bars),
+                "timeframe": bars.timeframe,
+                "symbol": bars.symbol,
+                **ends,
+                "warnings": warnings,
+            }
+        )
+        return
+    _print_summary(bars, ends)
+    for warning in bars.warnings:
+        print_warning(warning.code, warning.message)
+
+
+def _bar(bars: "Bars", index: int) -> dict[str, Any]:
+    from onbar.market.bars import FIELDS
+
+    return {name: getattr(bars, name)[index].item() for name in ("time", *FIELDS)}
+
+
+def _print_summary(bars: "Bars", ends: dict[str, dict[str, Any]]) -> None:
+    from onbar.market.bars import FIELDS
+    from onbar.market.timeframe import format_time
+
+    rows = [["", "opens at", *FIELDS]]
+    for end, bar in ends.items():
+        rows.append([end, format_time(bar["time"]), *(str(bar[name]).removesuffix(".0") for name in FIELDS)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    out = console()
+    count = f"{len(bars):,} {'bar' if len(bars) == 1 else 'bars'} of {bars.timeframe}"
+    out.print(plain(f"{bars.symbol}: {count}" if bars.symbol else count, "bold"))
+    # Not a Rich table, which would cut digits off on a narrow terminal.
+    for row in rows:
+        line = "  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True))
+        out.print(plain(line, "dim" if row is rows[0] else ""))

@@ -1,0 +1,76 @@
+"""Joins bars into longer ones."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from onbar.core.diagnostics import Notice
+from onbar.core.errors import UsageError
+from onbar.market.bars import Bars
+from onbar.market.timeframe import DAY, HOUR, Timeframe, Times, format_time
+
+
+def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
+    """Periods count from midnight UTC, weeks from Monday. A period with no bars does not exist."""
+    short, long = Timeframe.parse(bars.timeframe), Timeframe.parse(tf)
+    if long == short:
+        return bars
+    if not long.is_multiple_of(short):
+        raise UsageError(
+            f"cannot make {long} bars from {short} bars: --tf must be a whole multiple of {short}"
+        )
+    warnings = list(bars.warnings)
+    if short.ms < DAY:
+        # By its last instant, so that no period holds a price from after its own close.
+        opens, closes = bars.time, bars.close_time
+        period = long.period_starts(closes - 1)
+        straddling = np.flatnonzero(period > opens)
+        if len(straddling):
+            message = (
+                f"{len(straddling):,} of the {short} bars cross the edge of a {long} period, the first at "
+                f"{format_time(opens[straddling[0]])}; each was put in the period in which it closes"
+            )
+            warnings.append(Notice("bars_straddle", message))
+    else:
+        opens = _trading_dates(bars.time)
+        closes = short.close_times(opens)
+        period = long.period_starts((opens + closes) // 2)
+    firsts = np.flatnonzero(np.diff(period, prepend=period[:1] - 1))
+    lasts = np.flatnonzero(np.diff(period, append=period[-1:] + 1))
+    time = period[firsts]
+    warnings += _partial_periods(time, opens[firsts] - time, long.close_times(time) - closes[lasts], long)
+    return Bars(
+        time,
+        bars.open[firsts],
+        np.maximum.reduceat(bars.high, firsts),
+        np.minimum.reduceat(bars.low, firsts),
+        bars.close[lasts],
+        np.add.reduceat(bars.volume, firsts),
+        timeframe=long,
+        symbol=bars.symbol,
+        warnings=warnings,
+        synthetic=bars.synthetic,
+    )
+
+
+def _trading_dates(times: Times) -> Times:
+    """The midnight UTC that names each day.
+
+    A day that opens at 14:30 UTC (New York) trades on that date, and one that opens from 15:00 on (Tokyo's
+    midnight, FX) on the next. Where that would put days on a weekend and another cut does not, that is taken.
+    """
+    readings = [(times + hours * HOUR) // DAY for hours in (9, 14, 0)]
+    on_weekdays = (days for days in readings if np.is_busday(days.astype("datetime64[D]")).all())
+    return next(on_weekdays, readings[0]) * DAY
+
+
+def _partial_periods(time: Times, late_by: Times, early_by: Times, long: Timeframe) -> Iterator[Notice]:
+    for end, index, missing, verb in (("first", 0, late_by, "starts"), ("last", -1, early_by, "ends")):
+        # A stock's day never fills 24 hours, so an end period is measured against the others.
+        usual = np.median(np.delete(missing, index)) if len(time) > 1 else 0
+        if len(time) and missing[index] > max(usual, 0):
+            message = (
+                f"the data {verb} inside the {end} {long} bar ({format_time(time[index])}), "
+                "which is kept but may be incomplete"
+            )
+            yield Notice("partial_period", message)

@@ -1,0 +1,155 @@
+"""From a table to bars: puts the rows on the UTC clock, in order, once each."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onbar.core.diagnostics import Notice
+from onbar.core.errors import DataError
+from onbar.market.aggregate import aggregate
+from onbar.market.bars import FIELDS, Bars, Values
+from onbar.market.reading.layout import find_layout
+from onbar.market.reading.opening_times import opening_times, overlaps
+from onbar.market.reading.options import Options
+from onbar.market.reading.rows import read_rows
+from onbar.market.reading.stamps import read_stamps
+from onbar.market.reading.table import Mask, Table, counted
+from onbar.market.reading.wall_clock import instants, second_passes
+from onbar.market.spacing import infer_timeframe
+from onbar.market.timeframe import DAY, Timeframe, Times, format_time
+
+
+@dataclass(frozen=True)
+class _Rows:
+    numbers: NDArray[np.int64]
+    time: Times
+    on_wall: Mask
+    values: list[Values]
+
+    def take(self, which: Any) -> "_Rows":
+        values = [column[which] for column in self.values]
+        return _Rows(self.numbers[which], self.time[which], self.on_wall[which], values)
+
+
+def assemble(table: Table, options: Options) -> Bars:
+    if not len(table):
+        raise DataError("it has a header but no bars")
+    notices: list[Notice] = []
+    layout = find_layout(table, options, notices)
+    table, values = read_rows(table, layout, options, notices)
+    stamps = read_stamps(table, layout.time, layout.clock, options, notices)
+    rows = _Rows(table.rows, stamps.ms, stamps.on_wall, values)
+    _check_ranges(rows, table.names is not None, notices)
+    if np.sign(np.diff(rows.time)).sum() < 0:
+        rows = rows.take(slice(None, None, -1))
+    zone = stamps.zone or options.zone
+    intraday = options.timeframe is not None and options.timeframe.ms < DAY
+    dated = bool(rows.on_wall.all()) and not (rows.time % DAY).any() and not intraday
+    if not dated and rows.on_wall.any():
+        rows = _on_utc(rows, zone, options.stamped_at_close, notices)
+    rows = _once_each(_in_order(rows, notices), notices)
+    timeframe = _timeframe(rows.time, options)
+    time = opening_times(rows.time, timeframe, dated, options.stamped_at_close, notices)
+    notices += overlaps(time, timeframe, rows.numbers)
+    bars = Bars(time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices)
+    if options.tf is not None:
+        bars = aggregate(bars, options.tf)
+    # Last, so that dates are grouped into weeks and months as the file wrote them.
+    return _at_local_midnight(bars, zone) if dated and zone else bars
+
+
+def _check_ranges(rows: _Rows, has_header: bool, notices: list[Notice]) -> None:
+    open, high, low, close, _ = rows.values
+    inverted = high < low
+    outside = (np.maximum(open, close) > high) | (np.minimum(open, close) < low)
+    if not has_header and outside.mean() > 0.2 and outside.sum() > 1:
+        raise DataError(
+            f"it has no header, and its columns are not in the order time, open, high, low, close (row "
+            f"{rows.numbers[outside.argmax()]} does not fit it); add a header that names them"
+        )
+    if inverted.any():
+        index = inverted.argmax()
+        raise DataError(
+            f"row {rows.numbers[index]}: the high {high[index]} is below the low {low[index]}; "
+            "correct or remove that row"
+        )
+    if outside.any():
+        message = f"the open or close lies outside the low to high range in {counted(rows.numbers[outside])}"
+        notices.append(Notice("price_outside_range", message))
+
+
+def _on_utc(rows: _Rows, zone: ZoneInfo | None, stamped_at_close: bool, notices: list[Notice]) -> _Rows:
+    if zone is None:
+        message = (
+            "the times name no zone and were read as UTC; "
+            "if they are local, pass --tz, such as --tz America/New_York"
+        )
+        notices.append(Notice("timezone_assumed", message))
+        return rows
+    before, after = instants(rows.time, zone)
+    skipped = rows.on_wall & (before > after)
+    if stamped_at_close and skipped.any():
+        # A bar may close at 02:00 just as the clocks jump to 03:00.
+        skipped[skipped] = np.greater(*instants(rows.time[skipped] - 1, zone))
+    if skipped.any():
+        index = skipped.argmax()
+        raise DataError(
+            f"row {rows.numbers[index]}: {format_time(rows.time[index])[:-1]} does not exist in {zone.key}, "
+            "where the clocks skip it; is --tz right?"
+        )
+    second, unsure = second_passes(rows.time, rows.on_wall & (before < after), rows.values)
+    if unsure.any():
+        message = (
+            f"the hour that a clock change repeats appears only once, in {counted(rows.numbers[unsure])}, "
+            "and was read as its first pass"
+        )
+        notices.append(Notice("repeated_hour", message))
+    return replace(rows, time=np.where(rows.on_wall, np.where(second, after, before), rows.time))
+
+
+def _in_order(rows: _Rows, notices: list[Notice]) -> _Rows:
+    early = rows.time[1:] < rows.time[:-1]
+    if not early.any():
+        return rows
+    message = f"sorted by time, since the order breaks at {counted(rows.numbers[1:][early])}"
+    notices.append(Notice("rows_sorted", message))
+    return rows.take(np.argsort(rows.time, kind="stable"))
+
+
+def _once_each(rows: _Rows, notices: list[Notice]) -> _Rows:
+    repeats = np.flatnonzero(rows.time[1:] == rows.time[:-1]) + 1
+    if not len(repeats):
+        return rows
+    differs = np.array([column[repeats] != column[repeats - 1] for column in rows.values])
+    if differs.any():
+        place = differs.any(axis=0).argmax()
+        index, field = repeats[place], differs[:, place].argmax()
+        first, second = sorted((index - 1, index), key=lambda at: rows.numbers[at])
+        values = rows.values[field]
+        raise DataError(
+            f"row {rows.numbers[first]} and row {rows.numbers[second]} are different bars at one time, "
+            f"{format_time(rows.time[index])} ({FIELDS[field]} {values[first]} and {values[second]}); "
+            + ("if a clock change repeats that hour, pass --tz; otherwise " if rows.on_wall[index] else "")
+            + "remove one"
+        )
+    notices.append(Notice("duplicates_merged", f"merged {counted(rows.numbers[repeats], 'exact repeat')}"))
+    return rows.take(np.delete(np.arange(len(rows.time)), repeats))
+
+
+def _timeframe(time: Times, options: Options) -> Timeframe:
+    if options.timeframe is not None:
+        return options.timeframe
+    if len(time) > 1:
+        return infer_timeframe(time)
+    if options.tf is None:
+        raise DataError("one bar does not show its timeframe; give it with --tf (in Python, timeframe=)")
+    return options.tf
+
+
+def _at_local_midnight(bars: Bars, zone: ZoneInfo) -> Bars:
+    time, _ = instants(bars.time, zone)
+    columns = (bars.open, bars.high, bars.low, bars.close, bars.volume)
+    return Bars(time, *columns, timeframe=bars.timeframe, symbol=bars.symbol, warnings=bars.warnings)

@@ -1,0 +1,158 @@
+"""CSV and its relatives. pyarrow reads a file whose rows are all alike; the csv module reads the rest."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from onbar.core.errors import DataError
+from onbar.market.reading.header import (
+    TOP_ROWS,
+    Header,
+    find_header,
+    holds_numbers,
+    no_bars_found,
+    one_ticker,
+    prices_named,
+)
+from onbar.market.reading.names import time_of
+from onbar.market.reading.table import Column, Table
+
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_TOP_BYTES = 2**18
+_CLOCK = re.compile(r"\d\d?:\d\d\S*")
+
+
+def table_of_text(data: bytes, symbol: str | None) -> Table:
+    lines = data[:_TOP_BYTES].splitlines(keepends=True)[:TOP_ROWS]
+    tops = {separator: _top_rows(lines, separator) for separator in _SEPARATORS}
+    separator = max(tops, key=lambda separator: _fit(tops[separator]))
+    top = tops[separator]
+    header = find_header(top)
+    if header is None:
+        if data.lstrip().startswith(b'"') and all(len(row) <= 1 for row in tops[","]):
+            # A spreadsheet that opened the file with the wrong separator saves each line as one quoted cell.
+            unquoted = "\n".join("".join(row) for _, row in _records(data, ",", 0)).encode()
+            if unquoted.count(b'"') * 2 < data.count(b'"'):
+                return table_of_text(unquoted, symbol)
+        raise no_bars_found(top)
+    body = memoryview(data)[sum(map(len, lines[: header.first_row])) :]
+    bars = [row for row in top[header.first_row :] if holds_numbers(row)]
+    names = _names_of_all_columns(header, bars, separator)
+    width = len(names) if names else Counter(map(len, bars or top[header.first_row :])).most_common(1)[0][0]
+    table = _read_even_rows(body, separator, width, header.first_row, b'"' in data)
+    if table is None:
+        table = _read_uneven_rows(bytes(body), separator, width, header.first_row)
+    return one_ticker(replace(table, names=names, separator=separator), header.tickers, symbol)
+
+
+def _top_rows(lines: list[bytes], separator: str) -> list[list[str]]:
+    """One row for each line, so that a stray quote in a title stays there."""
+    texts = (line[:20_000].decode(errors="replace") for line in lines)
+    if separator == " ":
+        texts = (text.replace("\t", " ").strip() for text in texts)
+    return [next(csv.reader([text], delimiter=separator, skipinitialspace=True), []) for text in texts]
+
+
+def _fit(top: list[list[str]]) -> tuple[bool, int, int]:
+    bars = sum(map(holds_numbers, top))
+    return bars > 0, max(map(prices_named, top), default=0), bars
+
+
+def _names_of_all_columns(header: Header, bars: list[list[str]], separator: str) -> list[str] | None:
+    names = header.names
+    if names is None or not bars or any(len(row) != len(names) + 1 or not row[-1].strip() for row in bars):
+        return names
+    if separator == " ":
+        # The space inside "2024-03-01 09:30" made two cells under one name.
+        for index, cell in enumerate(bars[0]):
+            if _CLOCK.fullmatch(cell) and any(map(time_of, names)):
+                return [*names[:index], "time", *names[index:]]
+    # R gives the column of row names no header cell.
+    return names if any(map(time_of, names)) else ["", *names]
+
+
+def _read_even_rows(body: memoryview, separator: str, width: int, skipped: int, quotes: bool) -> Table | None:
+    if separator == " ":
+        return None
+    names = [str(index) for index in range(width)]
+    try:
+        read = pyarrow.csv.read_csv(
+            pa.py_buffer(body),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # An open quote swallows the lines below it.
+    if quotes and read.num_rows != _count_lines(bytes(body)):
+        return None
+    return Table(None, read.columns, np.arange(read.num_rows, dtype=np.int64) + skipped + 1)
+
+
+def _count_lines(text: bytes) -> int:
+    ends = text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+    return ends + (not text.endswith((b"\n", b"\r")))
+
+
+def _read_uneven_rows(body: bytes, separator: str, width: int, skipped: int) -> Table:
+    if separator == " ":
+        body = b"\n".join(line.replace(b"\t", b" ").strip() for line in body.splitlines())
+    lines: list[int] = []
+    short: list[tuple[int, list[str]]] = []
+    pieces: list[list[Column]] = [[] for _ in range(width)]
+    filled = np.zeros(width)
+    records = _records(body, separator, skipped)
+    # In batches, since a Python string for each cell of a large file would take gigabytes.
+    while batch := list(islice(records, 50_000)):
+        for line, row in batch:
+            lines.append(line)
+            if len(row) < width:
+                short.append((line, row))
+            elif len(row) > width and "".join(row[width:]).strip() and holds_numbers(row):
+                raise DataError(
+                    f"row {line} has {len(row)} cells where {width} are expected; "
+                    f"a value that holds the separator {separator!r} must be in quotes"
+                )
+        columns = zip_longest(*(row for _, row in batch), [""] * width, fillvalue="")
+        for index, cells in enumerate(islice(columns, width)):
+            pieces[index].append(pa.array(cells[:-1], pa.string()))
+            filled[index] += len(cells) - cells.count("")
+    for line, row in short:
+        # Spreadsheets leave out empty cells at a row's end, but those are in columns that are seldom filled.
+        cut_off = line == lines[-1] and row[0][:1].isdigit() and not body.endswith((b"\n", b"\r"))
+        if (holds_numbers(row) or cut_off) and filled[len(row) :].max() >= (
+            len(lines) - len(short)
+        ) * 0.9 > 0:
+            cause = "the file looks truncated" if line == lines[-1] else "a value is missing"
+            raise DataError(f"row {line} has {len(row)} cells where {width} are expected: {cause}")
+    columns_read = [pa.chunked_array(piece, pa.string()) for piece in pieces]
+    return Table(None, columns_read, np.array(lines, dtype=np.int64))
+
+
+def _records(body: bytes, separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with the line on which it starts."""
+    text = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", errors="replace", newline="")
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            if reader.line_num > line and _swallows_a_bar(row, separator):
+                raise csv.Error
+            if row:
+                yield skipped + line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise DataError(f"row {skipped + line} has a quote that is never closed, or a huge cell") from None
+
+
+def _swallows_a_bar(row: list[str], separator: str) -> bool:
+    return any(holds_numbers(line.split(separator)) for cell in row for line in cell.splitlines()[1:])

@@ -1,0 +1,208 @@
+"""Decides which column is which."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from onbar.core.diagnostics import Notice
+from onbar.core.errors import DataError
+from onbar.market.bars import PRICES
+from onbar.market.reading.header import DATE
+from onbar.market.reading.names import SIDES, price_of, symbol_rank, time_of
+from onbar.market.reading.options import Options
+from onbar.market.reading.spellings import read_date, zone_in_name
+from onbar.market.reading.stamps import NUMERIC
+from onbar.market.reading.table import Table, choose, listed, sample
+
+_CLOCK = re.compile(
+    r"((1899|1900|1970)-\d\d-\d\d[T ])?(\d\d?[:.]\d\d([:.]\d\d[.,\d]*)?|\d\d?(?= ?[AaPp]))\s*([-+A-Za-z].*)?"
+)
+_BARE_CLOCK = re.compile(r"\d{1,6}|0?[.,]\d+")
+_ZONED = re.compile(r".*:\d\d(\.\d+)? ?(Z|UTC|GMT.*|[-+]\d\d(:?\d\d)?)|\d{9,}(\.\d+)?")
+_TIME_OF_DAY = re.compile(r"[T ](?!00:00(:00|$))\d\d?[:.-]?(\d\d|[AP]M)")
+_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+\d+")
+_ADVICE = "bars need a time and open, high, low and close columns"
+
+
+@dataclass(frozen=True)
+class Layout:
+    time: int
+    clock: int | None
+    """A separate column for the time of day."""
+    prices: list[int]
+    symbol: int | None
+    family: str = ""
+    """What the prices' names have in common, such as "bid"."""
+
+
+def find_layout(table: Table, options: Options, notices: list[Notice]) -> Layout:
+    if table.names is None:
+        return _by_position(table)
+    family, prices = _price_columns(table.names, options.symbol, notices)
+    time, clock = _time_columns(table, table.names, prices, options)
+    symbols = [
+        (rank, index) for index, name in enumerate(table.names) if (rank := symbol_rank(name)) is not None
+    ]
+    return Layout(time, clock, prices, min(symbols)[1] if symbols else None, family)
+
+
+def _price_columns(names: list[str], symbol: str | None, notices: list[Notice]) -> tuple[str, list[int]]:
+    families: dict[str, dict[str, list[tuple[int, int]]]] = {}
+    for index, name in enumerate(names):
+        if found := price_of(name):
+            families.setdefault(found.family, {}).setdefault(found.price, []).append((found.rank, index))
+    whole = [family for family, prices in families.items() if len(prices) == 4]
+    family = next((family for family in ("", *SIDES) if family in whole), None)
+    if family is None and whole:
+        unadjusted = [family for family in whole if "adj" not in family] or whole
+        family = (
+            unadjusted[0] if len(unadjusted) == 1 else choose([name.upper() for name in unadjusted], symbol)
+        )
+    chosen = _unrelated_prices(families, names) if family is None else families[family.lower()]
+    prices = [min(chosen[price])[1] for price in PRICES]
+    rivals = [
+        price for price in PRICES if [rank for rank, _ in chosen[price]].count(min(chosen[price])[0]) > 1
+    ]
+    if rivals or (family in SIDES and len(whole) > 1):
+        used = ", ".join(f'"{names[index]}" (column {index + 1})' for index in prices)
+        notices.append(
+            Notice("columns_chosen", f"several columns could be the prices; these were read: {used}")
+        )
+    return (family or "").lower(), prices
+
+
+def _unrelated_prices(
+    families: dict[str, dict[str, list[tuple[int, int]]]], names: list[str]
+) -> dict[str, list[tuple[int, int]]]:
+    """Such as "Open", "Day High", "Day Low", "Close (USD)". An adjusted close does not go with raw prices."""
+    chosen: dict[str, list[tuple[int, int]]] = {}
+    for family, prices in families.items():
+        if "adj" not in family and family not in SIDES:
+            for price, columns in prices.items():
+                chosen.setdefault(price, []).extend((bool(family), index) for _, index in columns)
+    if missing := [price for price in PRICES if price not in chosen]:
+        raise DataError(f"found no {' or '.join(missing)} column among {listed(names)}; {_ADVICE}")
+    return chosen
+
+
+def _time_columns(
+    table: Table, names: list[str], prices: list[int], options: Options
+) -> tuple[int, int | None]:
+    cells = {index: sample(column) for index, column in enumerate(table.columns) if index not in prices}
+    # Beside "t", a capital "T" is the closing time or the ticker.
+    named = {
+        index: found
+        for index in cells
+        if cells[index] and (found := time_of(names[index])) and not (names[index] == "T" and "t" in names)
+    }
+    clocks = [index for index in named if _mostly(_CLOCK, cells[index])]
+    dated = [index for index in named if index not in clocks and _holds_times(table, index, cells[index])]
+    if not dated:
+        unnamed = [index for index in cells if index not in named]
+        dated = [index for index in unnamed if _holds_dates(table, index, cells[index])]
+        dated = dated or [i for i in unnamed if names[i] in ("", "index") and _mostly(_ZONED, cells[i])]
+    # A named column that holds no times is still read, for an error that shows a value.
+    dated = dated or [index for index in named if index not in clocks]
+    if not dated:
+        what = "date" if clocks else "date or time"
+        raise DataError(f"found no {what} column among {listed(names)}; {_ADVICE}")
+
+    def preference(index: int) -> tuple[bool, ...]:
+        rank, closing = named.get(index, (1, False))
+        kind = table.columns[index].type
+        zoned = (
+            getattr(kind, "tz", None)
+            or _mostly(_ZONED, cells[index])
+            or zone_in_name(names[index]) is not None
+        )
+        timed = any(_TIME_OF_DAY.search(cell) for cell in cells[index])
+        rounded = any(_ROUNDED.fullmatch(cell) for cell in cells[index])
+        return (
+            rounded,
+            closing > options.stamped_at_close,
+            closing < options.stamped_at_close,
+            rank > 0,
+            rank > 1 and not zoned,
+            not zoned,
+            not timed,
+        )
+
+    time = min(dated, key=preference)
+    clocks += [
+        index
+        for index in named
+        if index != time and index not in dated and _mostly(_BARE_CLOCK, cells[index])
+    ]
+    clock = min(
+        clocks,
+        key=lambda index: (named[index].closing != options.stamped_at_close, named[index].rank),
+        default=None,
+    )
+    for index in (time, clock):
+        if index in named and named[index].closing and not options.stamped_at_close:
+            raise DataError(f"its only times, in {table.name(index)}, are closing times; pass --stamp close")
+    return time, clock
+
+
+def _by_position(table: Table) -> Layout:
+    """With no header: a time, perhaps a clock time, then open, high, low and close."""
+    cells = [sample(column) for column in table.columns]
+    time = next((index for index, some in enumerate(cells) if _holds_times(table, index, some)), None)
+    if time is None:
+        raise DataError(f"it has no header, and no column of dates or times; {_ADVICE}")
+    following = cells[time + 1] if time + 1 < len(cells) else []
+    # 093000 is a clock time where the dates repeat or it has a leading zero; otherwise it is a price.
+    repeats = len(set(top := sample(table.columns[time][:40]))) * 2 <= len(top)
+    bare = all(cell.isdigit() for cell in following) and (
+        repeats or any(re.match(r"0\d", c) for c in following)
+    )
+    spelled = _mostly(_CLOCK, following) and any(":" in cell for cell in following)
+    clock = time + 1 if following and (spelled or bare) else None
+    words = [
+        index for index, some in enumerate(cells) if some and _mostly(re.compile(r"[\^/]?[A-Za-z].*"), some)
+    ]
+    rest = [
+        index
+        for index in range((clock or time) + 1, len(cells))
+        if cells[index] and index not in words and not _holds_dates(table, index, cells[index])
+    ]
+    if len(rest) < 4:
+        raise DataError(
+            f"it has no header, and only {len(rest)} columns of numbers after the time; {_ADVICE}"
+        )
+    symbol = next((index for index in words if index < rest[0] and index != time), None)
+    return Layout(time, clock, rest[:4], symbol)
+
+
+def _holds_dates(table: Table, index: int, cells: list[str]) -> bool:
+    kind = table.columns[index].type
+    return bool(pa.types.is_timestamp(kind)) or sum(
+        DATE.search(cell) is not None for cell in cells
+    ) * 2 > len(cells)
+
+
+def _holds_times(table: Table, index: int, cells: list[str]) -> bool:
+    if _mostly(NUMERIC, cells):
+        # Five digits are a spreadsheet's date, unless the table has a better one and these are HMMSS.
+        digits = int(np.median([len(re.sub(r"[.,]\d*$|\D", "", cell)) for cell in cells]))
+        return digits >= 8 or _mostly(_ROUNDED, cells) or (digits == 5 and not _has_other_dates(table, index))
+    return _holds_dates(table, index, cells) or (
+        bool(cells)
+        and (bool(re.match(r"\d{8}[T _-]", cells[len(cells) // 2])) or any(read_date(cells[len(cells) // 2])))
+    )
+
+
+def _has_other_dates(table: Table, index: int) -> bool:
+    for other, column in enumerate(table.columns):
+        cells = sample(column)
+        if other != index and (
+            _holds_dates(table, other, cells) or _mostly(re.compile(r"(19|20)\d\d[01]\d[0-3]\d"), cells)
+        ):
+            return True
+    return False
+
+
+def _mostly(pattern: re.Pattern[str], cells: list[str]) -> bool:
+    return sum(pattern.fullmatch(cell) is not None for cell in cells) * 2 > len(cells)

@@ -1,0 +1,72 @@
+"""Turns a file's stamps into the bars' opening times."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onbar.core.diagnostics import Notice
+from onbar.core.errors import DataError
+from onbar.market.reading.table import counted
+from onbar.market.timeframe import DAY, MINUTE, SECOND, Timeframe, Times, format_time
+
+
+def opening_times(
+    stamps: Times, timeframe: Timeframe, dated: bool, at_close: bool, notices: list[Notice]
+) -> Times:
+    """`dated` says that the stamps are dates, with no time of day."""
+    if not at_close:
+        if _look_like_closes(stamps, timeframe, dated):
+            message = (
+                f"times such as {format_time(stamps[0])} look like the ends of {timeframe} bars but were "
+                "read as their openings; if they are ends, pass --stamp close"
+            )
+            notices.append(Notice("stamp_doubtful", message))
+        return stamps
+    if not dated:
+        opens = timeframe.open_times(stamps + _short_of_the_close(stamps, timeframe))
+    elif timeframe.unit == "d":
+        # A daily bar closes on its own date. A day earlier, its prices would be known before they traded.
+        opens = stamps - (timeframe.ms - DAY)
+        if timeframe.count == 1:
+            message = "a date names its whole day, so --stamp close did not move these daily bars"
+            notices.append(Notice("stamp_unused", message))
+    else:
+        # The week or month that ends on that date, or at its first instant.
+        unit = Timeframe(1, timeframe.unit)
+        opens = timeframe.open_times(unit.close_times(unit.period_starts(stamps - DAY)))
+    if (same := np.diff(opens) <= 0).any():
+        raise DataError(
+            f"two rows close the same {timeframe} bar, the second at {format_time(stamps[1:][same][0])}; "
+            "remove one"
+        )
+    return opens
+
+
+def overlaps(opens: Times, timeframe: Timeframe, rows: NDArray[np.int64]) -> Iterator[Notice]:
+    # Clock changes and holidays move the stamps of daily and longer bars, by up to a good part of one.
+    shortest = timeframe.ms if timeframe.ms < DAY else timeframe.ms * 0.55
+    early = np.diff(opens) < shortest
+    if early.any():
+        message = f"less than the timeframe, {timeframe}, passes before {counted(rows[1:][early], 'bar')}"
+        yield Notice("irregular_bars", message)
+
+
+def _short_of_the_close(stamps: Times, timeframe: Timeframe) -> int:
+    """Some vendors stamp a bar with its last instant: 09:34:59.999, or 09:34:59."""
+    for missing, whole in ((1, SECOND), (SECOND, MINUTE)):
+        if (
+            timeframe.ms >= whole
+            and (stamps[0] + missing) % whole == 0
+            and not ((stamps + missing) % whole).any()
+        ):
+            return missing
+    return 0
+
+
+def _look_like_closes(stamps: Times, timeframe: Timeframe, dated: bool) -> bool:
+    if timeframe.unit not in ("w", "mo") or not dated:
+        return _short_of_the_close(stamps, timeframe) > 0
+    into_period = stamps - Timeframe(1, timeframe.unit).period_starts(stamps)
+    usual_day = np.median(into_period) // DAY
+    return bool(usual_day == 4 if timeframe.unit == "w" else usual_day >= 25)
