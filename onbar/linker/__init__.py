@@ -1,0 +1,7 @@
+"""Files in; one program, and the way back from it to the author's positions, out."""
+
+from onbar.linker.linker import Linked, Linker
+from onbar.linker.loading import load
+from onbar.linker.program import FIRST_LINE, Program
+
+__all__ = ["FIRST_LINE", "Linked", "Linker", "Program", "load"]
