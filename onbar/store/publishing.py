@@ -1,0 +1,53 @@
+"""What a definition must pass before it becomes a version."""
+
+import re
+from typing import TYPE_CHECKING
+
+from onbar.core.definition import Definition
+from onbar.core.diagnostics import Diagnostic, Report
+from onbar.core.errors import UsageError
+from onbar.core.manifest import PUBLISHED_ID_PATTERN, DependencyUse, Manifest
+from onbar.core.resolver import Resolver
+from onbar.store.errors import InvalidDefinitionError
+from onbar.store.library import built_in_ids
+
+if TYPE_CHECKING:
+    from onbar.runtime import Runtime
+
+
+def check_id(id: object) -> None:
+    if not isinstance(id, str) or not re.fullmatch(PUBLISHED_ID_PATTERN, id):
+        raise UsageError(
+            f"{id!r:.100} cannot be a published id: use up to 64 lowercase letters, digits, hyphens and "
+            'underscores, starting with a letter, as in "opening-range-break"'
+        )
+    if id in built_in_ids():
+        raise UsageError(f'"{id}" is a built-in indicator; publish under another id, such as "my-{id}"')
+
+
+def checked_manifest(definition: Definition, runtime: "Runtime | None", resolver: Resolver) -> Manifest:
+    """Raises InvalidDefinitionError for whatever `onbar check` calls an error."""
+    from onbar.runtime import default_runtime
+
+    runtime = runtime or default_runtime()
+    report = runtime.check(definition, resolver=resolver)
+    if not report.ok:
+        raise InvalidDefinitionError(report)
+    derived = runtime.derive(definition, resolver=resolver)
+    if not derived.ok or derived.manifest is None:
+        raise InvalidDefinitionError(Report(list(derived.issues)))
+    return derived.manifest
+
+
+def refuse_unapproved(uses: list[DependencyUse], flow_id: str) -> None:
+    issues = [
+        Diagnostic.at(
+            use.site,
+            "unapproved-indicator",
+            f'the user has not approved the indicator "{use.id}" at version {use.version}',
+            f"ask with request_add_indicator, then: onbar approve {use.id} --flow {flow_id}",
+        )
+        for use in uses
+    ]
+    if issues:
+        raise InvalidDefinitionError(Report(issues))

@@ -1,0 +1,183 @@
+"""One tenant's view of a store."""
+
+import copy
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Self
+
+from sqlalchemy import Connection, select
+
+from onbar.core.definition import Definition
+from onbar.core.diagnostics import did_you_mean
+from onbar.core.errors import UsageError
+from onbar.store.columns import checked_name, is_serial, now_ms
+from onbar.store.database import Database
+from onbar.store.flow import STATE_COLUMNS, Draft, Flow, FlowState, count_change
+from onbar.store.library import LibraryEntry, built_in_entry, built_in_ids, latest_built_in
+from onbar.store.location import locate
+from onbar.store.publishing import check_id, checked_manifest, refuse_unapproved
+from onbar.store.schema import flows, versions
+from onbar.store.search import rank
+from onbar.store.versions import Version, add_version, highest_version, is_latest, read_versions
+
+if TYPE_CHECKING:
+    from onbar.runtime import Runtime
+
+
+class Store:
+    """Flows, published versions and events. Safe from threads and processes; also a `Resolver`."""
+
+    def __init__(self, location: str | os.PathLike[str] | None = None, *, tenant: str = "default") -> None:
+        """`location` is a SQLite path or a PostgreSQL URL; by default ONBAR_STORE, or the user's own file.
+
+        A new store is created, and an older one is brought up to date.
+        """
+        self.tenant = checked_name("a tenant", tenant)
+        self._database = Database(locate(location))
+        self._owns_database = True
+
+    @property
+    def location(self) -> str:
+        """The path or URL, without its password."""
+        return self._database.location.name
+
+    def for_tenant(self, tenant: str) -> Self:
+        """Another tenant's view, on this store's connections. It costs nothing and needs no closing."""
+        view = copy.copy(self)
+        view.tenant = checked_name("a tenant", tenant)
+        view._owns_database = False
+        return view
+
+    def close(self) -> None:
+        if self._owns_database:
+            self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Store({self.location!r}, tenant={self.tenant!r})"
+
+    def flow(self, id: str, *, create: bool = False) -> Flow:
+        """An unknown id is an error, unless `create` asks for a new flow, with no files, at revision 0."""
+        flow = Flow(self._database, self.tenant, id)
+        with self._database.read() as connection:
+            if self._has_flow(connection, id):
+                return flow
+        if not create:
+            repair = did_you_mean(id, (state.id for state in self.flows()))
+            raise UsageError(
+                f'there is no flow "{id}" in {self.location}' + (f"; {repair}" if repair else "")
+            )
+        with self._database.write(self.tenant, "flow", id) as connection:
+            if not self._has_flow(connection, id):
+                now = now_ms()
+                row = {"revision": 0, "changes": 0, "created_at": now, "updated_at": now}
+                connection.execute(flows.insert().values(tenant=self.tenant, id=id, **row))
+        return flow
+
+    def _has_flow(self, connection: Connection, id: str) -> bool:
+        return connection.scalar(select(flows.c.id).filter_by(tenant=self.tenant, id=id)) is not None
+
+    def flows(self) -> list[FlowState]:
+        """By id."""
+        with self._database.read() as connection:
+            rows = connection.execute(select(*STATE_COLUMNS).filter_by(tenant=self.tenant))
+            return sorted((FlowState(*row) for row in rows), key=lambda state: state.id)
+
+    def delete_flow(self, id: str) -> None:
+        """Deletes its drafts, approvals, chart and notes. What was published from it stays."""
+        self.flow(id)
+        with self._database.write(self.tenant, "flow", id) as connection:
+            connection.execute(flows.delete().filter_by(tenant=self.tenant, id=id))
+
+    def publish(
+        self,
+        definition: Definition | Draft | Mapping[str, str] | str | os.PathLike[str],
+        id: str,
+        *,
+        runtime: "Runtime | None" = None,
+    ) -> Version:
+        """Makes it the next version of `id`, for ever. `definition` is a draft, or what `onbar.load` takes.
+
+        Raises InvalidDefinitionError for a lint or type error, or a draft's unapproved indicator.
+        """
+        from onbar.linker import load
+
+        check_id(id)
+        draft = definition if isinstance(definition, Draft) else None
+        loaded = definition.definition if isinstance(definition, Draft) else load(definition)
+        manifest = checked_manifest(loaded, runtime, self)
+        if draft:
+            refuse_unapproved(self.flow(draft.flow_id).unapproved(manifest), draft.flow_id)
+        origin = (draft.flow_id, draft.revision) if draft else (None, None)
+        with self._database.write(self.tenant, "versions") as connection:
+            for flow_id in {id, origin[0] or id}:
+                count_change(connection, self.tenant, flow_id)
+            return add_version(connection, self.tenant, id, loaded, manifest, *origin)
+
+    def resolve(self, id: str, version: int) -> Definition | None:
+        """A published version's files, or None. A runtime adds the built-in indicators by itself."""
+        if not is_serial(version):
+            return None
+        with self._database.read() as connection:
+            query = select(versions.c.files).filter_by(tenant=self.tenant, id=id, version=version)
+            files = connection.scalar(query)
+        return None if files is None else Definition(files, name=id)
+
+    def latest_version(self, id: str) -> int | None:
+        with self._database.read() as connection:
+            return highest_version(connection, self.tenant, id)
+
+    def version(self, id: str, version: int | None = None) -> Version:
+        """That version, by default the latest. The error for an unknown one says what there is."""
+        latest = self.latest_version(checked_name("a published id", id))
+        if latest is None:
+            if id in built_in_ids():
+                raise UsageError(f'"{id}" is a built-in indicator, not a published definition')
+            known = [*(each.id for each in self.published()), *built_in_ids()]
+            repair = did_you_mean(id, known) or "`onbar library` lists what there is"
+            raise UsageError(f'nothing is published as "{id}"; {repair}')
+        _check_version(id, version, latest)
+        with self._database.read() as connection:
+            wanted = (versions.c.id == id) & (versions.c.version == (version or latest))
+            return read_versions(connection, self.tenant, wanted)[0]
+
+    def versions(self, id: str) -> list[Version]:
+        """Oldest first."""
+        with self._database.read() as connection:
+            return read_versions(connection, self.tenant, versions.c.id == id)
+
+    def published(self) -> list[Version]:
+        """The latest version of each id."""
+        with self._database.read() as connection:
+            return read_versions(connection, self.tenant, is_latest())
+
+    def library(self, *, runtime: "Runtime | None" = None) -> list[LibraryEntry]:
+        """The built-in indicators, then what is published, each at its latest version."""
+        built_in = [built_in_entry(id, None, runtime) for id in sorted(built_in_ids())]
+        return built_in + [LibraryEntry(each.id, each.version, each.manifest) for each in self.published()]
+
+    def entry(self, id: str, version: int | None = None, *, runtime: "Runtime | None" = None) -> LibraryEntry:
+        """As `version`, for the built-in indicators too."""
+        latest = latest_built_in(checked_name("a published id", id))
+        if latest is None:
+            found = self.version(id, version)
+            return LibraryEntry(id, found.version, found.manifest)
+        _check_version(id, version, latest)
+        return built_in_entry(id, version, runtime)
+
+    def search(self, query: str, *, runtime: "Runtime | None" = None) -> list[LibraryEntry]:
+        """The library's entries that match, best first. A blank query gives them all."""
+        if not isinstance(query, str):
+            raise UsageError(f"a query must be text, not {type(query).__name__}")
+        entries = self.library(runtime=runtime)
+        return rank(entries, query) if query.strip() else entries
+
+
+def _check_version(id: str, version: int | None, latest: int) -> None:
+    if version is not None and not (is_serial(version) and version <= latest):
+        raise UsageError(f'"{id}" has no version {version!r}; its latest is {latest}')
