@@ -42,6 +42,9 @@ class ForkedProcess:
             # The worker is gone, which the next read reports.
             self._unsent = memoryview(b"")
 
+    def has_unsent(self) -> bool:
+        return bool(self._unsent)
+
     def read(self, timeout: float) -> bytes | None:
         poll = select.poll()
         poll.register(self._wire, select.POLLIN | (select.POLLOUT if self._unsent else 0))
@@ -103,10 +106,12 @@ class ForkedProcess:
 
 class _WarmParent:
     def __init__(self, image: Image) -> None:
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs, ExitStack() as on_failure:
-            on_failure.callback(self._control.close)
-            self.child = process.launch("parent", [theirs.fileno()])
+        with ExitStack() as on_failure:
+            with process.HANDOVER:
+                self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                on_failure.callback(self._control.close)
+                with theirs, _above_standard_streams(theirs) as passed:
+                    self.child = process.launch("parent", [passed.fileno()])
             on_failure.callback(self.stop)
             self._control.settimeout(None)
             assert self.child.stdin is not None
@@ -117,7 +122,7 @@ class _WarmParent:
             on_failure.pop_all()
 
     def fork(self) -> ForkedProcess:
-        with ExitStack() as theirs, ExitStack() as on_failure:
+        with process.HANDOVER, ExitStack() as theirs, ExitStack() as on_failure:
             ours, descriptors = [], []
             for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):
                 near, far = socket.socketpair(type=kind)
@@ -160,6 +165,13 @@ class _WarmParent:
     def disown(self) -> None:
         self._control.close()
         process.disown_child(self.child)
+
+
+def _above_standard_streams(end: socket.socket) -> socket.socket:
+    """In a daemon that has closed them, a new socket gets a number that the child's pipes would replace."""
+    import fcntl  # Windows has none, and imports this module too.
+
+    return socket.socket(fileno=fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 3))
 
 
 def _rights(descriptors: list[int]) -> tuple[int, int, bytes]:

@@ -57,6 +57,9 @@ class PlainProcess:
     def write(self, data: bytes) -> None:
         self._outgoing.put(data)
 
+    def has_unsent(self) -> bool:
+        return not self._outgoing.empty()
+
     def read(self, timeout: float) -> bytes | None:
         try:
             chunk = self._incoming.get(timeout=timeout)

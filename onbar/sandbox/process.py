@@ -4,6 +4,7 @@ import importlib.util
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -20,6 +21,13 @@ _SCRIPT = _CHILD / "start.py"
 # Some interpreters cannot start without these. The child drops them before it loads anything.
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
 
+HANDOVER = threading.RLock()
+"""Held while the host has a child's end of a pipe. A fork would keep that open, and hide its death."""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=HANDOVER.acquire, after_in_parent=HANDOVER.release, after_in_child=HANDOVER.release
+    )
+
 
 class Process(Protocol):
     """Used by one thread at a time."""
@@ -28,6 +36,9 @@ class Process(Protocol):
 
     def write(self, data: bytes) -> None:
         """Never blocks. What the other side cannot take yet goes out later."""
+
+    def has_unsent(self) -> bool:
+        """True only if the process cannot yet have read all that was written."""
 
     def read(self, timeout: float) -> bytes | None:
         """Some bytes, b"" when the process has ended, or None when nothing has come yet."""
@@ -78,20 +89,21 @@ def launch(role: str, descriptors: Sequence[int] = ()) -> subprocess.Popen[bytes
     # On Windows a virtual environment's python.exe is only a launcher for this one.
     python = getattr(sys, "_base_executable", "") or sys.executable
     try:
-        return subprocess.Popen(
-            # -s and -P are -I without its -E, which would ignore PYTHONMALLOC.
-            [python, "-s", "-P", "-S", str(_SCRIPT), role, engine.origin, *map(str, descriptors)],
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=environment,
-            cwd=_CHILD,
-            pass_fds=descriptors,
-            # Ctrl-C is for the host to handle.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        with HANDOVER:
+            return subprocess.Popen(
+                # -s and -P are -I without its -E, which would ignore PYTHONMALLOC.
+                [python, "-s", "-P", "-S", str(_SCRIPT), role, engine.origin, *map(str, descriptors)],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment,
+                cwd=_CHILD,
+                pass_fds=descriptors,
+                # Ctrl-C is for the host to handle.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
     except OSError as error:
         raise cannot_start(error) from error
 

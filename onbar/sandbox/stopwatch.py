@@ -10,6 +10,9 @@ _GRACE_SECONDS = 0.5
 # Where the host cannot see a worker's processor time, it allows for a machine that is this overloaded.
 _BLIND_FACTOR = 5
 _BLIND_GRACE_SECONDS = 2
+# Where it can, there is still an end, for a broken engine that contrives to be awake whenever the host looks.
+_SIGHTED_FACTOR = 20
+_SIGHTED_GRACE_SECONDS = 10
 
 
 def out_of_time(seconds: float) -> WorkerError:
@@ -19,10 +22,10 @@ def out_of_time(seconds: float) -> WorkerError:
 class Stopwatch:
     """Time that a worker spends waiting for a processor, or for the host, is not held against it."""
 
-    def __init__(self, process: Process, seconds: float) -> None:
+    def __init__(self, process: Process, seconds: float, cpu_at_start: float | None) -> None:
         self.seconds = seconds
         self._process = process
-        self._cpu_at_start = process.cpu_seconds()
+        self._cpu_at_start = cpu_at_start
         self._waited = 0.0
         self._asleep = 0.0
         self._unsampled = 0.0
@@ -52,6 +55,8 @@ class Stopwatch:
             self._asleep += elapsed
             if used + self._asleep > self.seconds + _GRACE_SECONDS:
                 raise self._stalled()
+        if self._waited > self.seconds * _SIGHTED_FACTOR + _SIGHTED_GRACE_SECONDS:
+            raise self._stalled()
 
     def _stalled(self) -> WorkerError:
         return WorkerError("timeout", f"the worker stalled, and did not answer within its {self.seconds:g} s")

@@ -72,7 +72,9 @@ class Worker:
         if self._calls == 0:
             request = encode_request("", memory_bytes=self._memory_ceiling) + request
         self._calls += 1
-        self._pending = Stopwatch(self._process, seconds)
+        # Counted from the last reply, so that a broken engine pays for what it did in between.
+        cpu_at_start = None if self._cpu_at_start is None else self._cpu_at_start + self.cpu_seconds
+        self._pending = Stopwatch(self._process, seconds, cpu_at_start)
         self._process.write(request)
 
     def receive(
@@ -134,6 +136,9 @@ class Worker:
         reader = FrameReader(self._calls, allowed)
         for _ in range(MAX_ASKS + 1):
             frame = self._next_frame(reader, stopwatch, deadline)
+            # Otherwise one that never reads would have the host keep all that it is sent.
+            if self._process.has_unsent():
+                raise violation("it spoke before it had read what it was sent")
             self._account(frame)
             if frame.kind == wire.REPLY:
                 return frame.text

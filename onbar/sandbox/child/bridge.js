@@ -16,8 +16,16 @@
   const { TypeError, String } = globalThis;
   const { call } = Function.prototype;
   const slice = call.bind(String.prototype.slice);
-  // The binding refuses a lone surrogate, and a string that is still a rope of its parts.
-  const portable = call.bind(String.prototype.toWellFormed);
+  const toWellFormed = call.bind(String.prototype.toWellFormed);
+  const replaceAll = call.bind(String.prototype.replaceAll);
+  const indexOf = call.bind(String.prototype.indexOf);
+
+  /**
+   * The binding refuses a lone surrogate and a string that is still a rope of its parts, and cuts one short
+   * at a NUL. JSON holds neither character, so only the text of an error is ever changed.
+   * @param {string} text @returns {string}
+   */
+  const portable = (text) => toWellFormed(indexOf(text, "\0") < 0 ? text : replaceAll(text, "\0", "\ufffd"));
 
   const host = Object.freeze({
     /** @param {string} question @returns {string} */

@@ -33,7 +33,7 @@ class Jail:
         self._filter = seccomp.build_filter(os.uname().machine, trap_mmap=malloc_is_confined)
         _drop_capabilities()
 
-    def enter(self, wire: int) -> None:
+    def enter(self, wire: int, highest_descriptor: int) -> None:
         """Runs the worker, and returns only by an exception."""
         # The parent has one thread, so this fires only when it ends. The filter keeps it from being undone.
         seccomp.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -41,7 +41,7 @@ class Jail:
             raise ProcessLookupError("the warm parent has ended")
         mapped_bytes, data_bytes = _footprint()
         os.dup2(wire, seccomp.WIRE)
-        os.closerange(seccomp.WIRE + 1, resource.getrlimit(resource.RLIMIT_NOFILE)[0])
+        os.closerange(seccomp.WIRE + 1, highest_descriptor + 1)
         # A core dump would hand a tenant's data to the system's crash reporter, whatever RLIMIT_CORE says.
         seccomp.prctl(_PR_SET_DUMPABLE, 0)
         for limit in _FORBIDDEN_RESOURCES:

@@ -62,9 +62,10 @@ def _load_image() -> Engine:
     # Loading can take seconds. Meanwhile the host's closing its end of this pipe ends us, by SIGIO.
     fcntl.fcntl(_STDOUT, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(_STDOUT, fcntl.F_SETFL, os.O_ASYNC)
-    engine = Engine(channel, stack_bytes)
-    fcntl.fcntl(_STDOUT, fcntl.F_SETFL, 0)
-    return engine
+    try:
+        return Engine(channel, stack_bytes)
+    finally:
+        fcntl.fcntl(_STDOUT, fcntl.F_SETFL, 0)
 
 
 class _Supervisor:
@@ -72,6 +73,8 @@ class _Supervisor:
         self._control = control
         self._jail = jail
         self._pids_by_leash: dict[int, int] = {}
+        # Known exactly, because a Python without close_range(2) closes every number in turn.
+        self._highest_descriptor = max(map(int, os.listdir("/proc/self/fd")))  # noqa: PTH208 (slow import)
         self._poll = select.poll()
         self._poll.register(control, select.POLLIN)
 
@@ -97,6 +100,7 @@ class _Supervisor:
     def _fork(self, descriptors: list[int]) -> None:
         try:
             wire, leash = descriptors
+            self._highest_descriptor = max(self._highest_descriptor, wire, leash)
             pid = os.fork()
         except (ValueError, OSError):
             # Out of descriptors or processes. The host sees a worker that ended before it was ready.
@@ -105,7 +109,7 @@ class _Supervisor:
             return
         if pid == 0:
             try:
-                self._jail.enter(wire)
+                self._jail.enter(wire, self._highest_descriptor)
             finally:
                 os._exit(1)
         os.close(wire)
