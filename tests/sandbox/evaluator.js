@@ -1,0 +1,7 @@
+// The image of these tests: it runs whatever script it is sent.
+(operation, argument, host) => {
+  if (operation === "echo") return argument;
+  if (operation === "json") return JSON.stringify(argument);
+  globalThis.host = host;
+  return String((0, eval)(argument));
+};

@@ -1,0 +1,44 @@
+"""The sandbox inside hosts that fork, die, or were set up oddly."""
+
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.sandbox.support import HERE, wait_until_ended
+
+REPORT = "42 timeout memory"
+
+
+def command(scenario, isolation):
+    return [sys.executable, str(HERE / "host.py"), scenario, isolation]
+
+
+@pytest.mark.parametrize("ending", ["exits", "is killed"])
+def test_no_process_outlives_a_host_that(isolation, ending):
+    with subprocess.Popen(command("busy", isolation), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:
+        assert host.stdout.readline() == b"busy\n"
+        descendants = psutil.Process(host.pid).children(recursive=True)
+        assert len(descendants) >= 2
+        if ending == "is killed":
+            host.kill()
+    wait_until_ended(descendants)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "expected"),
+    [
+        ("forked", [REPORT, "refused", "kept", REPORT]),
+        ("daemonic", [REPORT]),
+        ("without_standard_streams", [REPORT]),
+        ("with_odd_settings", [REPORT]),
+        ("from_a_thread_that_ends", [REPORT, "alive"]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_sandbox_works_in_a_host(isolation, scenario, expected):
+    done = subprocess.run(
+        command(scenario, isolation), capture_output=True, text=True, timeout=120, check=False
+    )
+    assert (done.stdout.splitlines(), done.stderr, done.returncode) == (expected, "", 0)
