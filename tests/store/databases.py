@@ -6,12 +6,15 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 import pytest
+import sqlalchemy
 
 from onbar.store import Store
+from onbar.store.location import locate
 
 PASSWORD = "correct-horse"
 _numbers = itertools.count()
@@ -73,3 +76,19 @@ def location(request, tmp_path):
 def store(location):
     with Store(location) as opened:
         yield opened
+
+
+@contextmanager
+def connected(location):
+    """A transaction that goes around the store."""
+    engine = sqlalchemy.create_engine(locate(location).url, poolclass=sqlalchemy.NullPool)
+    with engine.begin() as connection:
+        yield connection
+
+
+def contents(location):
+    with connected(location) as connection:
+        return {
+            table: sorted(map(tuple, connection.exec_driver_sql(f"SELECT * FROM {table}")), key=repr)
+            for table in sqlalchemy.inspect(connection).get_table_names()
+        }
