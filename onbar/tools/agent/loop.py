@@ -1,0 +1,241 @@
+"""One turn: ask the model, make its calls, and decide how the turn may end.
+
+It uses pydantic-ai's model layer directly, so that each step is stored before the next, and each of the
+model's closing words is judged before the user reads it. That is also why text is not streamed by the token.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import (
+    InstructionPart,
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    ToolCallPart,
+)
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from onbar.tools.agent.conversation import Conversation, Turn
+from onbar.tools.agent.guards import LINT_ATTEMPTS
+from onbar.tools.agent.messages import encodable, from_user, history, to_json, tool_return
+from onbar.tools.agent.progress import Progress, Reply, Status
+from onbar.tools.agent.provider import describe_failure
+from onbar.tools.agent.steps import GuardedTools
+from onbar.tools.authoring.dependencies import approve_command
+from onbar.tools.authoring.wording import issue_lines
+from onbar.tools.results import ToolResult, clip, counted, names
+
+if TYPE_CHECKING:
+    from onbar.tools.agent.agent import Agent
+
+_CALLS_IN_A_STEP = 25
+_REMINDERS = 2
+_Ending = tuple[Status, str]
+_log = logging.getLogger(__name__)
+
+
+class Loop:
+    def __init__(
+        self,
+        agent: "Agent",
+        model: Model,
+        conversation: Conversation,
+        on_progress: Callable[[Progress], object] | None,
+    ) -> None:
+        self._agent = agent
+        self._box = agent.toolbox
+        self._model = model
+        self._conversation = conversation
+        self._on_progress = on_progress
+        self._tools = GuardedTools(self._box, self._show)
+        self._turn = Turn()
+        self._history: list[ModelMessage] = []
+        self._messages: list[ModelMessage] = []
+        self._steps = 0
+        self._inherited = False
+        """An earlier turn left a change that has not passed its checks."""
+        self._reminders = 0
+        self._warned_of: int | None = None
+        self._parameters = ModelRequestParameters(
+            # Strict mode would make every optional argument a required one.
+            function_tools=[
+                ToolDefinition(
+                    name=t.name, description=t.description, parameters_json_schema=t.schema, strict=False
+                )
+                for t in self._box.tools
+            ],
+            instruction_parts=[InstructionPart(agent.instructions)],
+        )
+
+    async def run(self, request: str) -> Reply:
+        earlier = await asyncio.to_thread(self._conversation.begin)
+        self._history = history(earlier)
+        self._inherited = bool(earlier) and earlier[-1].unverified_revision == self._revision()
+        request = encodable(request)
+        self._messages.append(from_user(f"{request}\n\n{self._situation()}"))
+        self._show(Progress("request", request))
+        try:
+            async with self._model:
+                status, text = await self._converse()
+            await self._title_if_untitled()
+        except asyncio.CancelledError:
+            self._end("cancelled", f"Stopped. {self._what_is_kept()}")
+            raise
+        return self._end(status, text)
+
+    async def _converse(self) -> _Ending:
+        while self._steps < self._agent.max_steps:
+            await asyncio.to_thread(self._save)
+            self._steps += 1
+            try:
+                response = await model_request(
+                    self._model,
+                    [*self._history, *self._messages],
+                    model_settings=self._agent.model_settings,
+                    model_request_parameters=self._parameters,
+                )
+            except Exception as error:
+                _log.debug("the model's request failed", exc_info=True)
+                return "error", f"{describe_failure(error)}\n{self._what_is_kept()}"
+            if ending := await self._follow(response):
+                return ending
+        return "step_limit", (
+            f"Stopped at the limit of {counted(self._steps, 'step')}. "
+            f"{self._what_is_kept()} Ask again to go on."
+        )
+
+    async def _follow(self, response: ModelResponse) -> _Ending | None:
+        text = encodable(response.text or "").strip()
+        if not response.tool_calls and (not text or response.finish_reason == "length"):
+            cause = "was cut off at its output limit" if response.finish_reason == "length" else "was empty"
+            return "error", f"The model's answer {cause}. Ask again.\n{self._what_is_kept()}"
+        self._messages.append(response)
+        if not response.tool_calls:
+            return self._judge(text)
+        if text:
+            self._show(Progress("message", text))
+        results: list[ModelRequestPart] = []
+        self._messages.append(ModelRequest(results))
+        for index, call in enumerate(response.tool_calls):
+            outcome = await self._call(index, call)
+            results.append(tool_return(call, outcome.result, outcome.ok))
+            if self._tools.stuck_on:
+                lines = issue_lines(self._tools.stuck_on, self._box.flow.draft().files)
+                head = f"Stuck: {LINT_ATTEMPTS} lint attempts failed on the same problem."
+                return "stuck", "\n".join([head, *lines, self._what_is_kept()])
+        return None
+
+    async def _call(self, index: int, call: ToolCallPart) -> ToolResult:
+        if index >= _CALLS_IN_A_STEP:
+            return ToolResult(False, f"Not run: one step takes at most {_CALLS_IN_A_STEP} calls.")
+        return await self._tools.call(call.tool_call_id, call.tool_name, call.args)
+
+    def _judge(self, text: str) -> _Ending | None:
+        """The model wants to end the turn with `text`. None sends it back to work."""
+        revision = self._revision()
+        shortfalls, pending = self._shortfalls(revision), self._pending()
+        if pending:
+            waiting = "\n".join(
+                f"Waiting for your approval of {id}: {approve_command(self._box, id)}" for id in pending
+            )
+            return "needs_approval", f"{self._what_is_kept() if shortfalls else text}\n{waiting}"
+        if shortfalls:
+            if self._reminders < (_REMINDERS if self._tools.edited else 1):
+                self._reminders += 1
+                return self._send_back(
+                    "unverified",
+                    f"Revision {revision} is not done: {', '.join(shortfalls)}.",
+                    "Run those, and fix what they find, before you answer.",
+                )
+            # With no edit in this turn, the text is likely the answer to another question.
+            answer = "" if self._tools.edited else f"\nThe model's answer, which that overrides:\n{text}"
+            return "unverified", self._what_is_kept() + answer
+        if not (self._tools.edited or self._inherited):
+            return "answered", text
+        if warnings := self._tools.verification.warnings(revision):
+            rules = names(dict.fromkeys(issue.rule for issue in warnings))
+            if self._warned_of != revision and self._steps < self._agent.max_steps:
+                self._warned_of = revision
+                return self._send_back(
+                    "warnings",
+                    f"Revision {revision} still has lint warnings: {rules}.",
+                    "Fix each, unless the user asked for that very thing; if so, answer again and say so.",
+                )
+            text += f"\nLint warnings that remain: {rules}."
+        return "done", text
+
+    def _send_back(self, guard: str, finding: str, remedy: str) -> _Ending | None:
+        self._show(Progress("guard", finding, {"guard": guard}))
+        self._messages.append(
+            from_user(f"[onbar: your answer was not shown to the user. {finding} {remedy}]")
+        )
+        return None
+
+    def _revision(self) -> int:
+        return self._box.flow.state().revision
+
+    def _shortfalls(self, revision: int) -> list[str]:
+        return self._tools.verification.shortfalls(revision) if self._tools.edited or self._inherited else []
+
+    def _pending(self) -> list[str]:
+        waiting = [each for each in self._box.flow.approvals() if each.status == "pending"]
+        return [each.id for each in waiting if (each.id, each.version) in self._tools.proposed]
+
+    def _situation(self) -> str:
+        """What may have changed since the model last looked."""
+        state = self._box.flow.state()
+        facts = [
+            f"the draft is at revision {state.revision}{', not yet verified' * self._inherited}",
+            f'its title is "{clip(state.title)}"' if state.title else "it has no title",
+            *(f"{each.id} version {each.version} is {each.status}" for each in self._box.flow.approvals()),
+        ]
+        return f"[onbar: {'; '.join(facts)}.]"
+
+    def _what_is_kept(self) -> str:
+        revision = self._revision()
+        if shortfalls := self._shortfalls(revision):
+            return f"The change is saved as revision {revision}, but it is not done: {', '.join(shortfalls)}."
+        if self._tools.edited:
+            return (
+                f"The change is saved as revision {revision}, which passed lint, the typecheck and a dry run."
+            )
+        return "The draft was not changed."
+
+    async def _title_if_untitled(self) -> None:
+        """Where the model forgot."""
+        if self._tools.edited and not self._box.flow.state().title:
+            manifest = (await self._box.acall("get_flow_state")).data.get("manifest") or {}
+            words = (manifest.get("name") or self._turn.text("request")).split()
+            await self._box.acall("update_title", {"title": " ".join(words[:10])[:120]})
+
+    def _show(self, step: Progress) -> None:
+        self._turn.progress.append(step)
+        if self._on_progress:
+            try:
+                self._on_progress(step)
+            except Exception:
+                _log.exception("on_progress failed on %s", step.kind)
+
+    def _save(self) -> None:
+        revision = self._revision()
+        self._turn.unverified_revision = revision if self._shortfalls(revision) else None
+        self._turn.messages = to_json(self._messages)
+        self._conversation.save(self._turn)
+
+    def _end(self, status: Status, text: str) -> Reply:
+        reply = Reply(status, text, self._revision(), self._steps)
+        step = Progress(
+            "reply", text, {key: value for key, value in reply.to_dict().items() if key != "text"}
+        )
+        # Stored first, since a host may act on the reply at once.
+        self._turn.progress.append(step)
+        self._save()
+        self._turn.progress.pop()
+        self._show(step)
+        return reply

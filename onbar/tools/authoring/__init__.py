@@ -1,0 +1,1 @@
+"""The tools that write and check one definition."""

@@ -1,0 +1,65 @@
+"""Lint and the typechecker."""
+
+from typing import TYPE_CHECKING
+
+from onbar.core.diagnostics import Report
+from onbar.store import Draft
+from onbar.tools.arguments import Arguments
+from onbar.tools.authoring.wording import NO_FILES, issue_lines
+from onbar.tools.registry import tool
+from onbar.tools.results import ToolResult, counted, done
+
+if TYPE_CHECKING:
+    from onbar.tools.toolbox import Toolbox
+
+_ISSUES_IN_DATA = 200
+
+
+@tool(Arguments, read_only=True)
+def lint_flow(box: "Toolbox", _: Arguments) -> ToolResult:
+    """Check the saved draft against the language's rules. Each issue comes with its file, line and repair.
+    Fix every error, and every warning unless the user asked for that very thing. Call it after each
+    apply_flow_edits.
+
+    Example: {}
+    """
+    draft = box.flow.draft()
+    return _report(
+        "Lint", draft, box.runtime.lint(draft.definition, resolver=box.store, cancel=box.cancellation)
+    )
+
+
+@tool(Arguments, read_only=True)
+def typecheck_flow(box: "Toolbox", _: Arguments) -> ToolResult:
+    """Check the saved draft's types against its own declarations: misspelled ctx members, params, event and
+    output ids, and wrong payloads. Plain JavaScript needs no annotations. Call it after each
+    apply_flow_edits.
+
+    Example: {}
+    """
+    draft = box.flow.draft()
+    return _report(
+        "Typecheck",
+        draft,
+        box.runtime.typecheck(draft.definition, resolver=box.store, cancel=box.cancellation),
+    )
+
+
+def _report(check: str, draft: Draft, report: Report) -> ToolResult:
+    errors = sum(issue.severity == "error" for issue in report.issues)
+    warnings = len(report.issues) - errors
+    if not draft.files:
+        lines = [NO_FILES]
+    elif not report.issues:
+        lines = [f"{check} of revision {draft.revision} passed: no issues."]
+    else:
+        lines = [
+            f"{check} of revision {draft.revision} {'FAILED' if errors else 'has warnings'}: "
+            f"{counted(errors, 'error')}, {counted(warnings, 'warning')}.",
+            *issue_lines(report.issues, draft.files),
+            "Fix them with apply_flow_edits."
+            if errors
+            else "Fix each, unless the user asked for that very thing.",
+        ]
+    kept = sorted(report.issues, key=lambda issue: issue.severity != "error")[:_ISSUES_IN_DATA]
+    return done(lines, revision=draft.revision, **Report(kept).to_dict(), issues_total=len(report.issues))

@@ -1,0 +1,231 @@
+"""Reading and changing the draft."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from onbar.core.errors import OnbarError
+from onbar.core.limits import Limits
+from onbar.core.manifest import Manifest
+from onbar.core.text import printable
+from onbar.store import StaleRevisionError
+from onbar.tools.arguments import Arguments
+from onbar.tools.authoring.layers import bench_every_layer
+from onbar.tools.authoring.wording import NO_FILES, as_dicts, compact, not_runnable
+from onbar.tools.patches import Patch, apply_patches, with_line_feeds
+from onbar.tools.registry import tool
+from onbar.tools.results import MOST_CHARACTERS, Refusal, ToolResult, clip, counted, done, names, no_such
+from onbar.tools.updates import changed_paths
+
+if TYPE_CHECKING:
+    from onbar.tools.toolbox import Toolbox
+
+# Leaves room for the headings, and for the notes on what was cut.
+_SOURCE_CHARACTERS = MOST_CHARACTERS - 10_000
+
+
+@tool(Arguments, read_only=True)
+def get_flow_state(box: "Toolbox", _: Arguments) -> ToolResult:
+    """Start here, with the definition that you are working on: its title, its draft's revision, whether that
+    can run and why not, what it declares (params, events, outputs, dependencies), the indicators that the
+    user approved, and its published versions.
+
+    Example: {}
+    """
+    state = box.flow.state()
+    status = box.status(state.revision)
+    approvals, versions = box.flow.approvals(), box.flow.versions()
+    files = status.draft.files
+    title = f'titled "{clip(state.title)}"' if state.title else "untitled (call update_title)"
+    return done(
+        [
+            f'Flow "{clip(state.id)}", {title}, at revision {state.revision}.',
+            f"Files: {names(files)}." if files else "",
+            *(["It is runnable."] if status.runnable else not_runnable(state.revision, status.issues, files)),
+            *(_declarations(status.manifest) if status.manifest else []),
+            f"Indicators asked for: {names(f'{a.id} v{a.version} {a.status}' for a in approvals)}.",
+            f"Published: {names(f'{each.id} v{each.version}' for each in versions)}.",
+            f"The chart's market is {box.preview.market}.",
+        ],
+        id=state.id,
+        title=state.title,
+        revision=state.revision,
+        runnable=status.runnable,
+        issues=as_dicts(status.issues),
+        manifest=status.manifest.to_dict() if status.manifest else None,
+        approved_dependencies=[
+            {"id": each.id, "version": each.version} for each in approvals if each.status == "approved"
+        ],
+        approvals=[each.to_dict() for each in approvals],
+        published_versions=[each.to_dict() for each in versions],
+    )
+
+
+def _declarations(manifest: Manifest) -> Iterator[str]:
+    yield f"Kind: {manifest.kind}."
+    for heading, entries in {
+        "Params": [f"{each.id} = {compact(each.default, 40)}" for each in manifest.params.values()],
+        "Events": [f"{each.id} ({each.intent})" for each in manifest.events.values()],
+        "Outputs": [f"{each.id} ({each.kind})" for each in manifest.outputs.values()],
+        "Timeframes": [each.tf for each in manifest.timeframes],
+        "Dependencies": [
+            f"{each.id} v{each.version} as {each.alias}" for each in manifest.dependencies.values()
+        ],
+    }.items():
+        if entries:
+            yield f"{heading}: {names(entries)}."
+
+
+class GetFlowFiles(Arguments):
+    paths: Annotated[list[str], Field(max_length=1000)] | None = None
+    """Default: all."""
+    from_line: Annotated[int, Field(ge=1)] = 1
+    """To read on in a file that was cut."""
+
+
+@tool(GetFlowFiles, read_only=True)
+def get_flow_files(box: "Toolbox", args: GetFlowFiles) -> ToolResult:
+    """The draft's files, exactly as saved, each with its role: entry (has meta and onBar), helper (imported),
+    unused or other. Read them before you edit, since the user may have changed them.
+
+    Example: {}
+    Example: {"paths": ["main.js"]}
+    """
+    status = box.status()
+    files, revision = status.draft.files, status.draft.revision
+    paths = [
+        path.removeprefix("./") for path in args.paths or sorted(files, key=lambda path: path != status.entry)
+    ]
+    for path in paths:
+        if path not in files:
+            raise Refusal(no_such("file", path, files), revision=revision)
+    chosen = [
+        {"path": path, "role": status.roles.get(path, "other"), "content": files[path]}
+        for path in dict.fromkeys(paths)
+    ]
+    lines, room, left_out = [f"Revision {revision}." if files else NO_FILES], _SOURCE_CHARACTERS, []
+    for file in chosen:
+        source = with_line_feeds(file["content"]).split("\n")
+        text = "\n".join(source[args.from_line - 1 :])
+        if len(text) > room and room < _SOURCE_CHARACTERS:
+            left_out.append(file["path"])
+            continue
+        start = f", from line {args.from_line}" if args.from_line > 1 else ""
+        length = counted(len(source) - (source[-1] == ""), "line")
+        lines.append(f"=== {clip(file['path'])} ({file['role']}, {length}{start}) ===")
+        if len(text) > room:
+            text = text[:room].rpartition("\n")[0] or text[:room]
+            resume = {"paths": [file["path"]], "fromLine": args.from_line + text.count("\n") + 1}
+            text += f"\n… cut. Read on with {compact(resume)}"
+        lines.append(text)
+        room -= len(text)
+    if left_out:
+        lines.append(f"… cut: ask with paths for {names(left_out)}.")
+    return done(lines, revision=revision, entry=status.entry, files=chosen)
+
+
+class ApplyFlowEdits(Arguments):
+    patches: Annotated[list[Patch], Field(min_length=1, max_length=200)]
+    base_revision: Annotated[int, Field(ge=0)] | None = None
+    """The revision that you last saw. If someone has saved since, nothing is saved."""
+
+
+@tool(ApplyFlowEdits)
+def apply_flow_edits(box: "Toolbox", args: ApplyFlowEdits) -> ToolResult:
+    r"""Save a set of patches as the draft's next revision. They apply in order, all or none.
+    - create (path, content): a new file. replace (path, content): all of an existing one. delete (path).
+    - edit (path, old, new): swaps old, which must occur exactly once, for new. Both are literal text.
+
+    A set that applies is saved even if the code is wrong; the result then gives each error with its line and
+    repair. Next, call lint_flow, typecheck_flow and dry_run_flow.
+
+    One file, usually main.js, calls meta(...), declares what it uses and exports onBar(ctx). Helpers are
+    imported as "./lib/name.js"; there is no npm. read_flow_dsl has the language.
+
+    Example: {"patches": [{"op": "create", "path": "main.js", "content": "meta({ kind: 'flow', name:
+    'High' });\nevents.declare({ id: 'high', intent: 'long' });\n\nexport function onBar(ctx) {\n  if
+    (ctx.close > ctx.ta.highest(20, { ago: 1 })) ctx.emit('high', { label: 'New high' });\n}\n"}]}
+    Example: {"baseRevision": 1, "patches": [{"op": "edit", "path": "main.js", "old": "highest(20", "new":
+    "highest(50"}]}
+    """
+    limits = box.runtime.limits
+    paths: list[str] = []
+
+    def change(files: dict[str, str]) -> dict[str, str]:
+        patched = apply_patches(files, args.patches)
+        _check_size(files, patched, limits)
+        paths[:] = changed_paths(files, patched)
+        return patched
+
+    try:
+        draft = box.flow.edit(change, base_revision=args.base_revision)
+    except StaleRevisionError as stale:
+        raise Refusal(
+            f"Nothing was saved: baseRevision is {stale.base}, and the draft is at revision {stale.current}. "
+            "Call get_flow_files, and make your change on what it shows.",
+            saved=False,
+            stale=True,
+        ) from None
+    except Refusal as refusal:
+        raise Refusal(str(refusal), saved=False, **refusal.data) from None
+    which = names(path if path in draft.files else f"{path} (deleted)" for path in paths)
+    saved = f"Files updated: {which if paths else 'no text differs'}. Saved as revision {draft.revision}."
+    facts = {"revision": draft.revision, "saved": True, "paths": paths}
+    try:
+        status = box.status(draft.revision)
+    except OnbarError as error:
+        # It is saved, so this must not read as a refusal.
+        text = f"{saved} It could not be checked ({error}); call get_flow_state."
+        return done(
+            text, **facts, runnable=None, link_errors=[], derive_errors=[], approval_errors=[], bench={}
+        )
+    finally:
+        box.announce_changes()
+    bench_lines, bench = bench_every_layer(box, status)
+    return done(
+        [saved, "It is runnable.", *bench_lines, "Next: lint_flow, typecheck_flow and dry_run_flow."]
+        if status.runnable
+        else [saved, *not_runnable(draft.revision, status.issues, draft.files)],
+        **facts,
+        runnable=status.runnable,
+        link_errors=as_dicts(status.link_errors),
+        derive_errors=as_dicts(status.derive_errors),
+        approval_errors=as_dicts(status.approval_errors),
+        bench=bench,
+    )
+
+
+def _check_size(before: dict[str, str], after: dict[str, str], limits: Limits) -> None:
+    """The store keeps every revision, so a draft may not grow past what could ever run."""
+
+    def kilobytes(files: dict[str, str]) -> float:
+        return sum(len(text.encode(errors="replace")) for text in files.values()) / 1024
+
+    if len(after) > max(limits.files, len(before)):
+        raise Refusal(
+            f"Nothing was saved: that makes {len(after)} files, and Limits.files is {limits.files}."
+        )
+    if (size := kilobytes(after)) > max(limits.source_kb, kilobytes(before)):
+        raise Refusal(
+            f"Nothing was saved: that makes {size:.1f} KB, and Limits.source_kb is {limits.source_kb}."
+        )
+
+
+class UpdateTitle(Arguments):
+    title: Annotated[str, Field(max_length=120)]
+
+
+@tool(UpdateTitle)
+def update_title(box: "Toolbox", args: UpdateTitle) -> ToolResult:
+    """Name the definition in a few words. Call it on the user's first message, and again when the purpose
+    changes.
+
+    Example: {"title": "Opening range break"}
+    """
+    title = args.title.strip()
+    if not title or printable(title) != title:
+        raise Refusal("A title is one line of text, and not blank.")
+    box.flow.set_title(title)
+    box.announce_changes()
+    return done(f'The title is now "{title}".', revision=box.flow.state().revision, title=title)

@@ -1,0 +1,186 @@
+"""What the chart calculated for the current revision."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from onbar.chart.describe import describe_time, format_number
+from onbar.chart.state import TimeMs
+from onbar.market import Bars
+from onbar.market.bars import FIELDS
+from onbar.tools.arguments import Arguments
+from onbar.tools.authoring.outputs import summarize, summary_lines
+from onbar.tools.authoring.previewed import WAIT_SECONDS, previewed
+from onbar.tools.authoring.wording import (
+    compact,
+    describe_market,
+    event_counts,
+    event_line,
+    log_line,
+    trouble_lines,
+)
+from onbar.tools.preview import Preview
+from onbar.tools.registry import tool
+from onbar.tools.results import Refusal, ToolResult, clip, counted, done, names, no_such
+
+if TYPE_CHECKING:
+    from onbar.runtime import Result
+    from onbar.tools.toolbox import Toolbox
+
+_BARS_EACH_SIDE = 5
+_EVENTS_IN_DATA = 200
+_OUTPUTS_LISTED = 12
+# How many events or items are listed: in an overview, and when they are asked for by id.
+_FEW, _MANY = 5, 30
+
+
+def _heading(preview: Preview, result: "Result") -> list[str]:
+    params = f", with {compact(result.params)}" if result.params else ""
+    return [
+        f"The preview of revision {preview.revision} {'is ready' if preview.status == 'ok' else 'FAILED'} on "
+        f"{describe_market(preview.market, result.market)}{params}.",
+        *trouble_lines(result),
+    ]
+
+
+def _facts(preview: Preview, result: "Result") -> dict[str, Any]:
+    return {
+        "revision": preview.revision,
+        "status": preview.status,
+        "market": preview.market,
+        "events_total": result.events_total,
+        "emits_by_event": result.emits_by_event,
+        "warnings": [asdict(warning) for warning in result.warnings],
+        "failures": [asdict(failure) for failure in result.failures],
+    }
+
+
+class WaitForPreview(Arguments):
+    timeout_ms: Annotated[int, Field(ge=0, le=300_000)] = WAIT_SECONDS * 1000
+
+
+@tool(WaitForPreview, read_only=True)
+def wait_for_preview(box: "Toolbox", args: WaitForPreview) -> ToolResult:
+    """Wait until the user's chart has calculated the draft's current revision, and learn whether that worked.
+    An earlier revision is never reported as the current one. Then call inspect_preview and get_flow_logs.
+
+    Example: {}
+    """
+    preview, result = previewed(box, args.timeout_ms / 1000)
+    return done([*_heading(preview, result), event_counts(result)], **_facts(preview, result))
+
+
+class InspectPreview(Arguments):
+    output_id: str | None = None
+    """Only this output, with more of its items."""
+    event_id: str | None = None
+    """Only this event, and more of them."""
+    around_time: TimeMs | None = None
+    """Epoch milliseconds, such as the number after an event's date."""
+
+
+@tool(InspectPreview, read_only=True)
+def inspect_preview(box: "Toolbox", args: InspectPreview) -> ToolResult:
+    """What the user's chart shows for the current revision: the latest events, each series' range, the latest
+    drawn items, and failures. With aroundTime, it gives the 5 bars on each side of that time, with the series
+    values, events and items there: use it to check that one event fired on the right bar.
+
+    Example: {}
+    Example: {"aroundTime": 1710172800000}
+    """
+    preview, result = previewed(box)
+    declared = result.manifest.events if result.manifest else {}
+    for kind, id, known in (("output", args.output_id, result.outputs), ("event", args.event_id, declared)):
+        if id is not None and id not in known:
+            raise Refusal(no_such(kind, id, known))
+    window = None if args.around_time is None else _window(result.market, args.around_time)
+    is_overview = args.output_id is None and args.event_id is None
+    most = _FEW if is_overview and not window else _MANY
+    events = [
+        event
+        for event in result.events
+        if (is_overview or event.event == args.event_id)
+        and (not window or window.start <= event.bar_index < window.stop)
+    ]
+    latest = [asdict(event) for event in events[-_EVENTS_IN_DATA:]]
+    ids = [id for id in result.outputs if is_overview or id == args.output_id]
+    outputs = {id: summarize(result.outputs[id], result.market, window) for id in ids[:_OUTPUTS_LISTED]}
+    bars = _bar_rows(result.market, window) if window else []
+
+    lines = [*_heading(preview, result), event_counts(result)]
+    if window:
+        lines += [
+            "Bars, as open, high, low, close, volume:",
+            *(_bar_line(bar, args.around_time) for bar in bars),
+        ]
+    if window or events:
+        cut = f", cut to the latest {most}" if len(events) > most else ""
+        lines += [f"{counted(len(events), 'event')}{' on those bars' * bool(window)}{cut}."]
+        lines += map(event_line, latest[-most:])
+    for id, summary in outputs.items():
+        lines += summary_lines(id, summary, _FEW if is_overview else _MANY)
+    if len(ids) > len(outputs):
+        lines.append(f"… cut: ask with outputId for {names(ids[len(outputs) :])}.")
+    return done(lines, **_facts(preview, result), events=latest, outputs=outputs, bars=bars)
+
+
+def _window(bars: Bars, time: int) -> slice:
+    if not len(bars):
+        raise Refusal("The preview failed before its first bar. Call inspect_preview without aroundTime.")
+    if not bars.time[0] <= time <= bars.close_time[-1]:
+        raise Refusal(
+            f"aroundTime {describe_time(time)} is outside the bars calculated, "
+            f"{describe_time(bars.time[0])} to {describe_time(bars.time[-1])}."
+        )
+    index = int(bars.time.searchsorted(time, side="right")) - 1
+    return slice(max(index - _BARS_EACH_SIDE, 0), min(index + _BARS_EACH_SIDE + 1, len(bars)))
+
+
+def _bar_rows(bars: Bars, window: slice) -> list[dict[str, Any]]:
+    return [
+        {"time": int(bars.time[index]), **{name: float(getattr(bars, name)[index]) for name in FIELDS}}
+        for index in range(window.start, window.stop)
+    ]
+
+
+def _bar_line(bar: dict[str, Any], asked: int | None) -> str:
+    figures = ", ".join(format_number(bar[name]) for name in FIELDS)
+    return f"- {describe_time(bar['time'])}: {figures}{' <- aroundTime' * (bar['time'] == asked)}"
+
+
+class GetFlowLogs(Arguments):
+    contains: str | None = None
+    """Only lines with this text, in any case."""
+    limit: Annotated[int, Field(ge=1, le=1000)] = 30
+
+
+@tool(GetFlowLogs, read_only=True)
+def get_flow_logs(box: "Toolbox", args: GetFlowLogs) -> ToolResult:
+    """The lines that ctx.log wrote in the current revision's preview, oldest first, each with its bar. A run
+    keeps only its first lines, so log on the bars that matter, not on every one.
+
+    Example: {"contains": "range", "limit": 10}
+    """
+    preview, result = previewed(box)
+    wanted = (args.contains or "").casefold()
+    matching = [log for log in result.logs if wanted in log.message.casefold()]
+    logs = [asdict(log) for log in matching[: args.limit]]
+    which = f', {len(matching)} with "{clip(args.contains)}"' if args.contains else ""
+    cut = f", cut to the first {len(logs)}" if len(logs) < len(matching) else ""
+    return done(
+        [
+            f"The preview of revision {preview.revision} logged "
+            f"{counted(len(result.logs), 'line')}{which}{cut}.",
+            f"{result.logs_dropped} later lines were not kept (Limits.log_lines)."
+            if result.logs_dropped
+            else "",
+            "" if preview.status == "ok" else "The preview FAILED; inspect_preview says where.",
+            *(log_line(log, 1000) for log in logs),
+        ],
+        revision=preview.revision,
+        status=preview.status,
+        logs=logs,
+        logs_total=len(matching),
+        logs_dropped=result.logs_dropped,
+    )

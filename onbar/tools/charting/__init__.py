@@ -1,0 +1,1 @@
+"""The tools that change and read the chart state."""

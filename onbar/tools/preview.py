@@ -1,0 +1,170 @@
+"""The run that the chart shows, recalculated in the background whenever its inputs change."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
+
+from onbar.core.diagnostics import Diagnostic
+from onbar.core.errors import CancelledError, OnbarError, UsageError
+from onbar.core.manifest import ParamValue
+from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
+from onbar.tools.updates import Update
+
+if TYPE_CHECKING:
+    from onbar.runtime import Result
+    from onbar.tools.toolbox import Toolbox
+
+_RECHECK_SECONDS = 0.1
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Preview:
+    revision: int
+    market: str
+    result: "Result | None" = None
+    """None where nothing ran, and then `issues` or `problem` says why."""
+    issues: list[Diagnostic] = field(default_factory=list)
+    problem: str | None = None
+    """A cause outside the draft, such as a param value that it no longer takes."""
+
+    @property
+    def status(self) -> Literal["ok", "invalid", "failed"]:
+        return self.result.status if self.result else "invalid" if self.issues else "failed"
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    revision: int
+    approved: frozenset[tuple[str, int]]
+    market: str
+    params: dict[str, ParamValue]
+
+
+@dataclass
+class _Job:
+    inputs: _Inputs
+    cancellation: Cancellation = field(default_factory=Cancellation)
+    finished: threading.Event = field(default_factory=threading.Event)
+    preview: Preview | None = None
+
+
+class Previewer:
+    """Every answer is checked against the store, so an older revision is never given as the current one."""
+
+    def __init__(self, box: "Toolbox", market: str, publish: Callable[[Update], None]) -> None:
+        self._box = box
+        self._publish = publish
+        self._market = box.markets.check(market)
+        self._params: dict[str, ParamValue] = {}
+        self._lock = threading.Lock()
+        self._job: _Job | None = None
+        self._threads: list[threading.Thread] = []
+        self._closed = False
+
+    @property
+    def market(self) -> str:
+        """Also the chart tools' market, and a dry run's default."""
+        return self._market
+
+    @property
+    def params(self) -> dict[str, ParamValue]:
+        """The values that the user chose. One applies while the draft declares its id."""
+        return dict(self._params)
+
+    def configure(self, *, market: str | None = None, params: Mapping[str, ParamValue] | None = None) -> None:
+        """`params` replaces all earlier values. A wrong market or param raises, and changes nothing."""
+        if market is not None:
+            self._box.markets.bars(market)
+        if params:
+            self._box.runtime.derive(self._box.flow.draft().definition, params, resolver=self._box.store)
+        if market not in (None, self._market):
+            # It was a place on the other market.
+            self._box.flow.set_viewport(None)
+        with self._lock:
+            self._market = self._market if market is None else market
+            self._params = self._params if params is None else dict(params)
+        self.current()
+
+    def current(self) -> Preview | None:
+        """None while it is being calculated. This starts the calculation if need be."""
+        return self._current_job().preview
+
+    def wait(self, seconds: float = 30, cancel: Cancellation | None = None) -> Preview | None:
+        """The current preview, or None if the time runs out. It follows edits made meanwhile."""
+        deadline = time.monotonic() + seconds
+        job = self._current_job(retry=True)
+        while job.preview is None and (remaining := deadline - time.monotonic()) > 0:
+            raise_if_cancelled(cancel)
+            job.finished.wait(min(remaining, _RECHECK_SECONDS))
+            job = self._current_job()
+        return job.preview
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._job:
+                self._job.cancellation.cancel()
+        for thread in self._threads:
+            if thread is not threading.current_thread():
+                thread.join()
+
+    def _current_job(self, retry: bool = False) -> _Job:
+        """`retry` repeats one that could not run: a busy runtime or a missing dependency may have passed."""
+        flow = self._box.flow
+        with self._lock:
+            if self._closed:
+                raise UsageError("this toolbox is closed")
+            approved = frozenset(
+                (each.id, each.version) for each in flow.approvals() if each.status == "approved"
+            )
+            inputs = _Inputs(flow.state().revision, approved, self._market, self._params)
+            last = self._job
+            announced = None
+            if last and last.inputs == inputs:
+                if not (retry and last.preview and last.preview.result is None):
+                    return last
+                announced = last.preview
+            elif last:
+                last.cancellation.cancel()
+            job = self._job = _Job(inputs)
+            thread = threading.Thread(
+                target=self._work, args=(job, announced), name="onbar-preview", daemon=True
+            )
+            self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+            thread.start()
+            return job
+
+    def _work(self, job: _Job, announced: Preview | None) -> None:
+        empty = Preview(job.inputs.revision, job.inputs.market)
+        try:
+            job.preview = preview = self._calculate(job, empty)
+        except CancelledError:
+            return
+        except Exception as error:
+            if not isinstance(error, OnbarError):
+                _log.exception("the preview failed")
+            job.preview = preview = replace(empty, problem=str(error))
+        finally:
+            job.finished.set()
+        if preview != announced and not job.cancellation.cancelled:
+            self._publish(
+                Update(
+                    "preview_ready", preview.revision, {"status": preview.status, "market": preview.market}
+                )
+            )
+
+    def _calculate(self, job: _Job, empty: Preview) -> Preview:
+        box, inputs = self._box, job.inputs
+        status = box.status(inputs.revision)
+        if not status.runnable or status.manifest is None:
+            return replace(empty, issues=status.issues)
+        params = {id: value for id, value in inputs.params.items() if id in status.manifest.params}
+        bars = box.markets.bars(inputs.market)
+        result = box.runtime.run(
+            status.draft.definition, bars, params, cancel=job.cancellation, resolver=box.store
+        )
+        return replace(empty, result=result, issues=list(result.issues))
