@@ -1,0 +1,122 @@
+import { INTENT_COLORS, cssColor, inkOn } from "./colors.js";
+
+const ARROW = 9;
+const STACKED_LABELS = 3;
+
+/** @param {RunEvent} event @param {RunScene} run */
+export function eventColor(event, run) {
+  return run.eventKinds[event.event]?.color ?? INTENT_COLORS[event.intent];
+}
+
+/** The events, each on the bar that emitted it: a long below the low, the others above the high. */
+export class EventMarkers {
+  /** @type {RunEvent | null} */
+  selected = null;
+  /** @type {{ event: RunEvent, box: number[] }[]} */
+  #drawn = [];
+  #markers;
+  #market;
+
+  /** @param {RunEvent[]} events @param {RunScene} run @param {import("./market.js").Market} market */
+  constructor(events, run, market) {
+    this.#market = market;
+    this.#markers = events
+      .filter((event) => run.eventKinds[event.event]?.paint !== "none")
+      .map((event) => ({ event, index: Math.round(market.indexAt(event.bar_time)), color: eventColor(event, run) }));
+  }
+
+  /** @param {number} x @param {number} y */
+  at(x, y) {
+    const hit = this.#drawn.findLast(({ box: [left, top, width, height] }) => {
+      return x >= left && x <= left + width && y >= top && y <= top + height;
+    });
+    return hit?.event ?? null;
+  }
+
+  /** @param {import("./frame.js").Frame} frame */
+  under({ canvas, scales, theme }) {
+    if (!this.selected) return;
+    const width = Math.max(3, scales.spacing);
+    canvas.fillStyle = cssColor(theme.muted, 0.18);
+    canvas.fillRect(scales.x(this.#market.indexAt(this.selected.bar_time)) - width / 2, 0, width, scales.height);
+  }
+
+  /** @param {import("./frame.js").Frame} frame */
+  over(frame) {
+    const { scales } = frame;
+    const { high, low } = this.#market;
+    const visible = this.#markers.filter(({ index }) => index >= scales.from - 1 && index <= scales.to + 1);
+    const labelled = visible.length <= scales.width / 16;
+    const size = labelled ? ARROW : 6;
+    const lastX = new Map();
+    const labels = [];
+    this.#drawn = [];
+    for (const { event, index, color } of visible) {
+      const chosen = event === this.selected;
+      const x = scales.x(index);
+      if (!labelled && !chosen && x - lastX.get(event.event) < 3) continue;
+      lastX.set(event.event, x);
+      const away = event.intent === "long" ? 1 : -1;
+      const tip = scales.y(away > 0 ? low[index] : high[index]) + 4 * away;
+      const base = tip + size * away;
+      const half = size * 0.55;
+      if (event.intent !== "signal") frame.trace([[x, tip], [x + half, base], [x - half, base]]);
+      else frame.trace([[x, tip], [x + half, (tip + base) / 2], [x, base], [x - half, (tip + base) / 2]]);
+      frame.fill(cssColor(color));
+      this.#drawn.push({ event, box: [x - 7, Math.min(tip, base) - 2, 14, size + 4] });
+      const label = () => this.#label(frame, event, color, x, base, away);
+      if (chosen) labels.unshift(label);
+      else if (labelled) labels.push(label);
+    }
+    for (const label of labels) label();
+    if (this.selected) this.#showAnchor(frame, this.selected);
+  }
+
+  /**
+   * @param {import("./frame.js").Frame} frame
+   * @param {RunEvent} event
+   * @param {string} color
+   * @param {number} x
+   * @param {number} base where the arrow ends
+   * @param {number} away 1 for downward, -1 for upward
+   */
+  #label(frame, event, color, x, base, away) {
+    const { canvas, scales } = frame;
+    const lines = [frame.measure(event.label, 11, 600)];
+    if (event.subtitle) lines.push(frame.measure(event.subtitle, 10));
+    const width = Math.ceil(Math.max(...lines.map((line) => line.width))) + 12;
+    const height = 5 + 13 * lines.length;
+    const left = Math.round(Math.max(2, Math.min(scales.width - width - 2, x - width / 2)));
+    for (let row = 0; row < STACKED_LABELS; row++) {
+      const near = base + away * (3 + row * (height + 3));
+      const top = Math.round(Math.max(1, Math.min(scales.height - height - 1, away > 0 ? near : near - height)));
+      if (!frame.claim(left, top, width, height)) continue;
+      canvas.beginPath();
+      canvas.roundRect(left, top, width, height, 4);
+      frame.fill(cssColor(color));
+      if (event === this.selected) frame.stroke(frame.theme.text, 1.5);
+      canvas.fillStyle = inkOn(color);
+      canvas.textAlign = "center";
+      canvas.textBaseline = "middle";
+      lines.forEach(({ text, font }, line) => {
+        canvas.font = font;
+        canvas.fillText(text, left + width / 2, top + 9.5 + 13 * line);
+      });
+      this.#drawn.push({ event, box: [left, top, width, height] });
+      return;
+    }
+  }
+
+  /**
+   * The event's price, and a line back to its start.
+   * @param {import("./frame.js").Frame} frame
+   * @param {RunEvent} event
+   */
+  #showAnchor(frame, event) {
+    const { x, y } = frame.scales;
+    const [start, end] = [event.start, event.bar_time].map((time) => x(this.#market.indexAt(time)));
+    frame.trace([[Math.max(-10, start), y(event.price)], [Math.min(frame.scales.width, end), y(event.price)]]);
+    frame.stroke(frame.theme.text, 1, [3, 3]);
+    for (const at of [start, end]) frame.handle(at, y(event.price), frame.theme.text);
+  }
+}

@@ -1,0 +1,69 @@
+import { DOWN, UP, cssColor } from "./colors.js";
+import { el, swatch } from "./dom.js";
+
+const COMPACT_NUMBER = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 2 });
+
+/** @param {string} text @param {string} color */
+function reading(text, color) {
+  const span = el("span", { class: "reading" }, text);
+  span.style.color = cssColor(color, 1);
+  return span;
+}
+
+/**
+ * @typedef {object} LegendRow
+ * @property {HTMLElement} element
+ * @property {(index: number) => void} show fills in the values at a bar
+ */
+
+/**
+ * @param {import("./market.js").Market} market
+ * @returns {LegendRow}
+ */
+export function barRow(market) {
+  const values = el("span", { class: "readings" });
+  const name = [market.symbol, market.timeframe].filter(Boolean).join(" · ");
+  return {
+    element: el("div", { class: "legend-bar" }, el("strong", {}, name), values),
+    show(index) {
+      const bar = market.nearestBar(index);
+      const close = market.close[bar];
+      const color = close < market.open[bar] ? DOWN : UP;
+      const change = (100 * (close - market.close[bar - 1])) / Math.abs(market.close[bar - 1]);
+      const prices = Object.entries({ O: market.open, H: market.high, L: market.low, C: market.close });
+      values.replaceChildren(
+        ...prices.map(([letter, column]) => el("span", {}, letter, reading(column[bar].toFixed(market.decimals), color))),
+        Number.isFinite(change) ? reading(`${change < 0 ? "" : "+"}${change.toFixed(2)}%`, change < 0 ? DOWN : UP) : "",
+        market.volume[bar] ? el("span", {}, "Vol", reading(COMPACT_NUMBER.format(market.volume[bar]), color)) : "",
+      );
+    },
+  };
+}
+
+/**
+ * @param {import("./study.js").StudyView} view
+ * @param {number} decimals
+ * @param {boolean} visible
+ * @param {() => void} toggle
+ * @returns {LegendRow}
+ */
+export function studyRow({ study, columns }, decimals, visible, toggle) {
+  const values = el("span", { class: "readings" });
+  const name = el(
+    "button",
+    { type: "button", "aria-pressed": String(visible), title: visible ? "Hide" : "Show", onclick: toggle },
+    swatch(cssColor(study.color, 1)),
+    el("span", {}, study.label),
+  );
+  return {
+    element: el("div", { class: "legend-study" }, name, values),
+    show(index) {
+      values.replaceChildren(
+        ...(visible ? columns : []).map((column) => {
+          const value = column.at(index);
+          return reading(Number.isFinite(value) ? value.toFixed(decimals) : "–", column.colorOf(value));
+        }),
+      );
+    },
+  };
+}

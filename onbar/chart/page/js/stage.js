@@ -1,0 +1,159 @@
+import { Candles } from "./candles.js";
+import { CHART_BEHAVIOR, chartColors } from "./chart_options.js";
+import { readTheme } from "./colors.js";
+import { el } from "./dom.js";
+import { barRow, studyRow } from "./legend.js";
+import { Pane, priceFormat } from "./pane.js";
+import { StudyView, addLevel } from "./study.js";
+import { timeAxis } from "./time_axis.js";
+
+/** The library's chart for one market in one zone: its panes, their studies and their legends. */
+export class Stage {
+  /** @type {import("./pane.js").Painter[]} the price pane's painters that belong to no study */
+  overlays = [];
+  /** @type {Map<string, Painting[]>} by layer */
+  paintings = new Map();
+  /** @type {Map<string, { pane: Pane, legend: HTMLElement }>} */
+  #panes = new Map();
+  /** @type {Map<string, StudyView>} by the whole content of the study, so that only changed ones load again */
+  #studies = new Map();
+  /** @type {(() => void)[]} */
+  #removeLevels = [];
+  /** @type {import("./legend.js").LegendRow[]} */
+  #rows = [];
+  #theme = readTheme();
+  #hidden;
+  #market;
+  #element;
+  #candles;
+
+  /**
+   * @param {HTMLElement} parent
+   * @param {import("./market.js").Market} market
+   * @param {import("./clock.js").Clock} clock
+   * @param {Set<string>} hidden the keys of the studies that the user switched off
+   */
+  constructor(parent, market, clock, hidden) {
+    this.#market = market;
+    this.#hidden = hidden;
+    this.#element = parent.appendChild(el("div", { class: "stage" }));
+    /** @type {ChartApi} */
+    this.chart = LightweightCharts.createChartEx(this.#element, timeAxis(market, clock), CHART_BEHAVIOR);
+    this.pricePane = this.#pane("price");
+    this.pricePane.api.setStretchFactor(3.4);
+    this.#candles = new Candles(this.pricePane, market);
+    this.applyTheme();
+    this.chart.subscribeCrosshairMove(({ logical }) => this.#showValues(logical ?? market.last));
+  }
+
+  /** @param {string} name */
+  #pane(name) {
+    const known = this.#panes.get(name);
+    if (known) return known.pane;
+    const legend = this.#element.appendChild(el("div", { class: "legend" }));
+    // The library has no event for a pane being resized, but it always repaints one.
+    const placeLegend = { over: () => (legend.style.top = `${this.#topOf(pane)}px`) };
+    const painters = () => [
+      placeLegend,
+      ...this.#viewsIn(name).flatMap((view) => (this.#hidden.has(view.study.key) ? [] : view.painters)),
+      ...(name === "price" ? this.overlays : []),
+    ];
+    /** @type {Pane} */
+    const pane = new Pane(this.chart, this.#market.last, painters, () => this.#theme);
+    pane.anchor.priceScale().applyOptions({ scaleMargins: { top: 0.2, bottom: 0.08 } });
+    this.#panes.set(name, { pane, legend });
+    return pane;
+  }
+
+  /** @param {Pane} pane */
+  #topOf(pane) {
+    const above = this.chart.panes().slice(0, pane.api.paneIndex());
+    return above.reduce((top, other) => top + other.getHeight() + 1, 0);
+  }
+
+  /** @param {string} name */
+  #viewsIn(name) {
+    return [...this.#studies.values()].filter((view) => view.study.pane === name);
+  }
+
+  /** The layers that are showing, each with its pane. */
+  get layers() {
+    return [...this.#studies.values()].flatMap(({ study: { layer, key, pane } }) =>
+      layer && !this.#hidden.has(key) ? [{ layer, pane: this.#pane(pane) }] : [],
+    );
+  }
+
+  /** @param {StateScene} state @param {Study[]} studies */
+  update(state, studies) {
+    this.#candles.update(state);
+    const wanted = new Map(studies.map((study) => [JSON.stringify(study), study]));
+    const before = this.#studies;
+    for (const [content, view] of before) if (!wanted.has(content)) view.remove(this.chart);
+    /** @param {string} layer */
+    const paintingsOf = (layer) => this.paintings.get(layer) ?? [];
+    this.#studies = new Map(
+      [...wanted].map(([content, study]) => [
+        content,
+        before.get(content) ?? new StudyView(study, this.#pane(study.pane), this.#market, paintingsOf),
+      ]),
+    );
+    for (const [name, { pane, legend }] of this.#panes) {
+      if (pane === this.pricePane || this.#viewsIn(name).length) continue;
+      this.#panes.delete(name);
+      this.chart.removeSeries(pane.anchor);
+      this.chart.removePane(pane.api.paneIndex());
+      legend.remove();
+    }
+    for (const remove of this.#removeLevels) remove();
+    this.#removeLevels = state.priceLines.map((level) => addLevel(this.pricePane, level, true));
+    this.#refreshPanes();
+  }
+
+  #refreshPanes() {
+    this.#rows = [];
+    for (const [name, { pane, legend }] of this.#panes) {
+      const views = this.#viewsIn(name);
+      const plotDecimals = views.flatMap(({ columns }) => columns.map(({ plot }) => plot.decimals));
+      const own = pane !== this.pricePane && plotDecimals.length > 0;
+      const decimals = own ? Math.max(...plotDecimals) : this.#market.decimals;
+      for (const series of pane.api.getSeries()) series.applyOptions({ priceFormat: priceFormat(decimals) });
+      const rows = views.map((view) => {
+        const { key } = view.study;
+        view.setVisible(!this.#hidden.has(key));
+        return studyRow(view, decimals, !this.#hidden.has(key), () => {
+          if (!this.#hidden.delete(key)) this.#hidden.add(key);
+          this.#refreshPanes();
+        });
+      });
+      if (pane === this.pricePane) rows.unshift(barRow(this.#market));
+      legend.replaceChildren(...rows.map((row) => row.element));
+      this.#rows.push(...rows);
+    }
+    this.#showValues(this.#market.last);
+    this.redraw();
+  }
+
+  /** @param {number} index */
+  #showValues(index) {
+    for (const row of this.#rows) row.show(index);
+  }
+
+  redraw() {
+    for (const { pane } of this.#panes.values()) pane.redraw();
+  }
+
+  /** Undoes any dragging of the price axes. */
+  autoScale() {
+    for (const { pane } of this.#panes.values()) pane.anchor.priceScale().setAutoScale(true);
+  }
+
+  applyTheme() {
+    this.#theme = readTheme();
+    this.chart.applyOptions(chartColors(this.#theme));
+  }
+
+  remove() {
+    this.chart.remove();
+    this.#element.remove();
+  }
+}

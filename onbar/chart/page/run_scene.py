@@ -1,0 +1,105 @@
+"""A run's result as a page draws it. Only data goes in, never a definition's source."""
+
+from collections.abc import Iterable, Iterator
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+from onbar.chart.page.scene import Scene, plot
+from onbar.core.diagnostics import Diagnostic, Severity
+from onbar.core.manifest import OutputDeclaration
+from onbar.market import Bars
+from onbar.market.timeframe import format_time
+
+if TYPE_CHECKING:
+    from onbar.runtime import Failure, Result
+
+# For outputs that declare no color. None is a candle's green or red, and each reads on light and on dark.
+_PALETTE = ("#3d7bfd", "#f59e0b", "#a855f7", "#06b6d4", "#ec4899", "#84a80b", "#f97316", "#7c8aa5")
+_EVENT_FIELDS = ("event", "intent", "label", "subtitle", "bar_time", "start", "known_at", "price", "payload")
+
+
+def run_scene(result: "Result") -> Scene:
+    declared = result.manifest.events if result.manifest else {}
+    shown = {"color", "paint", "description", "payload"}
+    return {
+        "status": result.status,
+        "events": [{name: getattr(event, name) for name in _EVENT_FIELDS} for event in result.events],
+        "eventKinds": {id: event.model_dump(mode="json", include=shown) for id, event in declared.items()},
+        "studies": list(_studies(result)),
+        "problems": [
+            *(issue.to_dict() for issue in result.issues),
+            *map(_failure, result.failures),
+            *(problem("warning", warning.message) for warning in result.warnings),
+        ],
+        "logs": [{"bar_time": log.bar_time, "message": log.message} for log in result.logs],
+        "logsDropped": result.logs_dropped,
+    }
+
+
+def unrun_scene(issues: Iterable[Diagnostic], cause: str | None = None) -> Scene:
+    """For a draft that could not be run."""
+    return {
+        "status": "invalid",
+        "events": [],
+        "eventKinds": {},
+        "studies": [],
+        "problems": [*(issue.to_dict() for issue in issues), *([problem("error", cause)] if cause else [])],
+        "logs": [],
+        "logsDropped": 0,
+    }
+
+
+def problem(severity: Severity, message: str) -> Scene:
+    return {"severity": severity, "message": message, **dict.fromkeys(("help", "path", "line", "column"))}
+
+
+def _failure(failure: "Failure") -> Scene:
+    place = {"path": failure.path, "line": failure.line, "column": failure.column}
+    if failure.bar_time is None:
+        return {**problem("error", failure.message), **place}
+    times = "On" if failure.count == 1 else f"On {failure.count:,} bars, first on"
+    when = f"{times} bar {failure.bar_index} ({format_time(failure.bar_time)})."
+    return {**problem("error", failure.message), **place, "help": when}
+
+
+def _studies(result: "Result") -> Iterator[Scene]:
+    if result.manifest is None or not len(result.market):
+        return
+    for declared, spare_color in zip(result.manifest.outputs.values(), cycle(_PALETTE)):
+        if declared.id in result.outputs:
+            color = declared.color or spare_color
+            yield {
+                "key": f"output:{declared.id}",
+                "label": declared.label or declared.id,
+                "pane": "price" if declared.pane == "price" else f"output:{declared.pane}",
+                "color": color,
+                **_drawn(declared, result.outputs[declared.id], result.market, color),
+            }
+
+
+def _drawn(declared: OutputDeclaration, output: Scene, bars: Bars, color: str) -> Scene:
+    match declared.kind:
+        case "line":
+            return {"plots": [plot(output["values"], bars, color)]}
+        case "histogram":
+            return {"plots": [plot(output["values"], bars, declared.color, kind="histogram")]}
+        case "marker":
+            return {"markers": output["items"]}
+        case "segment":
+            return {"segments": output["items"]}
+        case "hline" | "range":
+            return {"zones": [_zone(item) for item in output["items"]]}
+        case "layer":
+            return {"layer": declared.id}
+
+
+def _zone(item: Scene) -> Scene:
+    top, bottom = (item["price"],) * 2 if "price" in item else (item["top"], item["bottom"])
+    return {
+        "start": item["start"],
+        "end": item["ended_at"],
+        "top": top,
+        "bottom": bottom,
+        "label": item["label"],
+        "color": item["color"],
+    }
