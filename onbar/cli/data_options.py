@@ -36,7 +36,7 @@ StampOption = Annotated[
 TfOption = Annotated[str | None, _option("--tf", "TIMEFRAME", "Aggregate up to this, such as 15m or 1d.")]
 SymbolOption = Annotated[
     str | None,
-    _option("--symbol", "NAME", "Which symbol to take from the file, or what to call its only one."),
+    _option("--symbol", "NAME", "Which symbol, sheet or archive member to take; or a name, if it has none."),
 ]
 DayfirstOption = Annotated[bool, _option("--dayfirst", None, "03/04/2024 is 3 April.")]
 MonthfirstOption = Annotated[bool, _option("--monthfirst", None, "03/04/2024 is March 4.")]

@@ -1,5 +1,6 @@
 """The ways in: bars from a file, or from a DataFrame."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from onbar.core.errors import DataError, UsageError
@@ -51,8 +52,10 @@ def read_frame(frame: "pd.DataFrame", options: Options) -> Bars:
     import pandas as pd
 
     from onbar.market.reading.assemble import assemble
-    from onbar.market.reading.frames import table_of_frame
+    from onbar.market.reading.frames import table_of_frame, timeframe_of_index
 
     if not isinstance(frame, pd.DataFrame):
         raise UsageError(f"from_frame takes a pandas DataFrame, not {type(frame).__name__}")
+    if len(frame) == 1 and options.timeframe is None:
+        options = replace(options, timeframe=timeframe_of_index(frame))
     return assemble(table_of_frame(frame, options.symbol), options)

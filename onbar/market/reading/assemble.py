@@ -12,7 +12,7 @@ from onbar.core.errors import DataError
 from onbar.market.aggregate import aggregate
 from onbar.market.bars import FIELDS, Bars, Values
 from onbar.market.reading.layout import find_layout
-from onbar.market.reading.opening_times import opening_times, overlaps
+from onbar.market.reading.opening_times import longer_stretches, opening_times, overlaps
 from onbar.market.reading.options import Options
 from onbar.market.reading.rows import read_rows
 from onbar.market.reading.stamps import read_stamps
@@ -54,6 +54,8 @@ def assemble(table: Table, options: Options) -> Bars:
     timeframe = _timeframe(rows.time, options)
     time = opening_times(rows.time, timeframe, dated, options.stamped_at_close, notices)
     notices += overlaps(time, timeframe, rows.numbers)
+    if options.timeframe is None:
+        notices += longer_stretches(time, timeframe, rows.numbers)
     bars = Bars(time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices)
     if options.tf is not None:
         bars = aggregate(bars, options.tf)
@@ -133,7 +135,7 @@ def _once_each(rows: _Rows, notices: list[Notice]) -> _Rows:
             f"row {rows.numbers[first]} and row {rows.numbers[second]} are different bars at one time, "
             f"{format_time(rows.time[index])} ({FIELDS[field]} {values[first]} and {values[second]}); "
             + ("if a clock change repeats that hour, pass --tz; otherwise " if rows.on_wall[index] else "")
-            + "remove one"
+            + 'remove one, or if they are two symbols, call their column "symbol"'
         )
     notices.append(Notice("duplicates_merged", f"merged {counted(rows.numbers[repeats], 'exact repeat')}"))
     return rows.take(np.delete(np.arange(len(rows.time)), repeats))

@@ -1,5 +1,7 @@
 """Decides whether 03/04/2024 is day-first or month-first, from the whole column."""
 
+import re
+
 import numpy as np
 
 from onbar.core.diagnostics import Notice
@@ -11,6 +13,7 @@ from onbar.market.timeframe import DAY, HOUR, Times
 
 # Longer than any holiday, and shorter than the jump that swapping day and month makes of one day.
 _LONGEST_CLOSURE = 20 * DAY
+_CENTURY_JUMP = 95 * 365 * DAY
 _OPTIONS = {"dmy": "--dayfirst", "mdy": "--monthfirst"}
 
 
@@ -35,6 +38,13 @@ def read_dates(
         first = {"dmy": "day", "mdy": "month", "ymd": "year"}[order]
         raise table.fault(column, faulty, f"is not a date with the {first} first, {reason}")
     times = _best(table, column, readings, notices)
+    if np.abs(np.diff(times)).max(initial=0) > _CENTURY_JUMP and not any(
+        re.search(r"\d{4}", t) for t in texts
+    ):
+        jumps = np.append(False, np.abs(np.diff(times)) > _CENTURY_JUMP)
+        raise table.fault(
+            column, jumps, "leaps a century, as two-digit years mean 1950 to 2049; write them in full"
+        )
     year_first = {text[:4].isdigit() for text in texts}
     if len(year_first) == 2 and not _is_ordered(times):
         raise DataError(

@@ -27,6 +27,7 @@ from onbar.market.reading.table import Column, Table
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _TOP_BYTES = 2**18
+_CUT_IN_QUOTES = re.compile(rb'(?:[^"]*+"[^"]*+")*+[^"]*[,;\t|]"[^"]*+')
 _CLOCK = re.compile(r"\d\d?:\d\d\S*")
 
 
@@ -47,6 +48,8 @@ def table_of_text(data: bytes, symbol: str | None) -> Table:
     bars = [row for row in top[header.first_row :] if holds_numbers(row)]
     names = _names_of_all_columns(header, bars, separator)
     width = len(names) if names else Counter(map(len, bars or top[header.first_row :])).most_common(1)[0][0]
+    if _CUT_IN_QUOTES.fullmatch(data[-_TOP_BYTES:].splitlines()[-1]) and not data.endswith((b"\n", b"\r")):
+        raise DataError(f"row {_count_lines(data)} ends inside a quoted cell: the file looks truncated")
     table = _read_even_rows(body, separator, width, header.first_row, b'"' in data)
     if table is None:
         table = _read_uneven_rows(bytes(body), separator, width, header.first_row)

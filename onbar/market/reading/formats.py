@@ -15,6 +15,8 @@ from onbar.market.reading.table import Table, choose
 
 _DEEPEST_NESTING = 3
 _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*([\[\]{"]|-?[0-9.]+\s*,)|[\[{]\s*$)')
+_FENCE = re.compile(rb"```\w*")
+_COMMENT_LINES = re.compile(rb"(?:\s*+(?://|#)[^\r\n]*+){1,200}+")
 _MARKUP_START = re.compile(rb"\s*<(\?xml|!doctype|html|table|head|body)", re.IGNORECASE)
 
 
@@ -44,12 +46,22 @@ def _read_unpacked(data: bytes, symbol: str | None, limit: int) -> Table:
         return table_of_parquet(data, symbol, limit)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError("it is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV")
-    text = as_utf8(data)
+    text = _without_fence(as_utf8(data))
     if not text or text.isspace():
         raise DataError("the file is empty")
     if _MARKUP_START.match(text):
         raise DataError("it is a web page or XML, not a table of bars; download or export it as CSV")
-    return table_of_json(text, symbol) if _JSON_START.match(text) else table_of_text(text, symbol)
+    comments = _COMMENT_LINES.match(text)
+    start = comments.end() if comments else 0
+    if _JSON_START.match(text, start):
+        return table_of_json(b"\n" * text.count(b"\n", 0, start) + text[start:], symbol)
+    return table_of_text(text, symbol)
+
+
+def _without_fence(text: bytes) -> bytes:
+    """Text copied from a chat or a README. Its lines keep their numbers."""
+    fence = _FENCE.match(text)
+    return text[fence.end() :].rstrip().removesuffix(b"```") if fence else text
 
 
 def _open_zip(data: bytes) -> zipfile.ZipFile:

@@ -9,6 +9,7 @@ from onbar.core.errors import DataError
 from onbar.market.reading.header import one_ticker, prices_named
 from onbar.market.reading.source import check_size, damage_reported
 from onbar.market.reading.table import Column, Table, column_of
+from onbar.market.timeframe import Timeframe
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,15 @@ def table_of_frame(frame: "pd.DataFrame", symbol: str | None) -> Table:
         return Table(None, columns, rows)
     table = Table([*(str(level.name or "") for level in index), *names], columns, rows)
     return one_ticker(table, [""] * len(index) + tickers, symbol)
+
+
+def timeframe_of_index(frame: "pd.DataFrame") -> Timeframe | None:
+    import pandas as pd
+
+    step = getattr(frame.index, "freq", None)
+    if not isinstance(step, pd.offsets.Tick | pd.offsets.Day) or step.nanos <= 0 or step.nanos % 10**9:
+        return None
+    return Timeframe(step.nanos // 10**9, "s")
 
 
 def table_of_parquet(data: bytes, symbol: str | None, limit: int) -> Table:

@@ -49,6 +49,10 @@ def find_header(top: Sequence[Row]) -> Header | None:
         elif named is not None and _is_bar(row):
             break
     if named is not None:
+        # Sorting a sheet, or joining two files, can leave bars above the header.
+        for index, row in enumerate(top[:named]):
+            if len(_filled(row)) >= 5 and _is_bar(row) and _is_dated_like(row, top[named]):
+                return Header([cell.strip() for cell in top[named]], [], index)
         return _with_tickers(top, named)
     # pandas writes 0,1,2,… above columns that have no names.
     first = next((index for index, row in enumerate(top) if _is_bar(row) and not _counts_up(row)), None)
@@ -88,15 +92,18 @@ def _with_tickers(top: Sequence[Row], named: int) -> Header:
         if not row or (row[0] and symbol_rank(row[0]) is None) or not _filled(row[1:]):
             continue
         repeats = len(names) - len(set(names)) >= 3
-        if not repeats and (not row[0] or len(row) < len(names)):
+        if not repeats and (not row[0] or len(set(_filled(row[1:]))) > 1):
             continue
         if not row[0] and holds_numbers(row):
             continue
         first_row = max(index, named) + 1
         below = top[first_row] if first_row < len(top) else []
         index_named = len(_filled(below)) == 1 and time_of(below[0]) is not None
-        names = [below[0].strip() if index_named else "", *_spread(names[1:])]
-        return Header(names, ["", *_spread(row[1:])], first_row + index_named)
+        # yfinance calls the row of names "Price".
+        corner = "" if names[0] == "Price" and prices_named(names[1:]) == 4 else names[0]
+        names = [below[0].strip() if index_named else corner, *_spread(names[1:])]
+        tickers = _spread([*row[1:], *[""] * (len(names) - len(row))])
+        return Header(names, ["", *tickers], first_row + index_named)
     return Header(names, [], named + 1)
 
 
@@ -110,6 +117,11 @@ def _spread(cells: Row) -> list[str]:
 
 def _is_bar(row: Row) -> bool:
     return holds_numbers(row) or (len(_filled(row)) >= 5 and DATE.match(row[0].strip()) is not None)
+
+
+def _is_dated_like(row: Row, names: Row) -> bool:
+    cells = [cell.strip() for cell, name in zip(row, names, strict=False) if time_of(name)]
+    return any(DATE.match(cell) or re.match(r"\d{8}", cell) for cell in cells)
 
 
 def _counts_up(row: Row) -> bool:

@@ -10,19 +10,24 @@ from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.bars import PRICES
 from onbar.market.reading.header import DATE
-from onbar.market.reading.names import SIDES, price_of, symbol_rank, time_of
+from onbar.market.reading.names import SIDES, names_a_date, price_of, symbol_rank, time_of
+from onbar.market.reading.numeric_times import ROUNDED
 from onbar.market.reading.options import Options
 from onbar.market.reading.spellings import read_date, zone_in_name
 from onbar.market.reading.stamps import NUMERIC
-from onbar.market.reading.table import Table, choose, listed, sample
+from onbar.market.reading.table import Column, Table, choose, listed, sample
 
 _CLOCK = re.compile(
-    r"((1899|1900|1970)-\d\d-\d\d[T ])?(\d\d?[:.]\d\d([:.]\d\d[.,\d]*)?|\d\d?(?= ?[AaPp]))\s*([-+A-Za-z].*)?"
+    r"((1899-12-3[01]|1900-01-01|1970-01-01)[T ])?"
+    r"(\d\d?[:.h]\d\d([:.]\d\d([.,:]\d+)?)?|\d\d?(?=\s?[AaPp]\.? ?[Mm]))\s*([-+A-Za-z].*)?"
 )
+_DOTTED = re.compile(r"\d\d?\.\d\d\.\d\d")
+_INDEX_NAME = re.compile(r"|index|level_\d|__index_level_\d__|Unnamed: 0|None")
 _BARE_CLOCK = re.compile(r"\d{1,6}|0?[.,]\d+")
 _ZONED = re.compile(r".*:\d\d(\.\d+)? ?(Z|UTC|GMT.*|[-+]\d\d(:?\d\d)?)|\d{9,}(\.\d+)?")
 _TIME_OF_DAY = re.compile(r"[T ](?!00:00(:00|$))\d\d?[:.-]?(\d\d|[AP]M)")
-_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+\d+")
+_TICKER = re.compile(r"(?!(TRUE|FALSE|NULL|NA|N/A)$)[\^/]?[A-Z][-A-Z\d./=_:!]+")
+_DATE_DIGITS = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
 _ADVICE = "bars need a time and open, high, low and close columns"
 
 
@@ -44,6 +49,12 @@ def find_layout(table: Table, options: Options, notices: list[Notice]) -> Layout
     time, clock = _time_columns(table, table.names, prices, options)
     symbols = [
         (rank, index) for index, name in enumerate(table.names) if (rank := symbol_rank(name)) is not None
+    ]
+    # "T" is Polygon's ticker, but Binance's closing time.
+    symbols = symbols or [
+        (0, index)
+        for index, name in enumerate(table.names)
+        if (name == "T" or _INDEX_NAME.fullmatch(name)) and _mostly(_TICKER, sample(table.columns[index]))
     ]
     return Layout(time, clock, prices, min(symbols)[1] if symbols else None, family)
 
@@ -97,12 +108,18 @@ def _time_columns(
         for index in cells
         if cells[index] and (found := time_of(names[index])) and not (names[index] == "T" and "t" in names)
     }
-    clocks = [index for index in named if _mostly(_CLOCK, cells[index])]
+    clocks = [index for index in named if _mostly(_CLOCK, cells[index]) and not names_a_date(names[index])]
     dated = [index for index in named if index not in clocks and _holds_times(table, index, cells[index])]
+    if not dated:
+        # 01.03.24 could be a clock time, but then there would be a date beside it.
+        dated = [index for index in clocks if _mostly(_DOTTED, cells[index])][:1]
+        clocks = [index for index in clocks if index not in dated]
+    indexes = [index for index in cells if _INDEX_NAME.fullmatch(names[index])]
+    dated += [index for index in indexes if _holds_dates(table, index, cells[index])]
     if not dated:
         unnamed = [index for index in cells if index not in named]
         dated = [index for index in unnamed if _holds_dates(table, index, cells[index])]
-        dated = dated or [i for i in unnamed if names[i] in ("", "index") and _mostly(_ZONED, cells[i])]
+        dated = dated or [index for index in indexes if _mostly(_ZONED, cells[index])]
     # A named column that holds no times is still read, for an error that shows a value.
     dated = dated or [index for index in named if index not in clocks]
     if not dated:
@@ -118,7 +135,7 @@ def _time_columns(
             or zone_in_name(names[index]) is not None
         )
         timed = any(_TIME_OF_DAY.search(cell) for cell in cells[index])
-        rounded = any(_ROUNDED.fullmatch(cell) for cell in cells[index])
+        rounded = _mostly(ROUNDED, cells[index])
         return (
             rounded,
             closing > options.stamped_at_close,
@@ -133,7 +150,7 @@ def _time_columns(
     clocks += [
         index
         for index in named
-        if index != time and index not in dated and _mostly(_BARE_CLOCK, cells[index])
+        if index not in dated and _is_bare_clock(names[index], cells[index], table.columns[time])
     ]
     clock = min(
         clocks,
@@ -146,6 +163,18 @@ def _time_columns(
     return time, clock
 
 
+def _is_bare_clock(name: str, cells: list[str], dates: Column) -> bool:
+    """Such as 93000. Beside daily bars, a small number is a weekday or a count, not an hour."""
+    if names_a_date(name) or not _mostly(_BARE_CLOCK, cells):
+        return False
+    return _repeats(dates) or max(map(len, cells)) > 3
+
+
+def _repeats(dates: Column) -> bool:
+    top = sample(dates[:40])
+    return len(set(top)) * 3 <= len(top) * 2
+
+
 def _by_position(table: Table) -> Layout:
     """With no header: a time, perhaps a clock time, then open, high, low and close."""
     cells = [sample(column) for column in table.columns]
@@ -154,9 +183,8 @@ def _by_position(table: Table) -> Layout:
         raise DataError(f"it has no header, and no column of dates or times; {_ADVICE}")
     following = cells[time + 1] if time + 1 < len(cells) else []
     # 093000 is a clock time where the dates repeat or it has a leading zero; otherwise it is a price.
-    repeats = len(set(top := sample(table.columns[time][:40]))) * 2 <= len(top)
     bare = all(cell.isdigit() for cell in following) and (
-        repeats or any(re.match(r"0\d", c) for c in following)
+        _repeats(table.columns[time]) or any(re.match(r"0\d", cell) for cell in following)
     )
     spelled = _mostly(_CLOCK, following) and any(":" in cell for cell in following)
     clock = time + 1 if following and (spelled or bare) else None
@@ -172,7 +200,8 @@ def _by_position(table: Table) -> Layout:
         raise DataError(
             f"it has no header, and only {len(rest)} columns of numbers after the time; {_ADVICE}"
         )
-    symbol = next((index for index in words if index < rest[0] and index != time), None)
+    tickers = [index for index in words if index < rest[0] or _mostly(_TICKER, cells[index])]
+    symbol = next((index for index in tickers if index != time), None)
     return Layout(time, clock, rest[:4], symbol)
 
 
@@ -187,7 +216,7 @@ def _holds_times(table: Table, index: int, cells: list[str]) -> bool:
     if _mostly(NUMERIC, cells):
         # Five digits are a spreadsheet's date, unless the table has a better one and these are HMMSS.
         digits = int(np.median([len(re.sub(r"[.,]\d*$|\D", "", cell)) for cell in cells]))
-        return digits >= 8 or _mostly(_ROUNDED, cells) or (digits == 5 and not _has_other_dates(table, index))
+        return digits >= 8 or _mostly(ROUNDED, cells) or (digits == 5 and not _has_other_dates(table, index))
     return _holds_dates(table, index, cells) or (
         bool(cells)
         and (bool(re.match(r"\d{8}[T _-]", cells[len(cells) // 2])) or any(read_date(cells[len(cells) // 2])))
@@ -197,9 +226,9 @@ def _holds_times(table: Table, index: int, cells: list[str]) -> bool:
 def _has_other_dates(table: Table, index: int) -> bool:
     for other, column in enumerate(table.columns):
         cells = sample(column)
-        if other != index and (
-            _holds_dates(table, other, cells) or _mostly(re.compile(r"(19|20)\d\d[01]\d[0-3]\d"), cells)
-        ):
+        # An epoch counts only right after it: further on, ten digits may be a volume.
+        is_epoch = other == index + 1 and _mostly(_ZONED, cells)
+        if other != index and (is_epoch or _holds_dates(table, other, cells) or _mostly(_DATE_DIGITS, cells)):
             return True
     return False
 

@@ -23,8 +23,8 @@ def _spellings(text: str) -> list[str]:
 # Within each list, the earlier name is preferred.
 _PRICES = {
     "open": _spellings(
-        "open opening o first eröffnung eröffnungskurs eroeffnung erster ouverture ouv apertura abertura "
-        "otwarcie открытие откр 开盘 开盘价 始値"
+        "open opening o first eröffnung eröffn eröffnungskurs eroeffnung erster ouverture ouv apertura "
+        "abertura otwarcie открытие откр 开盘 开盘价 始値"
     ),
     "high": _spellings(
         "high highest h hi max maximum hoch höchstkurs tageshoch haut plushaut máximo máxima massimo hoog "
@@ -64,6 +64,7 @@ _TIMES = set(
         "hour czas tijd дата время 日期 时间 日付 時刻 日時"
     )
 )
+_DATES = set(_spellings("date day dtyyyymmdd tradedate datum fecha data дата 日期 日付"))
 _TIME_FILLERS = set(
     _spellings("utc gmt local event bar candle period trade trading stamp ms s us ns iso at of")
 )
@@ -73,7 +74,8 @@ _NOT_A_TIME = set(
     _spellings("zone frame high low expiry expiration update updated modified created download export recv")
 )
 _SYMBOLS = _spellings(
-    "symbol ticker sym pair instrument code tscode stock asset contract security instrumentid"
+    "symbol ticker sym symbolname tickersymbol tradingsymbol pair instrument productid code tscode stock "
+    "asset coin contract security isin instrumentid name"
 )
 
 
@@ -127,6 +129,12 @@ def time_of(name: str) -> TimeName | None:
         return None
     plain = words <= _TIMES | _TIME_FILLERS | _OPENING | _CLOSING
     return TimeName(2 if not plain else 0 if words & _OPENING else 1, bool(words & _CLOSING))
+
+
+def names_a_date(name: str) -> bool:
+    """Whether it speaks of a date and not of a time of day."""
+    words = _TIMES.intersection(words_of(name))
+    return bool(words) and words <= _DATES
 
 
 def symbol_rank(name: str) -> int | None:

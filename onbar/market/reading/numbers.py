@@ -12,22 +12,23 @@ from onbar.market.bars import Values
 from onbar.market.reading.table import Column, Mask, Table, as_text, in_one_piece, is_text, matches, sample
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USDT?|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|HKD|kr\.?|zł|Rs\.?)"
-_GAP = "[ \u00a0\u202f\u2009]"
 _TIDYING = (
     ("[−–]", "-"),
     (r"^\((.*)\)$", r"-\1"),
-    (rf"^([-+]?){_CURRENCY}{_GAP}*", r"\1"),
-    (rf"{_GAP}*{_CURRENCY}$", ""),
+    (rf"^([-+]?){_CURRENCY} *", r"\1"),
+    (rf" *{_CURRENCY}$", ""),
     (r"^([\d.,]+)-$", r"-\1"),
     (r"^\+", ""),
-    (rf"(?:{_GAP}|['’])(\d\d\d)", r"_\1"),
-    (rf"(\d){_GAP}?[kK]$", r"\1e3"),
-    (rf"(\d){_GAP}?M$", r"\1e6"),
-    (rf"(\d){_GAP}?B$", r"\1e9"),
+    (r"[ '’](\d\d\d)", r"_\1"),
+    (r"(\d) ?[kK]$", r"\1e3"),
+    (r"(\d) ?M$", r"\1e6"),
+    (r"(\d) ?B$", r"\1e9"),
 )
 _PLAIN = r"^-?[\d.,]*$"
 _PROVES_A_POINT = re.compile(r"-?(\d*\.(\d{1,2}|\d{4,})|(0|\d{4,})\.\d+)")
 _MISSING = r"(?i)^(|null|none|nil|nan|nat|n/?a|n\.a\.|<na>|#n/a|#nv|\\n|\.|[-–—]+)$"
+_TOP_ROWS = 2000
+_JUMP = 50
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -58,7 +59,7 @@ class NumberReader:
 
     def read(self, indexes: Sequence[int]) -> list[Values]:
         columns = [self._table.columns[index] for index in indexes]
-        if (quick := self._read_plain(columns)) is not None:
+        if (quick := self._read_plain(dict(zip(indexes, columns, strict=True)))) is not None:
             return quick
         texts = {index: _tidied(self._table.columns[index]) for index in indexes if not self._is_typed(index)}
         mark = self._stated or self._mark_of(texts)
@@ -71,23 +72,27 @@ class NumberReader:
         kind = self._table.columns[index].type
         return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind))
 
-    def _read_plain(self, columns: list[Column]) -> list[Values] | None:
+    def _read_plain(self, columns: dict[int, Column]) -> list[Values] | None:
         """The usual case, at full speed: whole numbers, or points that are plainly decimal."""
-        texts = [column for column in columns if is_text(column)]
-        if len(texts) < len(columns) or self._stated == ",":
+        if self._stated == "," or not all(map(is_text, columns.values())):
             return None
-        proven = self._stated or any(
-            _PROVES_A_POINT.fullmatch(cell) for text in texts for cell in sample(text)
-        )
-        if not proven and any(pc.any(pc.match_substring(text, ".")).as_py() for text in texts):
-            return None
+        cells = [cell for column in columns.values() for cell in sample(column)]
         try:
-            values = [_floats(text) for text in texts]
+            # A failing cast still goes through every cell, so a sample is tried first.
+            _floats(pa.array(cells, pa.string()))
+            values = [_floats(column) for column in columns.values()]
         except pa.ArrowInvalid:
             return None
-        if proven:
+        if self._stated or self.mark == "." or any(map(_PROVES_A_POINT.fullmatch, cells)):
             self.mark = "."
-        return values
+            return values
+        if not any(pc.any(pc.match_substring(column, ".")).as_py() for column in columns.values()):
+            return values
+        # With no jump in size, as from 998 to 1.001, the top rows decide as all of them would.
+        if all(0 < column.max() < _JUMP * column.min() for column in values):
+            top = {index: _tidied(column[:_TOP_ROWS]) for index, column in columns.items()}
+            return values if self._mark_of(top) == "." else None
+        return None
 
     def _mark_of(self, texts: dict[int, Column]) -> str:
         shown = _marks_shown(texts)
@@ -109,7 +114,7 @@ class NumberReader:
         table = self._table
         seen = "," if "," in table.cell(index, int(marked.argmax())) else "."
         other = "." if seen == "," else ","
-        top = {at: _tidied(column[:2000]) for at, column in enumerate(table.columns) if is_text(column)}
+        top = {at: _tidied(column[:_TOP_ROWS]) for at, column in enumerate(table.columns) if is_text(column)}
         shown = _marks_shown(top)
         if len(shown) == 1:
             return next(iter(shown))
@@ -117,7 +122,7 @@ class NumberReader:
         values = np.abs(_parse(text, seen))
         whole = values[~marked & (values > 0)]
         if len(whole):
-            return other if whole.max() > 50 * values[marked].min() else seen
+            return other if whole.max() > _JUMP * values[marked].min() else seen
         if seen == "." and table.separator != ";":
             return "."
         if table.separator != ";":
@@ -151,7 +156,8 @@ def _tidied(column: Column) -> Column:
     if not decorated.any():
         return text
     mask = pa.array(decorated)
-    cells = text.filter(mask)
+    # NFKC turns full-width digits into plain ones, and every kind of space into " ". It would make 2 of ².
+    cells = pc.utf8_normalize(pc.replace_substring_regex(text.filter(mask), r"\p{No}", "?"), "NFKC")
     for pattern, replacement in _TIDYING:
         cells = pc.replace_substring_regex(cells, pattern, replacement)
     return pc.replace_with_mask(in_one_piece(text), mask, in_one_piece(cells))

@@ -7,9 +7,11 @@ import pyarrow as pa
 
 from onbar.market.bars import Values
 from onbar.market.reading.spellings import read_date
-from onbar.market.reading.table import Column, Table, as_text, distinct, matches
+from onbar.market.reading.table import Column, Table, as_text, distinct, is_text, matches
 from onbar.market.timeframe import DAY, HOUR, MINUTE, SECOND, Times
 
+# A spreadsheet shows, and saves, only six digits of a long number.
+ROUNDED = re.compile(r"\d(?:[.,]\d{1,5})?[eE]\+\d+")
 _EXCEL_DAYS_BEFORE_1970 = 25_569
 # 1927 to 2119.
 _EXCEL_DAYS = (10_000, 80_000)
@@ -22,11 +24,16 @@ def read_numeric_times(table: Table, column: int, numbers: Values) -> tuple[Time
     """The times in ms, and whether they are a wall clock's."""
     if not np.isfinite(numbers).all():
         raise table.fault(column, ~np.isfinite(numbers), "is not a time, as the other rows' numbers are")
+    if numbers[0] > 1e8 and is_text(table.columns[column]):
+        rounded = matches(as_text(table.columns[column][:50]), f"^{ROUNDED.pattern}$")
+        if len(numbers) > 1 and rounded.all():
+            raise table.fault(column, rounded, "was rounded by a spreadsheet; export the file again")
     middle = float(np.median(numbers[:: max(len(numbers) // 100, 1)]))
     if _EXCEL_DAYS[0] <= middle < _EXCEL_DAYS[1]:
         return _to_the_minute((np.clip(numbers, -1e6, 1e6) - _EXCEL_DAYS_BEFORE_1970) * DAY), True
     for clock_digits in (0, 2, 4, 6):
-        if 1800_00_00 < middle / 10**clock_digits < 2100_00_00:
+        # 1800000000 is an epoch of 2027, and no one has hourly bars from 1800.
+        if (1970_00_00 if clock_digits else 1800_00_00) < middle / 10**clock_digits < 2100_00_00:
             ms = _of_calendar_digits(np.clip(numbers, 0, 1e15), clock_digits)
             if not np.isnan(ms).any():
                 return ms.astype(np.int64), True
@@ -56,10 +63,6 @@ def _of_epochs(table: Table, column: int, numbers: Values) -> Times:
     if largest < 1e8 or largest >= 1e19:
         problem = "is not a time: a number must be an epoch in s, ms, µs or ns, or a date such as 20240301"
         raise table.fault(column, size == largest, problem)
-    if numbers[0] == numbers[min(1, len(numbers) - 1)]:
-        rounded = matches(as_text(table.columns[column][:2]), r"^\d[.,]\d{1,5}E\+\d+$")
-        if len(numbers) > 1 and rounded.all():
-            raise table.fault(column, rounded, "was rounded by a spreadsheet; export the file again")
     unit = _UNITS[np.searchsorted(_UNIT_EDGES, largest, side="right")]
     if smallest * 100 < largest:
         # Exchanges have changed unit in mid-history. Only a series that passes 1970 has truly small values.

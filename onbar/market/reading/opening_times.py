@@ -10,6 +10,8 @@ from onbar.core.errors import DataError
 from onbar.market.reading.table import counted
 from onbar.market.timeframe import DAY, MINUTE, SECOND, Timeframe, Times, format_time
 
+_STRETCH = 20
+
 
 def opening_times(
     stamps: Times, timeframe: Timeframe, dated: bool, at_close: bool, notices: list[Notice]
@@ -24,7 +26,11 @@ def opening_times(
             notices.append(Notice("stamp_doubtful", message))
         return stamps
     if not dated:
-        opens = timeframe.open_times(stamps + _short_of_the_close(stamps, timeframe))
+        closes = stamps + _short_of_the_close(stamps, timeframe)
+        opens = timeframe.open_times(closes)
+        if timeframe.ms < DAY:
+            # A session's last bar may be short: the hourly bar that closes at 16:00 opened at 15:30.
+            opens[1:] = np.maximum(opens[1:], closes[:-1])
     elif timeframe.unit == "d":
         # A daily bar closes on its own date. A day earlier, its prices would be known before they traded.
         opens = stamps - (timeframe.ms - DAY)
@@ -49,6 +55,21 @@ def overlaps(opens: Times, timeframe: Timeframe, rows: NDArray[np.int64]) -> Ite
     early = np.diff(opens) < shortest
     if early.any():
         message = f"less than the timeframe, {timeframe}, passes before {counted(rows[1:][early], 'bar')}"
+        yield Notice("irregular_bars", message)
+
+
+def longer_stretches(opens: Times, timeframe: Timeframe, rows: NDArray[np.int64]) -> Iterator[Notice]:
+    """Gaps are normal, but not many equal ones in a row: those are the bars of another timeframe."""
+    steps = np.diff(opens)
+    long = np.flatnonzero(steps >= 2 * timeframe.ms)
+    goes_on = (np.diff(long) == 1) & (np.diff(steps[long]) == 0)
+    starts = np.flatnonzero(np.append(True, ~goes_on))
+    lengths = np.diff(starts, append=len(long))
+    if lengths.max() >= _STRETCH:
+        message = (
+            f"the {lengths.max() + 1:,} bars from row {rows[long[starts[lengths.argmax()]]]} are evenly "
+            f"spaced but further apart than {timeframe}; the file may mix timeframes"
+        )
         yield Notice("irregular_bars", message)
 
 

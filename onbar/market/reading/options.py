@@ -35,6 +35,10 @@ class Options:
             raise UsageError(f'--stamp is "open" or "close", not "{stamp}"')
         if decimal is not None and decimal not in _MARKS:
             raise UsageError(f'--decimal is "point" or "comma", not "{decimal}"')
+        if dayfirst not in (None, True, False):
+            raise UsageError(f"dayfirst is True, False or None, not {dayfirst!r}")
+        if not isinstance(symbol, str | None):
+            raise UsageError(f"symbol must be text, not {symbol!r}")
         return cls(
             None if tz is None else zone(tz),
             stamp == "close",

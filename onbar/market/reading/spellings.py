@@ -27,6 +27,9 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([-+])(\d\d?)(?::?([0-5]\d))?(?::00)?(?: ?[
 # CST, IST and BST each stand for several zones, so those need --tz.
 _HOURS_AHEAD = {"Z": 0, "UTC": 0, "GMT": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8}
 _HOURS_AHEAD |= {"PDT": -7, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9}
+# Some vendors write the winter's abbreviation all year.
+WINTER_NAMES = {"EST": "America/New_York", "MST": "America/Denver", "PST": "America/Los_Angeles"}
+WINTER_NAMES |= {"CET": "Europe/Berlin", "EET": "Europe/Athens"}
 _REGIONS = {"ET": "America/New_York", "CT": "America/Chicago", "PT": "America/Los_Angeles"}
 
 

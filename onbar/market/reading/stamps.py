@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -14,14 +15,16 @@ from onbar.market.reading.date_order import read_dates
 from onbar.market.reading.numbers import NumberReader
 from onbar.market.reading.numeric_times import clock_texts, read_numeric_times
 from onbar.market.reading.options import Options
-from onbar.market.reading.spellings import read_clock, read_zone, zone_in_name
+from onbar.market.reading.spellings import WINTER_NAMES, read_clock, read_zone, zone_in_name
 from onbar.market.reading.table import Column, Mask, Table, as_text, distinct, is_text, matches, sample
-from onbar.market.timeframe import DAY, Times
+from onbar.market.reading.wall_clock import instants
+from onbar.market.timeframe import DAY, HOUR, Times
+from onbar.market.zones import zone
 
 # "01.03.2024" is not one, and neither is the month "2024.03".
 NUMERIC = re.compile(r"-?\d{5,}([.,]\d+)?|-?\d[.,]\d+[eE]\+?\d+|\d{1,3}([,. \u00a0\u202f'’]\d{3})+([.,]\d+)?")
 
-_MERIDIEM = r"[-\s\x{a0}\x{202f}]*[AaPp]\.? ?[Mm]\.?"
+_MERIDIEM = r"[-\s\x{a0}\x{202f}]*[AaPp]\.? ?[Mm]\b\.?"
 _CLOCK = rf"\d\d?[:.h]\d\d(?:[:.]\d\d(?:[.,:]\d+)?)?(?:{_MERIDIEM})?|\d\d?{_MERIDIEM}"
 _CLOCK_AND_ZONE = rf"(?P<clock>{_CLOCK})\s*(?P<zone>(?:[-+A-Za-z].*)?)"
 _PARTS = rf"^(?P<date>.*?)(?:(?:T|[\s\x{{a0}}_,;@]+(?:- )?){_CLOCK_AND_ZONE})?$"
@@ -43,21 +46,26 @@ class Stamps:
     """The rows whose `ms` is a wall clock's reading, not yet an instant."""
     zone: ZoneInfo | None = None
     """That wall clock's zone, where the file names it."""
+    suffix: str = ""
+    """The zone as written, where every row has the same."""
 
 
 def read_stamps(
     table: Table, column: int, clock: int | None, options: Options, notices: list[Notice]
 ) -> Stamps:
-    stamps = _read_column(table, column, options, notices)
-    if clock is not None and stamps.on_wall.all() and not (stamps.ms % DAY).any():
-        parts = pc.extract_regex(clock_texts(table, clock), rf"^(?:[-\d/]{{8,10}}[T ])?{_CLOCK_AND_ZONE}$")
-        if parts.null_count:
-            raise table.fault(clock, np.asarray(parts.is_null()), "is not a time of day; write it as 09:30")
-        zones = _read_zones(table, clock, pc.struct_field(parts, "zone"), options)
-        stamps = replace(zones, ms=stamps.ms + zones.ms + _read_clocks(table, clock, parts))
+    stamps = _read_plain(table, column)
+    if stamps is None:
+        stamps = _of_text(table, column, clock, options, notices)
+    elif clock is not None and _are_midnights(stamps):
+        clocks = _of_clock_column(table, clock, options)
+        stamps = replace(clocks, ms=stamps.ms + clocks.ms)
     if stamps.ms.min() < EARLIEST or stamps.ms.max() >= LATEST:
         faulty = (stamps.ms < EARLIEST) | (stamps.ms >= LATEST)
         raise table.fault(column, faulty, "is not a time from the years 1700 to 2199")
+    if stamps.on_wall.all():
+        _refuse_twelve_hour_clock(table, column if clock is None else clock, stamps.ms)
+    if stamps.suffix in WINTER_NAMES:
+        return _with_winter_name(stamps, options, notices)
     names = [table.names[index] for index in (column, clock) if table.names and index is not None]
     named = zone_in_name(" ".join(names))
     if isinstance(named, int):
@@ -65,7 +73,40 @@ def read_stamps(
     return replace(stamps, zone=stamps.zone or named)
 
 
-def _read_column(table: Table, column: int, options: Options, notices: list[Notice]) -> Stamps:
+def _refuse_twelve_hour_clock(table: Table, column: int, wall: Times) -> None:
+    """Sorting such rows would put each afternoon before its morning."""
+    if (wall[:500] % DAY >= 13 * HOUR).any():
+        return
+    hours, steps = wall % DAY // HOUR, np.diff(wall)
+    backwards = steps * np.sign(np.sign(steps).sum()) < 0
+    wraps = backwards & (np.abs(np.diff(wall // HOUR)) == 11) & (np.maximum(hours[1:], hours[:-1]) == 12)
+    if wraps.any() and hours.min() >= 1 and hours.max() <= 12:
+        problem = "is on a 12-hour clock with no AM or PM; export the times on a 24-hour clock"
+        raise table.fault(column, np.append(False, wraps), problem)
+
+
+def _with_winter_name(stamps: Stamps, options: Options, notices: list[Notice]) -> Stamps:
+    """In July, "EST" may mean UTC-5 or, more often, New York's clock."""
+    region, offset = WINTER_NAMES[stamps.suffix], read_zone(stamps.suffix)
+    assert isinstance(offset, int)
+    wall = stamps.ms + offset
+    if options.zone is not None and options.zone.tzname(datetime(2024, 1, 1)) == stamps.suffix:
+        return Stamps(wall, np.ones(len(wall), np.bool_))
+    if (instants(wall, zone(region))[1] != stamps.ms).any():
+        message = (
+            f"the times say {stamps.suffix} in summer too, and were read with no clock change; "
+            f"if they follow the local clock, pass --tz {region}"
+        )
+        notices.append(Notice("timezone_assumed", message))
+    return stamps
+
+
+def _are_midnights(stamps: Stamps) -> bool:
+    return bool(stamps.on_wall.all()) and not (stamps.ms % DAY).any()
+
+
+def _read_plain(table: Table, column: int) -> Stamps | None:
+    """Typed times, numbers and ISO 8601. None for any other text."""
     values = table.columns[column]
     if values.null_count:
         raise table.fault(
@@ -87,7 +128,7 @@ def _read_column(table: Table, column: int, options: Options, notices: list[Noti
             return _of_timestamps(values.cast(kind))
         except pa.ArrowInvalid:
             continue
-    return _of_text(table, column, options, notices)
+    return None
 
 
 def _of_timestamps(values: Column) -> Stamps:
@@ -99,24 +140,34 @@ def _of_timestamps(values: Column) -> Stamps:
     )
 
 
-def _of_text(table: Table, column: int, options: Options, notices: list[Notice]) -> Stamps:
+def _of_text(table: Table, column: int, clock: int | None, options: Options, notices: list[Notice]) -> Stamps:
     text = as_text(table.columns[column])
     for pattern, replacement in _REWRITES:
         if matches(pa.array(sample(text), pa.string()), pattern).any():
             text = pc.replace_substring_regex(text, pattern, replacement)
     parts = pc.extract_regex(pc.replace_substring(text, "\n", " "), _PARTS)
-    zones = _read_zones(table, column, pc.struct_field(parts, "zone"), options)
-    clocks = _read_clocks(table, column, parts) + zones.ms
+    clocks = _read_clocks(table, column, parts, options)
+    if clock is not None and _are_midnights(clocks):
+        clocks = _of_clock_column(table, clock, options)
     dates = pc.struct_field(parts, "date")
-    return replace(zones, ms=read_dates(table, column, dates, clocks, options.dayfirst, notices))
+    return replace(clocks, ms=read_dates(table, column, dates, clocks.ms, options.dayfirst, notices))
 
 
-def _read_clocks(table: Table, column: int, parts: Column) -> Times:
+def _of_clock_column(table: Table, column: int, options: Options) -> Stamps:
+    parts = pc.extract_regex(clock_texts(table, column), rf"^(?:[-\d/]{{8,10}}[T ])?{_CLOCK_AND_ZONE}$")
+    if parts.null_count:
+        raise table.fault(column, np.asarray(parts.is_null()), "is not a time of day; write it as 09:30")
+    return _read_clocks(table, column, parts, options)
+
+
+def _read_clocks(table: Table, column: int, parts: Column, options: Options) -> Stamps:
+    """Its `ms` is what to add to each row's date."""
+    zones = _read_zones(table, column, pc.struct_field(parts, "zone"), options)
     texts, which = distinct(pc.struct_field(parts, "clock"))
     clocks = np.array([read_clock(text) for text in texts], dtype=np.float64)[which]
     if np.isnan(clocks).any():
         raise table.fault(column, np.isnan(clocks), "has no valid time of day")
-    return clocks.astype(np.int64)
+    return replace(zones, ms=zones.ms + clocks.astype(np.int64))
 
 
 def _read_zones(table: Table, column: int, zones: Column, options: Options) -> Stamps:
@@ -137,4 +188,6 @@ def _read_zones(table: Table, column: int, zones: Column, options: Options) -> S
             )
     offsets = np.array([-found if isinstance(found, int) else 0 for found in read], dtype=np.int64)
     on_wall = np.array([not isinstance(found, int) for found in read])
-    return Stamps(offsets[which], on_wall[which], named[0] if named else None)
+    return Stamps(
+        offsets[which], on_wall[which], named[0] if named else None, texts[0] if len(texts) == 1 else ""
+    )

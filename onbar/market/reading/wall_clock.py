@@ -18,11 +18,14 @@ def instants(wall: Times, zone: ZoneInfo) -> tuple[Times, Times]:
 
     Usually they are equal. The first is the earlier in a repeated hour, and the later in a skipped one.
     """
-    days, which = np.unique(wall // DAY, return_inverse=True)
+    day_of_row = wall // DAY
+    firsts = np.flatnonzero(np.diff(day_of_row, prepend=day_of_row[:1] - 1))
+    lengths = np.diff(firsts, append=len(wall))
+    days, which = np.unique(day_of_row[firsts], return_inverse=True)
     at_dawn, at_dusk = _offsets(days * DAY, zone, 0), _offsets(days * DAY + DAY - 1, zone, 1)
-    before = wall - at_dawn[which]
+    before = wall - np.repeat(at_dawn[which], lengths)
     after = before.copy()
-    changing = (at_dawn != at_dusk)[which]
+    changing = np.repeat((at_dawn != at_dusk)[which], lengths)
     before[changing] = wall[changing] - _offsets(wall[changing], zone, 0)
     after[changing] = wall[changing] - _offsets(wall[changing], zone, 1)
     return before, after
