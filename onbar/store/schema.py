@@ -112,8 +112,10 @@ collections = Table(
     _required("timeframe", Text),
     # A digest of the five columns above, which could be too long for an index.
     _required("digest", Text),
-    # A replacement that is still being written. No query sees it.
+    # Still being written, or left by a collect that was killed. No query sees it.
     _required("staged", Boolean),
+    # Declarations can depend on params, so the version's manifest will not do.
+    _required("manifest", AnyJson),
     _required("first_bar_time", BigInteger),
     _required("start_time", BigInteger),
     _required("last_bar_time", BigInteger),
@@ -138,14 +140,14 @@ bar_blocks = _collection_part("onbar_bars", _key("first_index", BigInteger), _re
 
 events = _collection_part(
     "onbar_events",
-    _key("known_at", BigInteger),
+    _key("bar_time", BigInteger),
     _key("position", BigInteger),
     _required("event", AnyText),
     _required("intent", Text),
     _required("label", AnyText),
     Column("subtitle", AnyText),
     _required("bar_index", BigInteger),
-    _required("bar_time", BigInteger),
+    _required("known_at", BigInteger),
     _required("start", BigInteger),
     _required("price", Double),
     _required("payload", AnyJson),

@@ -77,7 +77,7 @@ def _create_collections() -> None:
         "onbar_collections",
         sa.Column("id", big().with_variant(sa.Integer, "sqlite"), primary_key=True),
         *_not_null(tenant=sa.Text, published_id=sa.Text, version=sa.Integer, params=sa.Text),
-        *_not_null(symbol=sa.Text, timeframe=sa.Text, digest=sa.Text, staged=sa.Boolean),
+        *_not_null(symbol=sa.Text, timeframe=sa.Text, digest=sa.Text, staged=sa.Boolean, manifest=sa.Text),
         *_not_null(first_bar_time=big, start_time=big, last_bar_time=big, end_time=big),
         *_not_null(bars=big, events=big, updated_at=big),
         sqlite_autoincrement=True,
@@ -94,10 +94,10 @@ def _create_collections() -> None:
     _create_collection_part("onbar_bars", ["first_index"], *_not_null(first_index=big, data=sa.LargeBinary))
     _create_collection_part(
         "onbar_events",
-        ["known_at", "position"],
-        *_not_null(known_at=big, position=big, event=sa.Text, intent=sa.Text, label=sa.Text),
+        ["bar_time", "position"],
+        *_not_null(bar_time=big, position=big, event=sa.Text, intent=sa.Text, label=sa.Text),
         sa.Column("subtitle", sa.Text),
-        *_not_null(bar_index=big, bar_time=big, start=big, price=sa.Double, payload=sa.Text),
+        *_not_null(bar_index=big, known_at=big, start=big, price=sa.Double, payload=sa.Text),
         sqlite_with_rowid=False,
     )
 

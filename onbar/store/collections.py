@@ -1,0 +1,125 @@
+"""A collection: the events of one run of a published version, with the bars that it ran on."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, select
+
+from onbar.core.manifest import Manifest, ParamValue
+from onbar.store.schema import bar_blocks, collections, events
+from onbar.store.store import Store
+
+if TYPE_CHECKING:
+    from onbar.market import Bars
+
+EVENT_FIELDS = (
+    "event",
+    "intent",
+    "label",
+    "subtitle",
+    "bar_index",
+    "bar_time",
+    "start",
+    "known_at",
+    "price",
+    "payload",
+)
+_BAR = [("time", "<i8"), *((name, "<f8") for name in ("open", "high", "low", "close", "volume"))]
+_BARS_IN_BLOCK = 50_000
+
+
+@dataclass(frozen=True)
+class CollectionKey:
+    id: str
+    version: int
+    params: dict[str, ParamValue]
+    """Every value in force, defaults included."""
+    symbol: str
+    timeframe: str
+
+    @property
+    def digest(self) -> str:
+        """Part of the format. 15 and 15.0 are one value, as they are to a definition."""
+        whole = {name: int(v) for name, v in self.params.items() if isinstance(v, float) and v.is_integer()}
+        parts = [self.id, self.version, self.params | whole, self.symbol, self.timeframe]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Collection(CollectionKey):
+    """Its events are those of one run over the bars that open from `start` to `last_bar_time`."""
+
+    start: int
+    end: int
+    """When the last bar closed."""
+    first_bar_time: int
+    """Before `start`, where the run warmed up on earlier bars."""
+    last_bar_time: int
+    bars: int
+    events: int
+    manifest: Manifest = field(repr=False, compare=False)
+    serial: int = field(default=0, repr=False, compare=False)
+    """Its row, which changes when it is rewritten."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("manifest", "serial")}
+
+
+def read_collections(connection: Connection, tenant: str, **wanted: object) -> list[Collection]:
+    rows = connection.execute(select(collections).filter_by(tenant=tenant, staged=False, **wanted))
+    found = [
+        Collection(
+            *(row.published_id, row.version, row.params, row.symbol, row.timeframe),
+            *(row.start_time, row.end_time, row.first_bar_time, row.last_bar_time, row.bars, row.events),
+            Manifest.model_validate(row.manifest),
+            row.id,
+        )
+        for row in rows
+    ]
+    return sorted(found, key=_order)
+
+
+def _order(each: Collection) -> tuple[Any, ...]:
+    params = [(name, isinstance(value, str), value) for name, value in sorted(each.params.items())]
+    return (each.id, each.version, each.symbol, each.timeframe, params)
+
+
+def load_collection(store: Store, key: CollectionKey) -> "tuple[Collection, Bars] | None":
+    import numpy as np
+
+    from onbar.market import Bars
+
+    with store._database.read() as connection:
+        found = read_collections(connection, store.tenant, digest=key.digest)
+        if not found:
+            return None
+        blocks = select(bar_blocks.c.data).filter_by(tenant=store.tenant, collection_id=found[0].serial)
+        rows = np.frombuffer(b"".join(connection.scalars(blocks.order_by(bar_blocks.c.first_index))), _BAR)
+    return found[0], Bars(*(rows[name] for name, _ in _BAR), timeframe=key.timeframe, symbol=key.symbol)
+
+
+def encode_bars(bars: "Bars") -> Iterator[tuple[int, bytes]]:
+    """Blocks, each with the index of its first bar."""
+    import numpy as np
+
+    for first in range(0, len(bars), _BARS_IN_BLOCK):
+        block = bars[first : first + _BARS_IN_BLOCK]
+        rows = np.empty(len(block), _BAR)
+        for name, _ in _BAR:
+            rows[name] = getattr(block, name)
+        yield first, rows.tobytes()
+
+
+def events_between(store: Store, collection: Collection, first: int, last: int) -> list[tuple[Any, ...]]:
+    """The EVENT_FIELDS of what the bars from `first` to `last`, both included, emitted."""
+    query = (
+        select(*(events.c[name] for name in EVENT_FIELDS))
+        .filter_by(tenant=store.tenant, collection_id=collection.serial)
+        .where(events.c.bar_time.between(first, min(last, collection.last_bar_time)))
+        .order_by(events.c.bar_time, events.c.position)
+    )
+    with store._database.read() as connection:
+        return [tuple(row) for row in connection.execute(query)]

@@ -1,0 +1,138 @@
+"""Writes a collection in many short transactions, and shows it in one.
+
+So a long collect neither holds the store's lock nor keeps its events in memory, and whenever it stops,
+readers see the collection as it was before or as it is after.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self
+
+from sqlalchemy import Connection, select
+
+from onbar.store.collections import EVENT_FIELDS, Collection, encode_bars, read_collections
+from onbar.store.columns import now_ms
+from onbar.store.errors import StoreError
+from onbar.store.schema import bar_blocks, collections, events
+from onbar.store.store import Store
+
+if TYPE_CHECKING:
+    from onbar.market import Bars
+
+_ABANDONED_AFTER_MS = 24 * 3_600_000
+
+
+class OvertakenError(Exception):
+    """Another writer changed the collection first. Read it again, and start over."""
+
+
+class Staging:
+    """Use it in a `with` block, which discards whatever was not committed."""
+
+    def __init__(self, store: Store, planned: Collection, base: Collection | None, extends: bool) -> None:
+        """`planned` takes the place of `base`. If it `extends` it, add only what comes after it."""
+        self._database = store._database
+        self._tenant = store.tenant
+        self._planned = planned
+        self._base = base
+        self._extended = base if extends else None
+        self._events = self._extended.events if self._extended else 0
+        row = {
+            "tenant": self._tenant,
+            "published_id": planned.id,
+            "version": planned.version,
+            "params": planned.params,
+            "symbol": planned.symbol,
+            "timeframe": planned.timeframe,
+            "digest": planned.digest,
+        }
+        with self._lock() as connection:
+            insert = collections.insert().values(**row, staged=True, **self._contents())
+            self._serial = connection.execute(insert.returning(collections.c.id)).scalar_one()
+        self._owner = {"tenant": self._tenant, "collection_id": self._serial}
+        self._leftovers = [self._serial]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        # No reader sees these rows, and a later collect removes them if this one cannot.
+        with suppress(StoreError):
+            for serial in self._leftovers:
+                with self._lock() as connection:
+                    connection.execute(collections.delete().filter_by(id=serial, staged=True))
+
+    def add_events(self, rows: Sequence[tuple[Any, ...]]) -> None:
+        """Each row holds the EVENT_FIELDS."""
+        if not rows:
+            return
+        values = [
+            dict(zip(EVENT_FIELDS, row, strict=True), position=position, **self._owner)
+            for position, row in enumerate(rows, self._events)
+        ]
+        with self._write() as connection:
+            connection.execute(events.insert(), values)
+        self._events += len(rows)
+
+    def commit(self, bars: "Bars") -> Collection:
+        """`bars` are all that the run processed."""
+        kept = self._extended.bars if self._extended else 0
+        for first, data in encode_bars(bars[kept:]):
+            with self._write() as connection:
+                connection.execute(
+                    bar_blocks.insert().values(first_index=kept + first, data=data, **self._owner)
+                )
+        with self._write() as connection:
+            self._require_base(connection)
+            serial = self._graft(connection, self._extended) if self._extended else self._swap(connection)
+            shown = collections.update().filter_by(id=serial).values(staged=False, **self._contents())
+            connection.execute(shown)
+            # Other writers of this collection started from the old one, so their work is void too.
+            is_void = collections.c.digest == self._planned.digest
+            is_abandoned = collections.c.updated_at < now_ms() - _ABANDONED_AFTER_MS
+            staged = select(collections.c.id).filter_by(tenant=self._tenant, staged=True)
+            self._leftovers = list(connection.scalars(staged.where(is_void | is_abandoned)))
+        return replace(self._planned, events=self._events, serial=serial)
+
+    def _require_base(self, connection: Connection) -> None:
+        shown = read_collections(connection, self._tenant, digest=self._planned.digest)
+        expected = [(self._base.serial, self._base.bars)] if self._base else []
+        if [(each.serial, each.bars) for each in shown] != expected:
+            raise OvertakenError
+
+    def _graft(self, connection: Connection, onto: Collection) -> int:
+        for table in (events, bar_blocks):
+            connection.execute(table.update().filter_by(**self._owner).values(collection_id=onto.serial))
+        return onto.serial
+
+    def _swap(self, connection: Connection) -> int:
+        if self._base:
+            connection.execute(collections.update().filter_by(id=self._base.serial).values(staged=True))
+        return int(self._serial)
+
+    def _contents(self) -> dict[str, Any]:
+        planned = self._planned
+        return {
+            "manifest": planned.manifest.model_dump(),
+            "start_time": planned.start,
+            "end_time": planned.end,
+            "first_bar_time": planned.first_bar_time,
+            "last_bar_time": planned.last_bar_time,
+            "bars": planned.bars,
+            "events": self._events,
+            "updated_at": now_ms(),
+        }
+
+    @contextmanager
+    def _lock(self) -> Iterator[Connection]:
+        with self._database.write(self._tenant, "collection", self._planned.digest) as connection:
+            yield connection
+
+    @contextmanager
+    def _write(self) -> Iterator[Connection]:
+        with self._lock() as connection:
+            touch = collections.update().filter_by(id=self._serial).values(updated_at=now_ms())
+            if not connection.execute(touch).rowcount:
+                raise OvertakenError
+            yield connection
