@@ -205,8 +205,11 @@ interface Emit<Payload> {
   /** Shown on the chart. Required, and not blank. */
   label: string;
   /** A string, or at most two values, which are joined with " · ". */
-  subtitle?: string | readonly unknown[];
-  /** Exactly the declared fields. Leave it out only where the event declares none. */
+  subtitle?: string | readonly (string | number | boolean)[];
+  /**
+   * Exactly the declared fields. Early ta values are NaN, so test them or make the field nullable.
+   * Leave it out only where the event declares none.
+   */
   payload?: Payload;
   /** Default ctx.close. */
   price?: number;
@@ -219,9 +222,13 @@ interface Emit<Payload> {
 
 declare const console: Logger;
 
+/** Each is the same as ctx.log. */
 interface Logger {
-  /** The same as ctx.log. */
   log(...values: unknown[]): void;
+  info(...values: unknown[]): void;
+  warn(...values: unknown[]): void;
+  error(...values: unknown[]): void;
+  debug(...values: unknown[]): void;
 }
 
 // #topic sessions: ctx.session, for market hours, days, weeks and months
@@ -258,32 +265,32 @@ interface SessionOptions extends SessionHours {
  */
 interface Session {
   /** This bar is in a window. */
-  readonly isOpen: boolean;
+  isOpen: boolean;
   /** "2024-03-11", "2024-W11" or "2024-03". */
-  readonly key: string | null;
+  key: string | null;
   /** The first bar seen in this session. */
-  readonly isFirstBar: boolean;
+  isFirstBar: boolean;
   /** A bar of this session whose close time reaches the session's close. */
-  readonly isLastBar: boolean;
+  isLastBar: boolean;
   /** By the clock, whatever bars there are. */
-  readonly openTime: number;
-  readonly closeTime: number;
+  openTime: number;
+  closeTime: number;
   /** From openTime to this bar's opening time: 0 on a bar that opens with the session. */
-  readonly minutesSinceOpen: number;
+  minutesSinceOpen: number;
   /** The prices and volume are those of the session so far, with this bar. */
-  readonly open: number;
-  readonly high: number;
-  readonly low: number;
-  readonly close: number;
-  readonly volume: number;
-  readonly barCount: number;
+  open: number;
+  high: number;
+  low: number;
+  close: number;
+  volume: number;
+  barCount: number;
   /** Its first bar seen opened after openTime. */
-  readonly startedLate: boolean;
+  startedLate: boolean;
   /**
    * The latest session with bars that had closed by this bar's opening time. Before Tuesday's open, as
    * after it, that is Monday.
    */
-  readonly previous: ClosedSession | null;
+  previous: ClosedSession | null;
 }
 
 interface ClosedSession {
@@ -341,7 +348,7 @@ interface Ta {
 }
 
 interface TaOptions {
-  /** Default "close". */
+  /** Default "close". atr, adx and ichimoku read whole bars, and take no other. */
   source?: "close" | "open" | "high" | "low" | "volume" | "hl2" | "hlc3" | "ohlc4";
   /** Reads the value of that many bars ago. */
   ago?: number;
@@ -472,7 +479,7 @@ type Mode =
   | "invalidateOnEvent" // at once, when an emit of one of `eventIds` counts
   | "invalidateOnCustomFunction"; // on the first later bar where `invalidateWhen` returns true
 
-/** ctx.outputs. */
+/** ctx.outputs. Only a series may be NaN: every other price and time must be finite. */
 interface Outputs {
   /** This bar's value. NaN or null is a gap, and so is a bar with no call. */
   line(id: OutputId<"line">, value: number | null): void;
@@ -527,6 +534,7 @@ interface ItemOptions {
 }
 
 interface HlineOptions extends ItemOptions { price: number }
+/** `top` may not be below `bottom`. */
 interface RangeOptions extends ItemOptions { top: number; bottom: number }
 
 /** Frozen. Past 1,000 active items on an output, the oldest ends as "evicted" and the run warns. */
@@ -555,11 +563,11 @@ interface LifecycleQuery<Id> {
 /** Each list is oldest first, and shows nothing later than that bar. */
 interface Lifecycle<Drawn> {
   /** Active before the bar. A retest reads these: a zone always touches the bar that made it. */
-  readonly carried: readonly Drawn[];
-  readonly created: readonly Drawn[];
-  readonly ended: readonly Drawn[];
+  carried: Drawn[];
+  created: Drawn[];
+  ended: Drawn[];
   /** Active after the bar. */
-  readonly active: readonly Drawn[];
+  active: Drawn[];
 }
 
 // #topic layers: free drawing in pixels, such as a volume profile
@@ -592,9 +600,9 @@ interface View {
   readonly priceMin: number;
   readonly priceMax: number;
   /** The bars in view. */
-  readonly bars: readonly Bar[];
+  readonly bars: Bar[];
   /** The records whose `start` to `time` overlaps the view. */
-  readonly data: readonly LayerRecord[];
+  readonly data: LayerRecord[];
   readonly params: Params;
   /** Pixels from the left. */
   x(time: number): number;
@@ -684,7 +692,7 @@ interface IndicatorHandle<Kinds = { [id: string]: any }> {
 
 interface FlowHandle<Events = { [id: string]: { [field: string]: any } }> {
   /** The events that it emitted on this bar: all of them, or those with that id. */
-  events<Id extends keyof Events>(eventId?: Id): readonly ImportedEvent<Id, Events[Id]>[];
+  events<Id extends keyof Events>(eventId?: Id): ImportedEvent<Id, Events[Id]>[];
   /** The latest so far with that id, this bar's included. */
   last<Id extends keyof Events>(eventId: Id): ImportedEvent<Id, Events[Id]> | null;
 }

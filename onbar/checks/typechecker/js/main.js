@@ -1,0 +1,62 @@
+// The entry of the typechecker's image.
+import { Calls } from "./calls.js";
+import { Flow } from "./flow.js";
+import { Inference, withInference } from "./inference.js";
+import { isAuthors } from "./language.js";
+import { Members } from "./members.js";
+import { Names } from "./names.js";
+import { Origins } from "./origins.js";
+import { AUTHOR_FOLDER, programOf } from "./program.js";
+import { Values } from "./values.js";
+import { Verdicts } from "./verdicts.js";
+
+const MOST_FINDINGS = 200;
+const MOST_KNOWN_NAMES = 500;
+
+/** @param {CheckRequest} request @returns {Finding[]} */
+function findingsIn(request) {
+  const program = programOf(request);
+  /** @type {Inference | undefined} */
+  let inference;
+  // image.py makes createTypeChecker call this.
+  Object.assign(program, { adaptChecker: (/** @type {Internals} */ usual) => withInference(usual, () => inference) });
+  const checker = program.getTypeChecker();
+  const files = program.getSourceFiles().filter(isAuthors);
+  const names = new Names(files, checker);
+  const flow = new Flow(names, program.getSourceFile(AUTHOR_FOLDER + request.entry));
+  inference = new Inference(flow);
+  const calls = new Calls(new Values(new Origins(flow), request));
+  const members = new Members(calls);
+  const verdicts = new Verdicts(members);
+  return [
+    ...files.flatMap((file) => checker.getDiagnostics(file).flatMap((diagnostic) => verdicts.of(diagnostic, file))),
+    ...names.calls.flatMap((call) => calls.check(call)),
+    ...names.elementAccesses.flatMap((access) => members.checkElement(access)),
+    ...calls.checkReturned(flow.onBar),
+  ];
+}
+
+/** @param {CheckRequest} request */
+function replyTo(request) {
+  const findings = findingsIn(request).map(({ node, known = [], name, ...rest }) => ({
+    path: ts.getSourceFileOfNode(node).fileName.slice(AUTHOR_FOLDER.length),
+    offset: ts.getTokenPosOfNode(node),
+    name: name?.slice(0, 200),
+    known: known.filter((each) => each.length <= 64).slice(0, MOST_KNOWN_NAMES),
+    ...rest,
+  }));
+  // One mistake can be reached from several calls.
+  const distinct = new Map(findings.reverse().map((finding) => [`${finding.path}:${finding.offset}`, finding]));
+  const ordered = [...distinct.values()].sort((a, b) => (a.path === b.path ? a.offset - b.offset : a.path < b.path ? -1 : 1));
+  return { findings: ordered.slice(0, MOST_FINDINGS), omitted: Math.max(0, ordered.length - MOST_FINDINGS) };
+}
+
+/** @param {string} _operation @param {string} argument */
+export function main(_operation, argument) {
+  try {
+    return JSON.stringify(replyTo(JSON.parse(argument)));
+  } catch (error) {
+    if (error instanceof RangeError && /stack/.test(error.message)) return JSON.stringify({ tooDeep: true });
+    throw error;
+  }
+}

@@ -1,0 +1,153 @@
+"""Runs the compiler on a definition, in a worker that sees no other, and checks what it sends back."""
+
+import json
+import threading
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from onbar.checks.typechecker.declared import declared_types
+from onbar.checks.typechecker.image import typechecker_image
+from onbar.core.colors import COLOR_FORMS, COLOR_PATTERN
+from onbar.core.diagnostics import Diagnostic, Position, did_you_mean
+from onbar.core.errors import OnbarError
+from onbar.core.limits import Limits
+from onbar.core.manifest import Manifest
+from onbar.core.text import printable
+from onbar.linker import Linked, paths
+from onbar.linker.source import Source
+from onbar.sandbox import Cancellation, Sandbox, WorkerError
+
+_MAX_REPLY_BYTES = 8 << 20
+_Name = Annotated[str, StringConstraints(max_length=200)]
+_MAX_TEXT_CHARS = 1000
+
+
+class _Finding(BaseModel):
+    path: str
+    offset: int = Field(ge=0)
+    """In UTF-16 code units."""
+    rule: Literal["type", "emit-undeclared", "emit-label", "output-undeclared", "effect-in-timeframe"] = "type"
+    message: str
+    help: str | None = None
+    name: _Name | None = None
+    known: list[_Name] = Field([], max_length=500)
+
+
+class _Reply(BaseModel):
+    findings: list[_Finding] = Field([], max_length=200)
+    omitted: int = Field(0, ge=0, le=10**9)
+    too_deep: bool = Field(False, alias="tooDeep")
+
+
+class Typechecker:
+    """Thread-safe. It takes no slot of the sandbox: admission is its caller's job."""
+
+    def __init__(self, sandbox: Sandbox, limits: Limits) -> None:
+        self._sandbox = sandbox
+        self._limits = limits
+        self._first_call = threading.Lock()
+        self._closing = Cancellation()
+
+    def prepare(self) -> None:
+        """Starts loading the compiler, so that the first check can overlap it with linking."""
+        if self._first_call.acquire(blocking=False):
+            threading.Thread(target=self._load, name="onbar-typechecker-load", daemon=True).start()
+
+    def _load(self) -> None:
+        # Whatever goes wrong here goes wrong again in `check`, which reports it.
+        with suppress(OnbarError), self._sandbox.spawn(typechecker_image(), memory_mb=1, cancel=self._closing):
+            pass
+
+    def close(self) -> None:
+        """The workers themselves end with the sandbox."""
+        self._closing.cancel()
+
+    def check(
+        self,
+        linked: Linked,
+        manifest: Manifest | None,
+        dependencies: Mapping[str, Manifest],
+        cancel: Cancellation | None = None,
+        *,
+        derive_issues: Iterable[Diagnostic] = (),
+    ) -> list[Diagnostic]:
+        """The type errors, in order. Never raises for what the definition holds."""
+        if not linked.modules:
+            return []
+        sources = self._sources(linked)
+        request = {
+            "files": {path: source.text for path, source in sources.items()},
+            "roots": list(linked.modules),
+            "entry": linked.entry,
+            "declared": declared_types(linked, manifest, dependencies, derive_issues),
+            "colorPattern": COLOR_PATTERN,
+            "colorForms": COLOR_FORMS,
+        }
+        start = Position(linked.entry or next(iter(linked.modules)), 1, 1)
+        try:
+            reply = _Reply.model_validate(json.loads(self._ask(json.dumps(request), cancel)))
+            issues = [_diagnostic(finding, sources[finding.path]) for finding in reply.findings]
+        except WorkerError as error:
+            return [self._stopped(start, error.kind)]
+        except (ValueError, KeyError, RecursionError):
+            return [self._stopped(start, "crash")]
+        if reply.too_deep:
+            return [self._stopped(start, "depth")]
+        if reply.omitted:
+            message = f"{reply.omitted:,} more type errors are not shown"
+            issues.append(Diagnostic.at(start, "limit", message, "fix these first, and check again"))
+        return issues
+
+    def _sources(self, linked: Linked) -> dict[str, Source]:
+        """The files that run, and those that `import type` could name."""
+        sources = {path: module.source for path, module in linked.modules.items()}
+        if any(path.endswith(".ts") for path in sources):
+            for path, text in linked.definition.files.items():
+                if path not in sources and path.endswith(paths.EXTENSIONS) and len(text) <= self._limits.source_kb << 10:
+                    sources[path] = Source(path, text)
+        return sources
+
+    def _ask(self, request: str, cancel: Cancellation | None) -> str:
+        seconds = self._limits.typecheck_seconds
+        # The compiler needs memory by the size of the source, whatever a run is allowed.
+        memory_mb = 128 + self._limits.source_kb // 2
+        with self._sandbox.spawn(typechecker_image(), memory_mb=memory_mb, cancel=cancel) as worker:
+            deadline = time.monotonic() + seconds
+            return worker.call("check", request, seconds=seconds, max_bytes=_MAX_REPLY_BYTES, deadline=deadline)
+
+    def _stopped(self, place: Position, kind: str) -> Diagnostic:
+        message = {
+            "timeout": f"typechecking took over {self._limits.typecheck_seconds:g} s (Limits.typecheck_seconds)",
+            "memory": "the typechecker ran out of memory, which it is given by Limits.source_kb",
+            "depth": "the code or its types are nested too deeply to typecheck",
+        }.get(kind, "the typechecker crashed on this definition")
+        return Diagnostic.at(place, "limit", message, "simplify recursive types and very long expressions")
+
+
+def _diagnostic(finding: _Finding, source: Source) -> Diagnostic:
+    before = source.text.encode("utf-16-le", "surrogatepass")[: 2 * finding.offset]
+    place = source.position(len(before.decode("utf-16-le", "replace")))
+    repair = (finding.name and did_you_mean(finding.name, finding.known)) or finding.help
+    return Diagnostic.at(place, finding.rule, _shown(finding.message), repair and _shown(repair))
+
+
+def _shown(text: str) -> str:
+    return printable(text[:_MAX_TEXT_CHARS])
+
+
+def without_repeats(type_issues: Iterable[Diagnostic], earlier: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """The type issues that linking, deriving or lint has not already reported."""
+    errors = [issue for issue in earlier if issue.severity == "error"]
+    rules = {(issue.path, issue.line, issue.rule) for issue in errors}
+    places = {(issue.path, issue.line, issue.column) for issue in errors}
+    return [
+        issue
+        for issue in type_issues
+        if (issue.path, issue.line, issue.column) not in places
+        and (issue.rule == "limit" or (issue.path, issue.line, issue.rule) not in rules)
+        and (issue.path, issue.line, "top-level") not in rules
+    ]

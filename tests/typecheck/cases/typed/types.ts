@@ -1,0 +1,4 @@
+export interface Level {
+  price: number;
+}
+export type Outcome = { ok: true; value: number } | { ok: false; reason: string };
