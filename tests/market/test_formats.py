@@ -20,6 +20,8 @@ from tests.market.samples import (
     HEADER,
     ISO,
     TIMES,
+    every,
+    expected,
     read,
     refusal,
     rows_of,
@@ -61,6 +63,7 @@ SAME_BARS = {
     "sep line": "sep=;\n" + text(ROWS, ";"),
     "code fence": f"```csv\n{CLEAN}```\n",
     "blank rows": "\n".join(LINES) + " \n,,,,,\n\n",
+    "empty rows to the end of the sheet": CLEAN + ",,,,,\r\n" * 1_000_000,
     "capitals": CLEAN.upper(),
     "columns reversed": [row[::-1] for row in ROWS],
     "extra columns": [["id", *HEADER, "RSI", "note"], *([7, *row, "", '"a, b\nc"'] for row in ROWS[1:])],
@@ -72,6 +75,8 @@ SAME_BARS = {
     "no header, a title": "ACME five minutes\n" + text(ROWS[1:]),
     "no header, a symbol": [["ACME", *row] for row in ROWS[1:]],
     "no header, a row count": [[10_000 + index, bar[0], *bar[1:]] for index, bar in enumerate(BARS)],
+    "no header, thousands commas": text([[r[0], *(f"{n:,}" for n in r[1:])] for r in ROWS[1:]], "\t"),
+    "no name for the times": table([f"{time:%Y%m%d %H:%M}Z" for time in TIMES], ["", *HEADER[1:]]),
     "newest first": [HEADER, *ROWS[:0:-1]],
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
@@ -225,6 +230,15 @@ def test_unpacking_stops_at_the_limit(form):
 
 def test_a_small_bomb_stops_long_before_the_limit():
     assert "unpacks to more than 64 MB" in refusal(gzip.compress(b"0" * 2**20) * 200)
+
+
+def test_the_end_of_a_long_file_is_read_like_that_of_a_short_one():
+    times = every("2024-03-13", 9000, minutes=1)
+    content = text(table(times))
+    bars = read(content + "Downloaded from ACME\n")
+    assert rows_of(bars) == expected(times)
+    assert "row 9002" in warnings_of(bars)["rows_dropped"]
+    assert "row 9001 has 4 cells" in refusal(content[:-20])
 
 
 def test_an_error_names_the_file(tmp_path):

@@ -225,6 +225,12 @@ def test_a_bad_time_is_refused(stamps, options, cause):
     assert cause in refusal(table(stamps), **options)
 
 
+def test_am_and_pm_may_have_a_column_of_their_own():
+    stamps = [(time.date(), f"{time:%I:%M}", f"{time:%p}") for time in TIMES]
+    assert rows_of(read(table(stamps, ["date", "time", "", *HEADER[1:]]))) == BARS
+    assert rows_of(read(text(table(stamps, header=None), " "))) == BARS
+
+
 def test_a_twelve_hour_clock_with_no_am_or_pm_is_refused():
     assert "AM or PM" in refusal(spelled(TIMES, "%Y-%m-%d %I:%M"))
 

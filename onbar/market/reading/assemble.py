@@ -11,7 +11,7 @@ from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.aggregate import aggregate
 from onbar.market.bars import FIELDS, Bars, Values
-from onbar.market.reading.layout import find_layout
+from onbar.market.reading.layout import find_layout, with_meridiem_joined
 from onbar.market.reading.opening_times import longer_stretches, opening_times, overlaps
 from onbar.market.reading.options import Options
 from onbar.market.reading.rows import read_rows
@@ -38,6 +38,7 @@ def assemble(table: Table, options: Options) -> Bars:
     if not len(table):
         raise DataError("it has a header but no bars")
     notices: list[Notice] = []
+    table = with_meridiem_joined(table)
     layout = find_layout(table, options, notices)
     table, values = read_rows(table, layout, options, notices)
     stamps = read_stamps(table, layout.time, layout.clock, options, notices)

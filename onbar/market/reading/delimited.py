@@ -25,8 +25,11 @@ from onbar.market.reading.header import (
 from onbar.market.reading.names import time_of
 from onbar.market.reading.table import Column, Table
 
-_SEPARATORS = (",", ";", "\t", "|", " ")
+# The first wins a tie, since commas and spaces also stand inside numbers.
+_SEPARATORS = ("\t", ";", "|", ",", " ")
 _TOP_BYTES = 2**18
+_FILLING = b",;|\t \r\n"
+_LINE_END = re.compile(rb"\r?\n|\r")
 _CUT_IN_QUOTES = re.compile(rb'(?:[^"]*+"[^"]*+")*+[^"]*[,;\t|]"[^"]*+')
 _CLOCK = re.compile(r"\d\d?:\d\d\S*")
 
@@ -44,16 +47,26 @@ def table_of_text(data: bytes, symbol: str | None) -> Table:
             if unquoted.count(b'"') * 2 < data.count(b'"'):
                 return table_of_text(unquoted, symbol)
         raise no_bars_found(top)
-    body = memoryview(data)[sum(map(len, lines[: header.first_row])) :]
+    body = memoryview(data)[sum(map(len, lines[: header.first_row])) : _end_of_rows(data)]
     bars = [row for row in top[header.first_row :] if holds_numbers(row)]
     names = _names_of_all_columns(header, bars, separator)
     width = len(names) if names else Counter(map(len, bars or top[header.first_row :])).most_common(1)[0][0]
     if _CUT_IN_QUOTES.fullmatch(data[-_TOP_BYTES:].splitlines()[-1]) and not data.endswith((b"\n", b"\r")):
         raise DataError(f"row {_count_lines(data)} ends inside a quoted cell: the file looks truncated")
-    table = _read_even_rows(body, separator, width, header.first_row, b'"' in data)
-    if table is None:
-        table = _read_uneven_rows(bytes(body), separator, width, header.first_row)
+    table = (
+        _read_even_rows(body, separator, width, header.first_row, b'"' in data)
+        or _read_with_uneven_end(bytes(body), separator, width, header.first_row)
+        or _read_uneven_rows(bytes(body), separator, width, header.first_row)
+    )
     return one_ticker(replace(table, names=names, separator=separator), header.tickers, symbol)
+
+
+def _end_of_rows(data: bytes) -> int:
+    """A spreadsheet may save a million empty rows below the last bar."""
+    if data[-100:].strip(_FILLING):
+        return len(data)
+    line_end = _LINE_END.search(data, len(data.rstrip(_FILLING)))
+    return line_end.end() if line_end else len(data)
 
 
 def _top_rows(lines: list[bytes], separator: str) -> list[list[str]]:
@@ -106,6 +119,21 @@ def _count_lines(text: bytes) -> int:
     return ends + (not text.endswith((b"\n", b"\r")))
 
 
+def _read_with_uneven_end(body: bytes, separator: str, width: int, skipped: int) -> Table | None:
+    """A long file that is cut off, or has a footer, need not be read slowly from its start."""
+    cut = body.rfind(b"\n", 0, max(len(body) - _TOP_BYTES, 0)) + 1
+    quotes = body.count(b'"', 0, cut)
+    if not cut or quotes % 2:
+        return None
+    start = _read_even_rows(memoryview(body)[:cut], separator, width, skipped, quotes > 0)
+    if start is None:
+        return None
+    end = _read_uneven_rows(body[cut:], separator, width, skipped + len(start))
+    columns = zip(start.columns, end.columns, strict=True)
+    joined = [pa.chunked_array([*first.chunks, *last.chunks]) for first, last in columns]
+    return Table(None, joined, np.concatenate([start.rows, end.rows]))
+
+
 def _read_uneven_rows(body: bytes, separator: str, width: int, skipped: int) -> Table:
     if separator == " ":
         body = b"\n".join(line.replace(b"\t", b" ").strip() for line in body.splitlines())
@@ -132,9 +160,8 @@ def _read_uneven_rows(body: bytes, separator: str, width: int, skipped: int) -> 
     for line, row in short:
         # Spreadsheets leave out empty cells at a row's end, but those are in columns that are seldom filled.
         cut_off = line == lines[-1] and row[0][:1].isdigit() and not body.endswith((b"\n", b"\r"))
-        if (holds_numbers(row) or cut_off) and filled[len(row) :].max() >= (
-            len(lines) - len(short)
-        ) * 0.9 > 0:
+        usually_filled = filled[len(row) :].max() >= (len(lines) - len(short)) * 0.9 > 0
+        if usually_filled and (cut_off or holds_numbers(row)):
             cause = "the file looks truncated" if line == lines[-1] else "a value is missing"
             raise DataError(f"row {line} has {len(row)} cells where {width} are expected: {cause}")
     columns_read = [pa.chunked_array(piece, pa.string()) for piece in pieces]

@@ -1,10 +1,11 @@
 """Decides which column is which."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
@@ -15,7 +16,7 @@ from onbar.market.reading.numeric_times import ROUNDED
 from onbar.market.reading.options import Options
 from onbar.market.reading.spellings import read_date, zone_in_name
 from onbar.market.reading.stamps import NUMERIC
-from onbar.market.reading.table import Column, Table, choose, listed, sample
+from onbar.market.reading.table import Column, Table, as_text, choose, is_text, listed, sample
 
 _CLOCK = re.compile(
     r"((1899-12-3[01]|1900-01-01|1970-01-01)[T ])?"
@@ -28,6 +29,8 @@ _ZONED = re.compile(r".*:\d\d(\.\d+)? ?(Z|UTC|GMT.*|[-+]\d\d(:?\d\d)?)|\d{9,}(\.
 _TIME_OF_DAY = re.compile(r"[T ](?!00:00(:00|$))\d\d?[:.-]?(\d\d|[AP]M)")
 _TICKER = re.compile(r"(?!(TRUE|FALSE|NULL|NA|N/A)$)[\^/]?[A-Z][-A-Z\d./=_:!]+")
 _DATE_DIGITS = re.compile(r"(19|20)\d\d[01]\d[0-3]\d")
+_EIGHT_DIGITS = re.compile(r"\d{8}.*")
+_MERIDIEM = re.compile(r"[AaPp]\.?[Mm]\.?")
 _ADVICE = "bars need a time and open, high, low and close columns"
 
 
@@ -40,6 +43,19 @@ class Layout:
     symbol: int | None
     family: str = ""
     """What the prices' names have in common, such as "bid"."""
+
+
+def with_meridiem_joined(table: Table) -> Table:
+    """Where "AM" and "PM" have a column of their own, moves them into the times before it."""
+    for index in range(1, len(table.columns)):
+        if is_text(table.columns[index]) and _mostly(_MERIDIEM, sample(table.columns[index], 9)):
+            texts = map(as_text, table.columns[index - 1 : index + 1])
+            joined = pc.binary_join_element_wise(*(text.cast(pa.string()) for text in texts), " ")
+            if any(":" in cell for cell in sample(joined)):
+                columns = [*table.columns[: index - 1], joined, *table.columns[index + 1 :]]
+                names = table.names and [*table.names[:index], *table.names[index + 1 :]]
+                return replace(table, names=names, columns=columns)
+    return table
 
 
 def find_layout(table: Table, options: Options, notices: list[Notice]) -> Layout:
@@ -119,7 +135,7 @@ def _time_columns(
     if not dated:
         unnamed = [index for index in cells if index not in named]
         dated = [index for index in unnamed if _holds_dates(table, index, cells[index])]
-        dated = dated or [index for index in indexes if _mostly(_ZONED, cells[index])]
+        dated = dated or [index for index in indexes if _mostly(_EIGHT_DIGITS, cells[index])]
     # A named column that holds no times is still read, for an error that shows a value.
     dated = dated or [index for index in named if index not in clocks]
     if not dated:
