@@ -107,7 +107,8 @@ class _Emitter:
             else f", [{json.dumps(name)}]: {self._read(table[name])}"
             for name in sorted(table, key=lambda name: name.encode("utf-16-be", "surrogatepass"))
         )
-        tagged = f'Object.defineProperty({{ __proto__: null{members} }}, Symbol.toStringTag, {{ value: "Module" }})'
+        tag = 'Symbol.toStringTag, { value: "Module" }'
+        tagged = f"Object.defineProperty({{ __proto__: null{members} }}, {tag})"
         return f"const {self._read(Origin(path, None))} = Object.freeze({tagged});\n"
 
     def _edits(self, module: Module) -> Iterator[_Edit]:
@@ -142,10 +143,7 @@ class _Emitter:
     def _declaration_edits(self, module: Module) -> Iterator[_Edit]:
         # A semicolon stands in for what is removed, so that the statements around it stay apart.
         for node in module.tree.body:
-            if (
-                node.type == "ExportDefaultDeclaration"
-                and module.exports["default"].origin is node.declaration
-            ):
+            if node.type == "ExportDefaultDeclaration" and isinstance(module.exports["default"].origin, Node):
                 keywords = _EXPORT_DEFAULT.match(module.text, node.start)
                 end = node.end - (node.declaration.end < node.end and module.text[node.end - 1] == ";")
                 # As a property's value, a nameless function or class is named "default", as in a module.

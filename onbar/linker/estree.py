@@ -81,7 +81,7 @@ _MODULE_ITEMS = {
 _PARTS = {
     "Program": "body:statement|module_item*",
     "Super": "",
-    "PrivateIdentifier": "",
+    "PrivateIdentifier": "name:str",
     "SpreadElement": "argument:expression",
     "Property": "key:expression value:expression|pattern kind:str computed:bool shorthand:bool",
     "TemplateElement": "cooked:str?",
@@ -89,7 +89,7 @@ _PARTS = {
     "CatchClause": "param:pattern? body:BlockStatement",
     "VariableDeclarator": "id:pattern init:expression?",
     "ClassBody": "body:MethodDefinition|PropertyDefinition|StaticBlock*",
-    "MethodDefinition": _MEMBER + " value:FunctionExpression",
+    "MethodDefinition": _MEMBER + " kind:str value:FunctionExpression",
     "PropertyDefinition": _MEMBER + " value:expression?",
     "StaticBlock": "body:statement*",
     "ImportSpecifier": "imported:Identifier|Literal local:Identifier",
@@ -120,7 +120,9 @@ class MalformedTreeError(Exception):
 class Node:
     """An ESTree node with that standard's field names. Regular expressions and BigInts have own types."""
 
-    __slots__ = ("end", "function", "parent", "start")
+    if not TYPE_CHECKING:
+        # Each node type adds slots of its own, which a type checker cannot see.
+        __slots__ = ("end", "function", "parent", "start")
     type: str
     child_fields: tuple[str, ...]
     start: int

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from onbar.linker.estree import Node
 from onbar.linker.graph import Graph
 from onbar.linker.module import Import, Module
-from onbar.linker.problems import Problems, clipped, listing, nearest, quoted
+from onbar.linker.problems import LinkStoppedError, Problems, clipped, listing, nearest, quoted
 from onbar.linker.scopes import Binding
+
+# Files that each pass on all the others would multiply a small source into a huge table.
+_MAX_STARRED_NAMES = 100_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Exports:
         self._problems = problems
         self._tables: dict[str, dict[str, _Resolved]] = {}
         self._incomplete: set[str] = set()
+        self._starred_names = 0
         self.origins: dict[Binding, Origin] = {}
         """For each imported name."""
         for path in graph.order:
@@ -65,12 +69,19 @@ class Exports:
         for target in dict.fromkeys(targets):
             if target not in self._tables or target in self._incomplete:
                 self._incomplete.add(module.path)
+            self._count_starred(module, len(self._tables.get(target, ())))
             for name, found in self._tables.get(target, {}).items():
                 known = table.setdefault(name, found)
                 if known is not found and isinstance(known, Origin) and known != found:
                     table[name] = _Ambiguous(known.path, found.path) if isinstance(found, Origin) else found
         table.pop("default", None)
         return table
+
+    def _count_starred(self, module: Module, names: int) -> None:
+        self._starred_names += names
+        if self._starred_names > _MAX_STARRED_NAMES:
+            message = f"export * passes on more than {_MAX_STARRED_NAMES:,} names in all"
+            raise LinkStoppedError("limit", module.source.position(0), message, "export only what is used")
 
     def _find(self, module: Module, wanted: Import) -> Origin | None:
         target = self._graph.targets.get((module.path, wanted.specifier), "")

@@ -60,6 +60,7 @@ class Graph:
                 # Going on into the file that was plainly meant shows its errors in the same pass.
                 if meant := self._meant(target):
                     self.reached.add(meant)
+                    self.targets[importer, request.specifier] = meant
                     yield request, meant
 
     def _can_import(self, request: Request, target: str) -> bool:

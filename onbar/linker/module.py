@@ -71,7 +71,7 @@ class Module:
                 self.imports[item.local.binding] = Import(specifier, _imported_name(item), item)
         elif statement.type == "ExportNamedDeclaration":
             for name in _declared_names(statement.declaration):
-                self.exports[name.name] = Export(name, name.binding)
+                self.exports[name.name] = Export(name, name.binding or name)
             for item in statement.specifiers:
                 origin = (
                     Import(specifier, _name(item.local), item) if statement.source else item.local.binding

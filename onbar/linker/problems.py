@@ -1,7 +1,7 @@
 """Collects diagnostics about a stranger's text, at a bounded cost."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, pairwise
 
 from onbar.core.diagnostics import Diagnostic, FailureKind, Position, Severity, did_you_mean
 from onbar.core.text import printable
@@ -9,6 +9,7 @@ from onbar.core.text import printable
 _MAX_PER_SEVERITY = 100
 _MAX_QUOTED_CHARS = 80
 _MAX_CANDIDATES = 300
+_MAX_COMPARED = 12
 
 
 class LinkStoppedError(Exception):
@@ -59,4 +60,13 @@ def listing(names: Iterable[str]) -> str:
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
-    return did_you_mean(clipped(name), [clipped(other) for other in islice(known, _MAX_CANDIDATES)])
+    """Comparing two names closely is slow, so only those that share the most letter pairs are compared."""
+    wanted = _letter_pairs(name)
+    candidates = list(islice(known, _MAX_CANDIDATES))
+    if len(candidates) > _MAX_COMPARED:
+        candidates.sort(key=lambda other: len(wanted ^ _letter_pairs(other)))
+    return did_you_mean(clipped(name), map(clipped, candidates[:_MAX_COMPARED]))
+
+
+def _letter_pairs(name: str) -> set[tuple[str, str]]:
+    return set(pairwise(f" {name[:_MAX_QUOTED_CHARS].lower()} "))

@@ -24,6 +24,7 @@ _REPAIRS = {
     "await": "a definition is synchronous: remove await",
     "reserved": "choose another name",
     "strict mode": "a definition is strict code: write it without this",
+    "character '@'": "decorators are not available: call the function instead",
     "Invalid number": "write a decimal number with no leading zero",
 }
 _TOKEN = re.compile(r"[\w$]+|\S")
