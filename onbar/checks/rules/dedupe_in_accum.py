@@ -1,0 +1,111 @@
+"""A set or map in `ctx.accum` is used to stop an event from repeating.
+
+The runtime cannot count or bound those repeats. Put the key in the payload, and declare
+`oncePer: { keys }` on the event instead. A collection whose keys are deleted one by one, so that the event
+can fire again, is left alone: `oncePer` cannot do that.
+
+```js
+if (!ctx.accum.seen.has(s.key)) { // declare oncePer: { keys: ["session"] }
+  ctx.accum.seen.add(s.key);
+  ctx.emit("or_break", { label: "OR break", payload: { session: s.key } });
+}
+```
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from onbar.checks.analysis.calls import STORING
+from onbar.checks.analysis.code import Code
+from onbar.checks.analysis.conditions import Guard
+from onbar.checks.analysis.syntax import ANY, EQUALITY, is_operator, key_name, method_name, truth
+from onbar.checks.finding import Finding
+from onbar.linker.estree import Node
+from onbar.linker.problems import clipped
+from onbar.linker.scopes import is_written
+
+_ASKING = ("has", "get", "includes", "hasOwnProperty", "some", "find")
+_REPAIR = 'put the key in the payload, declare oncePer: { keys: ["field"] } on the event, and emit every time'
+
+
+def check(code: Code) -> Iterator[Finding]:
+    emits = code.flow.calls("ctx.emit")
+    marks = _marks(code) if emits else {}
+    routes = (route for call in emits for route in code.conditions.routes(call.node)) if marks else ()
+    reported = set()
+    for route in routes:
+        facts = code.conditions.facts(route.guards)
+        for fact in facts:
+            collection = _lacks_key(code, fact)
+            for path in _collections(code, collection) if collection else ():
+                if fact.test not in reported and _is_marked_too(code, marks.get(path, []), fact, facts):
+                    reported.add(fact.test)
+                    name = clipped(path.replace(f".{ANY}", "[…]"))
+                    yield Finding(fact.test, f"{name} is used to stop an event from repeating", _REPAIR)
+
+
+def _collections(code: Code, node: Node) -> list[str]:
+    return [path for path in code.flow.paths(node) if path.startswith("ctx.accum") and "(" not in path]
+
+
+def _marks(code: Code) -> dict[str, list[Node]]:
+    """By collection, where keys are added to it. Those that also lose single keys are left out."""
+    marks: dict[str, list[Node]] = defaultdict(list)
+    rearmed: set[str] = set()
+    for member in code.flow.nodes("MemberExpression"):
+        name, user = key_name(member), member.parent
+        is_call = getattr(user, "callee", None) is member
+        is_entry = name == ANY and is_written(member)
+        is_reset = is_entry and is_operator(user, "=") and truth(user.right) is False
+        is_deleted = name == ANY and is_operator(user, "delete")
+        if is_reset or is_deleted or (is_call and name in ("delete", "splice")):
+            rearmed.update(_collections(code, member.object))
+        elif is_entry or (is_call and name in STORING):
+            for path in _collections(code, member.object):
+                marks[path].append(member)
+    return {path: found for path, found in marks.items() if path not in rearmed}
+
+
+def _lacks_key(code: Code, fact: Guard) -> Node | None:
+    """The collection, where the fact is that it does not hold some key."""
+    test, holds = fact
+    if holds is None:
+        return None
+    if test.type == "BinaryExpression" and test.operator != "in":
+        if method_name(test.left) in ("indexOf", "findIndex"):
+            bound = code.origins.number(test.right)
+            absent = {"===": -1, "==": -1, "<": 0} if holds else {"!==": -1, "!=": -1, ">": -1, ">=": 0}
+            return (
+                test.left.callee.object if bound is not None and absent.get(test.operator) == bound else None
+            )
+        compared = truth(test.right)
+        if test.operator not in EQUALITY or compared is None:
+            return None
+        holds = compared == (holds == test.operator.startswith("="))
+        asked = (_asked(code, side.test) for side in code.conditions.facts([Guard(test.left, False)]))
+        return None if holds else next(filter(None, asked), None)
+    return None if holds else _asked(code, test)
+
+
+def _asked(code: Code, test: Node) -> Node | None:
+    found: Node | None = None
+    if is_operator(test, "in"):
+        found = test.right
+    elif test.type == "MemberExpression" and key_name(test) == ANY:
+        found = test.object
+    elif method_name(test) in _ASKING:
+        found = test.callee.object
+    elif test.type == "CallExpression" and test.arguments:
+        asks = {"Object.hasOwn()", "Object.prototype.hasOwnProperty()"} & {*code.flow.paths(test)}
+        found = test.arguments[0] if asks else None
+    return found
+
+
+def _is_marked_too(code: Code, marks: list[Node], fact: Guard, facts: list[Guard]) -> bool:
+    """Whether a key is added with the emit. One added for another reason makes a filter, not a dedupe."""
+    code.budget.spend(len(facts))
+    tests = {known.test for known in facts}
+    for route in (route for mark in marks for route in code.conditions.routes(mark)):
+        if all(guard.test in tests for guard in route.guards) or fact in code.conditions.facts(route.guards):
+            return True
+    return False

@@ -1,0 +1,61 @@
+"""A drawing call names an output that is not declared, or is declared as another kind.
+
+`ctx.outputs.line` needs `outputs.declare({ id, kind: "line" })`, and so on for each kind. `end` and
+`lifecycle` need an hline or a range, and each key of an object that `onBar` returns needs a line or a
+histogram.
+
+```js
+outputs.declare({ id: "or_high", kind: "hline", mode: "extend" });
+ctx.outputs.line("or_high", price); // it is an hline: call ctx.outputs.hline
+```
+"""
+
+from collections.abc import Iterator
+
+from onbar.checks.analysis.code import OUTPUT_KINDS, Code
+from onbar.checks.analysis.flow import returned_value
+from onbar.checks.finding import Finding, repair_name
+from onbar.linker.estree import Node
+from onbar.linker.problems import quoted
+
+_ITEMS = ("hline", "range")
+_SERIES = ("line", "histogram")
+
+
+def check(code: Code) -> Iterator[Finding]:
+    flow = code.flow
+    for method, kinds in {**{kind: (kind,) for kind in OUTPUT_KINDS}, "end": _ITEMS}.items():
+        for call in flow.calls(f"ctx.outputs.{method}"):
+            # A callee that is one of several kinds may be chosen together with its id.
+            fitting = kinds if len(flow.paths(call.node.callee)) < 2 else OUTPUT_KINDS
+            yield from _check_use(code, call.argument(0), f"ctx.outputs.{method}", fitting)
+    for call in flow.calls("ctx.outputs.lifecycle"):
+        for options in code.origins.objects(call.argument(0)):
+            yield from _check_use(code, options.value("outputId"), "ctx.outputs.lifecycle", _ITEMS)
+    for result in (result for function in flow.on_bar for result in flow.returns.get(function, ())):
+        for values in code.origins.objects(returned_value(result)):
+            for id, entry in values.entries.items():
+                yield from _check_id(code, id, entry, "a value that onBar returns", _SERIES)
+
+
+def _check_use(code: Code, use: Node | None, user: str, kinds: tuple[str, ...]) -> Iterator[Finding]:
+    for id, origin in code.ids_given(use):
+        # A helper may choose its call by another argument, as in draw(ctx, "line", id).
+        is_chosen = use and any(b.kind == "param" for b in origin.through) and code.conditions.guards(use)
+        is_fitting = code.outputs.details.get(id) in OUTPUT_KINDS and (is_chosen or not origin.sure)
+        if not is_fitting and (origin.sure or id not in code.events.details):
+            yield from _check_id(code, id, origin.blame, user, kinds)
+
+
+def _check_id(code: Code, id: str, place: Node, user: str, kinds: tuple[str, ...]) -> Iterator[Finding]:
+    declared = code.outputs.details
+    kind = declared.get(id)
+    if id not in declared and code.outputs.is_whole:
+        mode = ', mode: "extend"' * (kinds[0] in _ITEMS)
+        declare = f'add outputs.declare({{ id: {quoted(id)}, kind: "{kinds[0]}"{mode} }}) at the top level'
+        repair = repair_name(id, declared, "outputs", declare)
+        yield Finding(place, f"the output {quoted(id)} is not declared", repair)
+    elif kind in OUTPUT_KINDS and kind not in kinds:
+        wanted = " or ".join(f'"{name}"' for name in kinds)
+        message = f'the output {quoted(id)} is declared as kind "{kind}", but {user} needs {wanted}'
+        yield Finding(place, message, f"use ctx.outputs.{kind}, or change the declaration's kind")

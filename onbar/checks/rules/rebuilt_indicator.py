@@ -1,0 +1,167 @@
+"""A flow rebuilds zones or levels that a library indicator computes.
+
+Reading the indicator is shorter, is pinned to a version, and gives the same zones that the trader sees
+elsewhere. The rule knows three: `fair-value-gaps` (a low above the high two bars before, or its mirror,
+kept as a zone), `swing-points` (pivots drawn as hlines) and `session-range` (a session's high and low drawn
+as a range). An opening range, the previous session's levels, zones of a higher timeframe, a flow that
+already uses the indicator, and indicators themselves are left alone.
+
+```js
+const before = ctx.bar(2);
+if (ctx.low > before.high) ctx.outputs.range("gaps", { top: ctx.low, bottom: before.high });
+// instead: indicators.use({ indicatorId: "fair-value-gaps", version: 1, alias: "gaps" })
+```
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from onbar.checks.analysis.calls import STORING
+from onbar.checks.analysis.code import Code
+from onbar.checks.analysis.inputs import inputs
+from onbar.checks.analysis.syntax import ORDERING, is_operator, method_name
+from onbar.checks.finding import Finding
+from onbar.linker.estree import Node
+
+_PRICE = re.compile(r"ctx(\.bar\(\))?\.(high|low)")
+_PIVOT = re.compile(r"ctx\.ta\.pivot(?:High|Low)\(\)\.price")
+_WHOLE_SESSION = re.compile(r"ctx(?:\.session(?:\(\)(?:\.(?:isOpen|isLastBar))?)?)?")
+_Price = tuple[str, float]
+"""High or low, and how many bars ago."""
+
+
+def check(code: Code) -> Iterator[Finding]:
+    if code.kind != "flow":
+        return
+    for id, (what, output, find) in _INDICATORS.items():
+        place = next(find(code), None)
+        version = code.subject.resolver.latest_version(id) if place and id not in _used(code) else None
+        if place and version:
+            use = f'indicators.use({{ indicatorId: "{id}", version: {version}, alias: "levels" }})'
+            read = f'ctx.deps.levels.lifecycle({{ outputId: "{output}", at: ctx.time }})'
+            repair = f"add {use} at the top level, and read {read}"
+            yield Finding(place, f'this rebuilds {what}, which the library\'s "{id}" computes', repair)
+
+
+def _used(code: Code) -> set[str | None]:
+    written = {
+        code.origins.text(use.fields.value("indicatorId")) for use in code.declarations("indicators.use")
+    }
+    return written | {use.id for use in (code.manifest.dependencies.values() if code.manifest else ())}
+
+
+def _price(code: Code, node: Node) -> _Price | None:
+    known = code.flow.known(node)
+    found = _PRICE.fullmatch(known[0].path) if len(known) == 1 else None
+    if found is None:
+        return None
+    call = known[0].call
+    ago = code.origins.number(call.arguments[0]) if found[1] and call and call.arguments else 0.0
+    return None if ago is None else (found[2], ago)
+
+
+def _comparison(code: Code, test: Node, holds: bool) -> tuple[_Price, _Price] | None:
+    """The higher price and the lower one. `a - b > x` counts as `a > b`."""
+    if not is_operator(test, *ORDERING):
+        return None
+    left, right = test.left, test.right
+    difference = code.origins.only(left)
+    if difference and difference.type == "BinaryExpression" and difference.operator == "-":
+        left, right = difference.left, difference.right
+    first, second = _price(code, left), _price(code, right)
+    if first is None or second is None:
+        return None
+    return (first, second) if test.operator.startswith(">") == holds else (second, first)
+
+
+def _comparisons(code: Code, node: Node) -> Iterator[dict[Node, tuple[_Price, _Price]]]:
+    """For each way to the node, the comparisons of prices that must hold."""
+    for route in code.conditions.routes(node):
+        facts = code.conditions.facts(route.guards)
+        found = {test: _comparison(code, test, holds) for test, holds in facts if holds is not None}
+        yield {test: pair for test, pair in found.items() if pair}
+
+
+def _gaps(code: Code) -> Iterator[Node]:
+    flow = code.flow
+    if not flow.calls("ctx.bar"):
+        return
+    keepers = [call.node for call in flow.calls("ctx.outputs.range")]
+    for node in flow.nodes("ObjectExpression"):
+        is_kept = method_name(node.parent) in STORING or node.parent.type == "AssignmentExpression"
+        edges = [entry for entry in node.properties if is_kept and entry.type == "Property"]
+        if len({_price(code, entry.value) for entry in edges} - {None}) > 1:
+            keepers.append(node)
+    for comparisons in (found for keeper in keepers for found in _comparisons(code, keeper)):
+        for test, ((upper, upper_ago), (lower, lower_ago)) in comparisons.items():
+            if (upper, lower) == ("low", "high") and abs(upper_ago - lower_ago) == 2:
+                yield test
+
+
+def _swings(code: Code) -> Iterator[Node]:
+    for call in code.flow.calls("ctx.outputs.hline"):
+        prices = (options.value("price") for options in code.origins.objects(call.argument(1)))
+        for price in filter(None, prices):
+            if _is_plain_pivot(code, price) or _is_above_neighbours(code, price, call.node):
+                yield call.node
+
+
+def _is_plain_pivot(code: Code, price: Node) -> bool:
+    """The indicator has one strength for both sides, and reads only highs and lows."""
+    for known in code.flow.known(price):
+        if _PIVOT.fullmatch(known.path) and known.call and len(known.call.arguments) == 2:
+            left, right = known.call.arguments
+            is_same = code.excerpt(left) == code.excerpt(right)
+            if is_same or code.origins.number(left) == (code.origins.number(right) or -1):
+                return True
+    return False
+
+
+def _is_above_neighbours(code: Code, price: Node, drawing: Node) -> bool:
+    centre = _price(code, price)
+    if centre is None:
+        return False
+    field, ago = centre
+    pairs = [(centre, (field, ago + step)) for step in (-1, 1)]
+    wanted = {pair if field == "high" else (pair[1], pair[0]) for pair in pairs}
+    return any(wanted <= set(found.values()) for found in _comparisons(code, drawing))
+
+
+def _session_ranges(code: Code) -> Iterator[Node]:
+    flow = code.flow
+    for call in flow.calls("ctx.outputs.range"):
+        for options in code.origins.objects(call.argument(1)):
+            top, bottom = options.value("top"), options.value("bottom")
+            if not (
+                top
+                and bottom
+                and _is_session_edge(code, top, "high")
+                and _is_session_edge(code, bottom, "low")
+            ):
+                continue
+            for route in code.conditions.routes(call.node):
+                parts = inputs(flow, [guard.test for guard in route.guards])
+                paths = (path for part in parts for path in flow.paths(part) if path.startswith("ctx"))
+                if all(_WHOLE_SESSION.fullmatch(path) or path.startswith("ctx.params") for path in paths):
+                    yield call.node
+
+
+def _is_session_edge(code: Code, node: Node, field: str) -> bool:
+    """The indicator takes only `open`, `close` and `tz`."""
+    known = code.flow.known(node)
+    if len(known) != 1 or known[0].path != f"ctx.session().{field}" or not code.origins.only(node):
+        return False
+    given = known[0].call.arguments[:1] if known[0].call else []
+    return any(
+        options.names == frozenset(("period", "open", "close", "tz"))
+        and code.origins.text(options.value("period")) == "day"
+        for argument in given
+        for options in code.origins.objects(argument)
+    )
+
+
+_INDICATORS: dict[str, tuple[str, str, Callable[[Code], Iterator[Node]]]] = {
+    "fair-value-gaps": ("fair value gaps", "bullish", _gaps),
+    "swing-points": ("swing levels", "highs", _swings),
+    "session-range": ("a session's range", "range", _session_ranges),
+}
