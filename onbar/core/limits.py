@@ -22,12 +22,24 @@ class Limits:
     events: int = 250_000
     items: int = 250_000
     result_mb: int = 128
+    """Events and drawn items together."""
+    series_mb: int = 1024
+    """Lines and histograms, at 8 bytes a bar each."""
     remembered_keys: int = 100_000
     """`oncePer` tuples, and keys of ended items; the oldest are forgotten."""
     label_chars: int = 120
+    subtitle_chars: int = 500
+    key_chars: int = 256
     payload_bytes: int = 4096
+    """As JSON. Also bounds an item's `data`."""
+    record_kb: int = 256
+    """One record of a layer."""
+    paint_commands: int = 100_000
+    """Shapes, and points of paths, in one frame of a layer."""
     log_lines: int = 1000
     log_chars: int = 1000
+    declarations: int = 256
+    """Params, events, outputs, and one event's payload fields: so many of each."""
     sessions: int = 32
     timeframes: int = 16
     ta_instances: int = 256

@@ -1,0 +1,98 @@
+"""`onbar run`: a definition over a file of bars, or a preset market."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from onbar.cli import data_options as data
+from onbar.cli.run_options import FromOption, SetOption, ToOption, parse_settings, parse_window
+from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
+from onbar.cli.terminal import EXIT_FAILED, EXIT_INVALID, JsonOption, console, plain, print_json
+
+if TYPE_CHECKING:
+    from onbar.runtime import Result
+
+_EXIT_CODES = {"ok": 0, "invalid": EXIT_INVALID, "failed": EXIT_FAILED}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)
+
+
+def run(
+    definition: Annotated[
+        Path, typer.Argument(metavar="DEF", help="A definition's folder, or its entry file.")
+    ],
+    file: data.DataOption = None,
+    market: data.MarketOption = None,
+    from_: FromOption = None,
+    to: ToOption = None,
+    settings: SetOption = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the events (.csv, .parquet) or the whole result (.json)."),
+    ] = None,
+    chart: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write an offline chart page.")
+    ] = None,
+    tz: data.TzOption = None,
+    stamp: data.StampOption = None,
+    tf: data.TfOption = None,
+    symbol: data.SymbolOption = None,
+    dayfirst: data.DayfirstOption = False,
+    monthfirst: data.MonthfirstOption = False,
+    decimal: data.DecimalOption = None,
+    store: StoreOption = None,
+    tenant: TenantOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a definition over bars, and show its events. Times are shown in --tz, or UTC."""
+    from onbar.cli.run_report import print_result, progress_bar
+    from onbar.linker import load
+    from onbar.market.zones import zone
+    from onbar.runtime import Runtime
+    from onbar.runtime.export import write_whole
+
+    _check_destinations(out, chart, file)
+    files, params, (start, end) = load(definition), parse_settings(settings), parse_window(from_, to, tz)
+    reading = {"stamp": stamp, "tf": tf, "symbol": symbol, "decimal": decimal, "tz": tz if file else None}
+    bars = data.load_bars(file, market, dayfirst=dayfirst, monthfirst=monthfirst, **reading)
+    with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver) as runtime:
+        with progress_bar() as progress:
+            result = runtime.run(files, bars, params, start=start, end=end, progress=progress)
+        # An invalid definition has nothing to put in the place of an earlier run's files.
+        if out and result.status != "invalid":
+            _write_result(result, out)
+        if chart and result.status != "invalid":
+            page = result.to_html(tz=tz, runtime=runtime)
+            write_whole(chart, lambda partial: partial.write_text(page, encoding="utf-8"))
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_result(result, zone(tz or "UTC"))
+        for written in filter(None, (out, chart) if result.status != "invalid" else ()):
+            console().print(plain(f"wrote {written}"))
+    raise typer.Exit(_EXIT_CODES[result.status])
+
+
+def _check_destinations(out: Path | None, chart: Path | None, data_file: str | None) -> None:
+    from onbar.core.errors import UsageError
+    from onbar.runtime.export import check_destination
+
+    if out:
+        check_destination(out)
+        if data_file and out.exists() and Path(data_file).exists() and out.samefile(data_file):
+            raise UsageError(f"--out would overwrite the data in {out}; choose another name")
+    if chart:
+        check_destination(chart, (".html", ".htm"))
+
+
+def _write_result(result: "Result", file: Path) -> None:
+    from onbar.runtime.export import write_events, write_whole
+
+    if file.suffix.lower() == ".json":
+        write_whole(file, lambda partial: partial.write_text(json.dumps(result.to_dict()), encoding="utf-8"))
+    else:
+        write_events(result.events, file, result.manifest)

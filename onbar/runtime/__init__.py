@@ -1,0 +1,24 @@
+"""Runs definitions: the Python side of ctx, deriving, dependencies, streams and layers."""
+
+from onbar.runtime.assembly import Derived
+from onbar.runtime.layers import LayerBench, Painting, View
+from onbar.runtime.params import ParamText
+from onbar.runtime.result import Event, Failure, Log, Result
+from onbar.runtime.runtime import Runtime, default_runtime, run
+from onbar.runtime.stream import Stream
+
+__all__ = [
+    "Derived",
+    "Event",
+    "Failure",
+    "LayerBench",
+    "Log",
+    "Painting",
+    "ParamText",
+    "Result",
+    "Runtime",
+    "Stream",
+    "View",
+    "default_runtime",
+    "run",
+]

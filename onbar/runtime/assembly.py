@@ -1,0 +1,225 @@
+"""Loads a definition and everything that it depends on, each in an engine of its own."""
+
+import json
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from onbar.core.definition import Definition
+from onbar.core.diagnostics import Diagnostic, FailureKind, Report
+from onbar.core.errors import UsageError
+from onbar.core.manifest import DependencyUse, Manifest, ParamValue
+from onbar.core.resolver import Resolver
+from onbar.linker import Linked, Linker
+from onbar.runtime.engine import SPARE_MB, Allowance, Engine
+from onbar.runtime.library import explain_missing
+from onbar.runtime.loading import Loaded, load_definition
+from onbar.runtime.params import Params
+from onbar.runtime.result import Failure
+from onbar.sandbox import Cancellation, Sandbox
+from onbar.stdlib import runtime_image
+
+_CALLS = {"indicator": "indicators.use({ indicatorId })", "flow": "imports.use({ flowId })"}
+
+
+@dataclass(frozen=True)
+class Derived:
+    """What can be known of a definition without any bars."""
+
+    linked: Linked
+    manifest: Manifest | None
+    """As far as it got, where there are errors."""
+    issues: list[Diagnostic]
+    """From linking, and then from the top level and the dependencies."""
+    params: dict[str, ParamValue]
+    dependencies: dict[str, Manifest]
+    """By alias, those that were found."""
+
+    @property
+    def ok(self) -> bool:
+        return Report(self.issues).ok
+
+
+@dataclass(eq=False)
+class Node:
+    """A definition within a run."""
+
+    linked: Linked
+    name: str
+    engine: Engine | None = None
+    loaded: Loaded = field(default_factory=Loaded)
+    inputs: dict[str, "Node"] = field(default_factory=dict)
+    """Its dependencies, by alias."""
+    unmet: list[Diagnostic] = field(default_factory=list)
+    """What is wrong with them."""
+    height: int = 0
+
+    @property
+    def is_valid(self) -> bool:
+        return self.linked.ok and not self.loaded.issues
+
+    @property
+    def issues(self) -> list[Diagnostic]:
+        return [*self.linked.issues, *self.loaded.issues, *self.unmet]
+
+    @property
+    def failures(self) -> list[Failure]:
+        """Those that came before any bar."""
+        if self.linked.failure_kind:
+            issue = next(issue for issue in self.linked.issues if issue.severity == "error")
+            return [_failure(self.linked.failure_kind, issue)]
+        if not self.is_valid:
+            return [self.loaded.failure] if self.loaded.failure else []
+        return [_failure("limit" if issue.rule == "limit" else "dependency", issue) for issue in self.unmet]
+
+    def derived(self) -> Derived:
+        found = {alias: node.loaded.manifest for alias, node in self.inputs.items() if node.loaded.manifest}
+        return Derived(self.linked, self.loaded.manifest, self.issues, dict(self.loaded.params), found)
+
+
+def _failure(kind: FailureKind, issue: Diagnostic) -> Failure:
+    message = f"{issue.message}; {issue.help}" if issue.help else issue.message
+    return Failure(kind, message, issue.path, issue.line, issue.column)
+
+
+class _UnmetError(Exception):
+    """Its arguments are a rule, a message and a repair."""
+
+
+class Assembly(ExitStack):
+    """Closing it ends the workers."""
+
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        linker: Linker,
+        allowance: Allowance,
+        resolver: Resolver,
+        cancel: Cancellation | None,
+    ) -> None:
+        super().__init__()
+        self.allowance = allowance
+        self.nodes: list[Node] = []
+        """Each after those that it depends on."""
+        self._sandbox = sandbox
+        self._linker = linker
+        self._resolver = resolver
+        self._cancel = cancel
+        self._by_params: dict[str, Node] = {}
+        self._started = 0
+
+    def build(self, definition: Definition, params: Params | None) -> Node:
+        root = self.load_alone(definition, params)
+        if root.is_valid and root.loaded.wrong_params:
+            raise UsageError("\n".join(root.loaded.wrong_params))
+        self._connect(root, params, ())
+        return root
+
+    def load_alone(self, definition: Definition, params: Params | None, name: str = "") -> Node:
+        return self._load(definition, params, name)[0]
+
+    def _load(
+        self, definition: Definition, params: Params | None, name: str
+    ) -> tuple[Node, Callable[[], None]]:
+        """Also gives a way to end its worker early."""
+        node, own = Node(self._linker.link(definition, self._cancel), name), self.enter_context(ExitStack())
+        if node.linked.ok:
+            memory_mb = self.allowance.limits.memory_mb + SPARE_MB
+            worker = own.enter_context(
+                self._sandbox.spawn(runtime_image(), memory_mb=memory_mb, cancel=self._cancel)
+            )
+            node.engine = Engine(worker, node.linked, self.allowance)
+            own.callback(self.allowance.workers.remove, worker)
+            node.loaded = load_definition(node.engine, params)
+        return node, own.close
+
+    def _connect(self, node: Node, params: Params | None, path: tuple[str, ...]) -> None:
+        manifest = node.loaded.manifest
+        if manifest and params and node.is_valid:
+            self._check_fixed_dependencies(node, manifest)
+        for alias, use in manifest.dependencies.items() if manifest else ():
+            try:
+                node.inputs[alias] = dependency = self._dependency(use, path)
+                node.height = max(node.height, dependency.height + 1)
+            except _UnmetError as error:
+                issue = Diagnostic.at(use.site, *error.args)
+                # Without a version, the definition is wrong whatever the library holds.
+                (node.loaded.issues if use.version is None else node.unmet).append(issue)
+        self.nodes.append(node)
+
+    def _check_fixed_dependencies(self, node: Node, manifest: Manifest) -> None:
+        """Users approve the dependencies that a definition has by default, so params may not change them."""
+        if node.loaded.params == {id: param.default for id, param in manifest.params.items()}:
+            return
+        source = node.linked.program.source if node.linked.program else ""
+        if not manifest.dependencies and "indicators" not in source and "imports" not in source:
+            return
+        by_default, close = self._load(node.linked.definition, None, node.name)
+        close()
+        usual = by_default.loaded.manifest
+        changed = _pins(manifest).items() ^ _pins(usual).items() if usual else _pins(manifest).items()
+        if changed:
+            alias = min(alias for alias, _ in changed)
+            site = manifest.dependencies[alias].site if alias in manifest.dependencies else manifest.site
+            message = f'params choose the dependency "{alias}", or its version'
+            repair = "declare the same dependencies for all params; only their own params may vary"
+            node.loaded.issues.append(Diagnostic.at(site, "dependency-version", message, repair))
+
+    def _dependency(self, use: DependencyUse, path: tuple[str, ...]) -> Node:
+        limits = self.allowance.limits
+        definition = None if use.version is None else self._resolver.resolve(use.id, use.version)
+        if definition is None:
+            raise _UnmetError("dependency-version", *explain_missing(use, self._resolver))
+        name = f'"{use.id}" version {use.version}'
+        if name in path:
+            cycle = " -> ".join([*path[path.index(name) :], name])
+            raise _UnmetError("dependency", f"the dependencies form a cycle: {cycle}", None)
+        node = self._by_params.get(_identity(name, use.params))
+        if len(path) + 1 + (node.height if node else 0) > limits.dependency_depth:
+            message = f"{name} is nested too deep; Limits.dependency_depth allows {limits.dependency_depth}"
+            raise _UnmetError("limit", message, "depend on fewer layers of definitions")
+        node = node or self._start(definition, use, (*path, name))
+        _require_usable(node, use)
+        return node
+
+    def _start(self, definition: Definition, use: DependencyUse, path: tuple[str, ...]) -> Node:
+        name, most = path[-1], self.allowance.limits.dependencies
+        if self._started >= most:
+            raise _UnmetError(
+                "limit", f"{name} is one too many; Limits.dependencies allows {most}", "use fewer"
+            )
+        node, close = self._load(definition, use.params, name)
+        # A default that is spelled out makes no new dependency.
+        is_sound = node.is_valid and not node.loaded.wrong_params
+        twin = self._by_params.get(_identity(name, node.loaded.params)) if is_sound else None
+        if twin:
+            close()
+        else:
+            self._started += 1
+            self._connect(node, use.params, path)
+            if is_sound:
+                self._by_params[_identity(name, node.loaded.params)] = node
+        return self._by_params.setdefault(_identity(name, use.params), twin or node)
+
+
+def _identity(name: str, params: Params) -> str:
+    return name + json.dumps(params, sort_keys=True)
+
+
+def _pins(manifest: Manifest) -> dict[str, tuple[str, int | None]]:
+    return {alias: (use.id, use.version) for alias, use in manifest.dependencies.items()}
+
+
+def _require_usable(node: Node, use: DependencyUse) -> None:
+    manifest = node.loaded.manifest
+    if error := next((issue for issue in node.issues if issue.severity == "error"), None):
+        message = f"the dependency {node.name} cannot run: {error.path}:{error.line}: {error.message}"
+        raise _UnmetError(
+            "limit" if error in node.unmet and error.rule == "limit" else "dependency", message, error.help
+        )
+    assert manifest is not None
+    if manifest.kind != use.kind:
+        message = f"{node.name} is {'a flow' if manifest.kind == 'flow' else 'an indicator'}"
+        raise _UnmetError("dependency", message, f"declare it with {_CALLS[manifest.kind]}")
+    if node.loaded.wrong_params:
+        raise _UnmetError("dependency", f"wrong params for {node.name}: {node.loaded.wrong_params[0]}", None)

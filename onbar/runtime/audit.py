@@ -1,0 +1,172 @@
+"""Holds an engine's rows to its manifest, to the limits, and to the bars that it was sent."""
+
+import binascii
+from base64 import b64decode
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from pydantic_core import from_json, to_json
+
+from onbar.core.limits import Limits
+from onbar.core.manifest import Manifest, PayloadField
+from onbar.market import Bars
+from onbar.market.bars import EARLIEST, LATEST, Values
+from onbar.runtime.replies import Page, SliceReply, violation
+
+_MOST_ACTIVE = 1000
+_MOST_FAILED_BARS = 100
+_FITS: dict[str, Callable[[Any], bool]] = {
+    "number": lambda value: type(value) is float or (type(value) is int and abs(value) < 1e21),
+    "integer": lambda value: type(value) is int and abs(value) < 2**53,
+    "string": lambda value: type(value) is str,
+    "boolean": lambda value: type(value) is bool,
+    "time": lambda value: type(value) is int and EARLIEST <= value < LATEST,
+}
+
+
+def read_data(text: str) -> Any:
+    """JSON of the definition's own making."""
+    try:
+        value = from_json(text, allow_inf_nan=False)
+    except ValueError:
+        raise violation("its data is not JSON") from None
+    # The parser reads 1e999 as infinity, which no later JSON could hold.
+    if ("e" in text or "E" in text or len(text) > 308) and to_json(value, inf_nan_mode="null") != to_json(
+        value
+    ):
+        raise violation("its data holds a number that is not finite")
+    return value
+
+
+def _fits(field: PayloadField) -> Callable[[Any], bool]:
+    fits = _FITS[field.type]
+    return (lambda value: value is None or fits(value)) if field.nullable else fits
+
+
+class Audit:
+    """For one engine's whole run. Any breach raises a WorkerError of kind "crash"."""
+
+    def __init__(self, manifest: Manifest, limits: Limits) -> None:
+        self._limits = limits
+        self._payloads = [
+            [_fits(field) for field in event.payload.values()] for event in manifest.events.values()
+        ]
+        outputs = list(manifest.outputs.values())
+        self._kinds = {number: output.kind for number, output in enumerate(outputs)}
+        self._series_count = sum(output.kind in ("line", "histogram") for output in outputs)
+        self._reasons = {
+            number: {output.mode, "manual", "evicted"} - {"extend"} for number, output in enumerate(outputs)
+        }
+        # By output, each active serial with the bar that last drew it.
+        self._active: dict[int, dict[int, int]] = {n: {} for n, each in enumerate(outputs) if each.mode}
+        self._next_serial = dict.fromkeys(self._active, 0)
+        self._latest: dict[str, int] = {}
+        self._last_row = -1
+        self._failed_bars: set[int] = set()
+
+    def check_page(self, page: Page, first: int, bars: Bars) -> None:
+        """`bars` are those of the slice, and `first` is the index of the first."""
+        for name in page.model_fields_set:
+            if rows := getattr(page, name):
+                self._check_indexes(name, [row[0] for row in rows], first, first + len(bars))
+        if page.events:
+            self._check_events(page, first, bars)
+        if page.puts or page.ends:
+            self._check_items(page)
+        limits = self._limits
+        for kind, table, text_at, most in (
+            ("marker", page.markers, 4, limits.label_chars),
+            ("segment", page.segments, 6, limits.label_chars),
+            ("layer", page.records, 2, limits.key_chars),
+            ("layer", page.records, 4, limits.record_kb << 10),
+        ):
+            drawings: list[Any] = table
+            if any(self._kinds.get(row[1]) != kind or len(row[text_at] or "") > most for row in drawings):
+                raise violation(f"a {kind} that it drew is not declared, or is too large")
+        if any(len(message) > limits.log_chars for _, message in page.logs):
+            raise violation("a line that it logged is too long")
+        self._failed_bars.update(bar for bar, _ in page.failures)
+        if len(self._failed_bars) > _MOST_FAILED_BARS or any(
+            each.kind != "script" for _, each in page.failures
+        ):
+            raise violation("it went on after it should have stopped")
+
+    def check_slice(self, reply: SliceReply, first: int, bars: Bars) -> list[Values]:
+        """After its last page. Returns the series."""
+        is_short = reply.processed < len(bars) or reply.halt is not None
+        has_cause = reply.halt is not None or len(self._failed_bars) == _MOST_FAILED_BARS
+        if (
+            reply.processed > len(bars)
+            or (is_short and not reply.is_stopped)
+            or reply.is_stopped != has_cause
+        ):
+            raise violation(f"it claims {reply.processed} of the {len(bars)} bars that it was sent")
+        if self._last_row >= first + reply.processed:
+            raise violation("it sent a row of a bar that it did not process")
+        if len(reply.suppressed) != len(self._payloads) or len(reply.series) != self._series_count:
+            raise violation("it reports other events or series than those declared")
+        try:
+            series = [
+                np.frombuffer(b64decode(text, validate=True), dtype=np.float64) for text in reply.series
+            ]
+        except (binascii.Error, ValueError):
+            raise violation("a series is not base64 of numbers") from None
+        if any(len(values) != reply.processed or np.isinf(values).any() for values in series):
+            raise violation("a series has the wrong length, or is not finite")
+        return series
+
+    def _check_indexes(self, table: str, indexes: list[int], first: int, stop: int) -> None:
+        ordered = sorted(indexes)
+        if ordered[0] < first or ordered[-1] >= stop:
+            raise violation(f"its {table} name a bar that it was not sent")
+        # A record that was replaced keeps its place.
+        if table != "records" and (ordered != indexes or ordered[0] < self._latest.get(table, 0)):
+            raise violation(f"its {table} are out of order")
+        self._latest[table] = ordered[-1]
+        self._last_row = max(self._last_row, ordered[-1])
+
+    def _check_events(self, page: Page, first: int, bars: Bars) -> None:
+        limits, payloads = self._limits, self._payloads
+        for bar, number, label, subtitle, _, start, values in page.events:
+            if number >= len(payloads) or len(values) != len(payloads[number]):
+                raise violation("it emitted an event, or a payload, that is not declared")
+            chars = 0
+            for fits, value in zip(payloads[number], values, strict=True):
+                if not fits(value):
+                    raise violation("a payload does not match its declaration")
+                if type(value) is str:
+                    chars += len(value)
+            if (
+                not 0 < len(label) <= limits.label_chars
+                or chars > limits.payload_bytes
+                or not label.strip(" \t\r\n")
+            ):
+                raise violation("a label is blank or too long, or a payload too large")
+            if subtitle and len(subtitle) > limits.subtitle_chars:
+                raise violation("a subtitle is too long")
+            if start is not None and start > bars.time.item(bar - first):
+                raise violation("an event starts after its bar")
+
+    def _check_items(self, page: Page) -> None:
+        limits, kinds, next_serial = self._limits, self._kinds, self._next_serial
+        for bar, number, serial, key, top, bottom, label, _, _, data in page.puts:
+            if kinds.get(number) != ("hline" if bottom is None else "range") or (
+                bottom is not None and top < bottom
+            ):
+                raise violation("it drew an hline or range that is not declared, or is upside down")
+            active = self._active[number]
+            if serial == next_serial[number]:
+                next_serial[number] = serial + 1
+            elif serial not in active:
+                raise violation("it updated an item that is not active")
+            active[serial] = bar
+            if (key and len(key) > limits.key_chars) or (label and len(label) > limits.label_chars):
+                raise violation("an item's key or label is too long")
+            if data is not None and len(data) > limits.payload_bytes:
+                raise violation("an item's data is too large")
+        for bar, number, serial, reason in page.ends:
+            if self._active.get(number, {}).pop(serial, bar + 1) > bar or reason not in self._reasons[number]:
+                raise violation("it ended an item that is not active, or for a reason that does not apply")
+        if any(len(active) > _MOST_ACTIVE for active in self._active.values()):
+            raise violation("it has too many active items")

@@ -1,0 +1,69 @@
+"""A run over bars that are all there: whole, or in parts for one too long to keep."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from onbar.core.diagnostics import Notice
+from onbar.core.manifest import Manifest
+from onbar.market import Bars, Timeframe
+from onbar.runtime.execution import Execution, Progress
+from onbar.runtime.result import Result
+from onbar.runtime.window import Window
+
+
+def run_in_parts(
+    execution: Execution,
+    bars: Bars,
+    window: Window,
+    started: float,
+    progress: Progress | None,
+    *,
+    whole: bool,
+) -> Iterator[Result]:
+    """One part for each slice, and a last one with the state and the warnings; or, if `whole`, only that."""
+    chosen, warmup_bars, notices = window.select(bars, execution.warmup)
+    execution.start(Timeframe.parse(bars.timeframe), bars.symbol)
+    emits: Counter[str] = Counter()
+    cut_at = 0
+    for done in execution.advance(chosen, warmup_bars):
+        if progress:
+            progress(done, len(chosen))
+        if not whole and not execution.is_stopped and done < len(chosen):
+            part = execution.cut(chosen[cut_at:], started, with_state=False, is_over=False)
+            emits.update(part.emits_by_event)
+            cut_at, started = done, time.monotonic()
+            yield part
+    result = execution.cut(chosen[cut_at:], started)
+    emits.update(result.emits_by_event)
+    result.warnings[:0] = [*bars.warnings, *notices]
+    if result.status == "ok" and result.manifest and warmup_bars < len(chosen):
+        result.warnings += _explain_silence(result, result.manifest, emits, execution.warmup_emits())
+    yield result
+
+
+def _explain_silence(
+    result: Result, manifest: Manifest, emits: Counter[str], warmup_emits: dict[str, int]
+) -> Iterator[Notice]:
+    if not manifest.events and not manifest.outputs:
+        repair = "add events.declare or outputs.declare"
+        yield Notice("nothing_declared", f"the definition declares no event and no output; {repair}")
+    for id, event in manifest.events.items():
+        if emits[id]:
+            continue
+        why = (
+            f"was emitted only during the warm-up ({warmup_emits[id]:,} times), which is left out"
+            if warmup_emits[id]
+            else "was never emitted; log the values in its condition to see which one fails"
+        )
+        yield Notice("emit_never_reached", f'{event.site.path}:{event.site.line}: the event "{id}" {why}')
+    if result.outputs and not manifest.events and not any(map(_shows_something, result.outputs.values())):
+        message = "nothing was drawn: there may be too few bars for its periods, or its conditions never held"
+        yield Notice("nothing_drawn", message)
+
+
+def _shows_something(output: dict[str, Any]) -> bool:
+    return bool(output["items"]) if "items" in output else not np.isnan(output["values"]).all()

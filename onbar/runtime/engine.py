@@ -1,0 +1,172 @@
+"""One linked definition in one worker: the calls made to it, and the way back from its places to the author's."""
+
+import json
+import time
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from onbar.core.diagnostics import FailureKind, Position
+from onbar.core.limits import Limits
+from onbar.linker import Linked
+from onbar.market import Bars
+from onbar.runtime import calendars
+from onbar.runtime.replies import Page, Place, parse, violation
+from onbar.runtime.result import Failure
+from onbar.sandbox import Worker, WorkerError
+
+SPARE_MB = 64
+"""Beyond Limits.memory_mb, for copying `accum` out: what it holds never fails a run."""
+# The engine stops an ordinary loop itself, with its line. The kill is for one that it cannot stop.
+_GRACE_SECONDS = 0.5
+_MOST_QUESTIONS = 1001
+_COLUMNS = ("time", "close_time", "open", "high", "low", "close", "volume")
+
+
+class FailedError(Exception):
+    """Ends a run. It never leaves the runtime: its failure goes into the result."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+
+
+@dataclass
+class Allowance:
+    """What the engines of one run share."""
+
+    limits: Limits
+    deadline: float | None
+    workers: list[Worker] = field(default_factory=list)
+
+    def memory_for(self, worker: Worker) -> int:
+        return (self.limits.memory_mb << 20) - sum(
+            each.memory_bytes for each in self.workers if each is not worker
+        )
+
+    def is_overdue(self) -> bool:
+        return self.deadline is not None and time.monotonic() >= self.deadline
+
+
+def encode_columns(bars: Bars) -> str:
+    """Times go as floats too: the engine has no other 64-bit number."""
+    columns = (np.ascontiguousarray(getattr(bars, name), dtype=np.float64) for name in _COLUMNS)
+    return b"\n".join(b64encode(column.data) for column in columns).decode()
+
+
+class Engine:
+    def __init__(self, worker: Worker, linked: Linked, allowance: Allowance) -> None:
+        assert linked.program is not None
+        assert linked.entry is not None
+        self.linked = linked
+        self.program = linked.program
+        self.limits = limits = allowance.limits
+        self.home = Position(linked.entry, 1, 1)
+        """Stands in where the engine cannot tell a place."""
+        self.span_sent: tuple[int, int] | None = None
+        self._worker = worker
+        self._allowance = allowance
+        longest_row = max(
+            limits.record_kb << 10, limits.payload_bytes, limits.log_chars, limits.subtitle_chars
+        )
+        self._page_chars = (4 << 20) + 6 * (longest_row + limits.label_chars + limits.key_chars)
+        allowance.workers.append(worker)
+
+    def send(self, operation: str, argument: str, *, evaluate: bool = False, spare: bool = False) -> None:
+        """`spare` is for work of the runtime's own, which should not fail by the definition's limits."""
+        seconds = max(self.limits.execution_seconds, 5 * spare) + _GRACE_SECONDS
+        memory = self._allowance.memory_for(self._worker) + spare * (SPARE_MB << 20)
+        self._worker.send(operation, argument, seconds=seconds, evaluate=evaluate, memory_bytes=memory)
+
+    def receive(self, on_page: Callable[[Page], None] | None = None, extra_bytes: int = 0) -> str:
+        """A reply may hold one page, and `extra_bytes`. Earlier pages go to `on_page`."""
+        return self._worker.receive(
+            max_bytes=self._page_chars + extra_bytes,
+            answer=_Conversation(self, on_page, self._page_chars).answer,
+            deadline=self._allowance.deadline,
+        )
+
+    def tell(self, operation: str, settings: dict[str, Any]) -> None:
+        self.send(operation, json.dumps(settings))
+        if self.receive() != "null":
+            raise violation(f"it had something to say to {operation}")
+
+    def position(self, place: Place) -> Position:
+        if place is None:
+            return self.home
+        line, column = place
+        if line == 0 and column < len(self.program.loops):
+            return self.program.loops[column]
+        return self.program.locate(line, column) or self.home
+
+    def failure(self, kind: FailureKind, message: str, place: Place | Position = None) -> Failure:
+        at = place if isinstance(place, Position) else self.position(place)
+        return Failure(kind, message, at.path, at.line, at.column)
+
+    @contextmanager
+    def doing(self, what: object) -> Iterator[None]:
+        """Turns the worker's death, or a breach of the protocol, into a failure that names the limit."""
+        try:
+            yield
+        except WorkerError as error:
+            self._worker.close()
+            raise FailedError(self.failure(*self._explain(error, what))) from None
+
+    def _explain(self, error: WorkerError, what: object) -> tuple[FailureKind, str]:
+        limits = self.limits
+        if error.kind == "memory":
+            return "memory", (
+                f"{what} needed more than {limits.memory_mb} MB (Limits.memory_mb), dependencies included; "
+                "keep less: bound the arrays and maps that grow on every bar"
+            )
+        if error.kind == "timeout" and self._allowance.is_overdue():
+            return (
+                "timeout",
+                f"the run took more than {limits.run_seconds:g} s (Limits.run_seconds); run on fewer bars",
+            )
+        if error.kind == "timeout":
+            return "timeout", (
+                f"{what} took more than {limits.execution_seconds:g} s (Limits.execution_seconds), and the engine "
+                "was killed; look for deep recursion, a regular expression that backtracks, or a huge array or string"
+            )
+        return error.kind, f"{error.message[:1000]}, in {what}"
+
+
+class _Conversation:
+    """Serves one call's messages: pages, which come in chunks, and questions about calendars."""
+
+    def __init__(self, engine: Engine, on_page: Callable[[Page], None] | None, page_chars: int) -> None:
+        self._engine = engine
+        self._on_page = on_page
+        self._page_chars = page_chars
+        self._chunks = ""
+        self._questions = 0
+        self._seconds = 0.0
+
+    def answer(self, text: str) -> str:
+        if not text.startswith(("+", "=")):
+            return self._answer_question(text)
+        self._chunks += text[1:]
+        if self._on_page is None or len(self._chunks) > self._page_chars:
+            raise violation("it sent a page that is too long, or was not asked for")
+        if text[0] == "=":
+            page, self._chunks = parse(Page, self._chunks), ""
+            self._on_page(page)
+        return ""
+
+    def _answer_question(self, text: str) -> str:
+        self._questions += 1
+        if self._questions > _MOST_QUESTIONS:
+            raise violation("it asks about calendars without end")
+        started = time.thread_time()
+        reply = calendars.answer(text, self._engine.span_sent)
+        # A refusal costs the host a search for a near name, and a definition can catch it and ask again.
+        if reply.startswith('{"refusal"'):
+            self._seconds += time.thread_time() - started
+        if self._seconds > self._engine.limits.execution_seconds + 2:
+            raise WorkerError("timeout", "too many unknown names")
+        return reply

@@ -1,0 +1,187 @@
+"""One run, from its loaded engines to its results. A batch, a scan and a stream differ only in where they cut."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from onbar.core.diagnostics import Notice
+from onbar.market import Bars, Timeframe
+from onbar.runtime import pipeline
+from onbar.runtime.assembly import Assembly, Node
+from onbar.runtime.audit import read_data
+from onbar.runtime.engine import FailedError
+from onbar.runtime.pipeline import Slice, Stage, flow
+from onbar.runtime.recorder import Recorder
+from onbar.runtime.replies import SummaryReply, parse, violation
+from onbar.runtime.result import Failure, Result
+from onbar.runtime.window import Warmup
+
+Progress = Callable[[int, int], object]
+_ACCUM_BYTES = 32 << 20
+_STOPPED = Notice("stopped_early", "the run stopped after 100 failed bars; fix the first failure")
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {
+        "engine": f"quickjs-ng {version('quickjs-ng')}",
+        "tzdata": version("tzdata"),
+        "exchange_calendars": version("exchange-calendars"),
+    }
+
+
+class Execution:
+    def __init__(self, assembly: Assembly, root: Node, isolation: str, *, events_only: bool = False) -> None:
+        self.root = root
+        self.bars_done = 0
+        self.endings: list[Failure] = root.failures
+        """Why it cannot go on, if it cannot."""
+        self.is_stopped = not root.derived().ok
+        self._allowance = assembly.allowance
+        self._isolation = isolation
+        self._events_only = events_only
+        self._stages = [] if self.is_stopped else [Stage(node) for node in assembly.nodes]
+        self._recorder: Recorder | None = None
+        self._told: set[tuple[str, str]] = set()
+        self._has_failed = False
+        self._cpu_reported = 0.0
+        self.warmup = Warmup(0, 0)
+        if self._stages:
+            stage = self._stages[-1]
+            self.warmup = Warmup.longest(each.manifest for each in self._stages)
+            self._recorder = Recorder(stage.engine, stage.manifest, root.loaded.logs, events_only=events_only)
+
+    def start(self, timeframe: Timeframe, symbol: str) -> None:
+        causes: dict[Node, Failure] = {}
+        for stage in self._stages:
+            try:
+                for alias, node in stage.node.inputs.items():
+                    if node in causes:
+                        raise FailedError(stage.blame(alias, node, causes[node]))
+                stage.start(timeframe, symbol)
+            except FailedError as error:
+                causes[stage.node], stage.is_alive = error.failure, False
+        if self.root in causes:
+            self._stop(causes[self.root])
+
+    def advance(self, bars: Bars, warmup_bars: int) -> Iterator[int]:
+        """Yields how many of the bars are done, after each slice."""
+        if self.is_stopped or self._recorder is None:
+            return
+        self._check_series_fit(len(bars))
+        if self.is_stopped:
+            return
+        first = self.bars_done
+        for outcome in flow(self._stages, _slices(bars, first, warmup_bars), self._recorder):
+            self.bars_done += outcome.processed
+            if outcome.is_stopped:
+                self._stop(outcome.failure)
+            yield self.bars_done - first
+
+    def _check_series_fit(self, count: int) -> None:
+        assert self._recorder is not None
+        series, most_mb = self._recorder.contents.series, self._allowance.limits.series_mb
+        if not self._events_only and len(series) * count * 8 > most_mb << 20:
+            stage = self._stages[-1]
+            message = (
+                f"{len(series)} series on {count:,} bars would take more than {most_mb:,} MB (Limits.series_mb); "
+                "declare fewer, or run on fewer bars"
+            )
+            self._stop(
+                stage.engine.failure("limit", message, stage.manifest.outputs[next(iter(series))].site)
+            )
+
+    def _stop(self, failure: Failure | None) -> None:
+        self.is_stopped = True
+        self.endings = [failure] if failure else []
+
+    def cut(self, bars: Bars, started: float, *, with_state: bool = True, is_over: bool = True) -> Result:
+        """The result for what was done since the last cut. `bars` begin there; `started` is by time.monotonic."""
+        root, manifest = self.root, self.root.loaded.manifest
+        result = Result(
+            status="ok",
+            definition=root.linked.definition,
+            market=bars[:0],
+            manifest=manifest,
+            params=dict(root.loaded.params),
+            issues=root.issues,
+            logs=list(root.loaded.logs),
+        )
+        if manifest:
+            uses = manifest.dependencies.values()
+            result.dependencies = [
+                {"id": u.id, "alias": u.alias, "version": u.version, "kind": u.kind} for u in uses
+            ]
+        if manifest and self._recorder:
+            contents = self._recorder.cut()
+            result.market, result.warmup_bars = bars[: contents.bars], contents.warmup_bars
+            result.events, result.failures = contents.events, list(contents.failures.values())
+            result.emits_by_event, result.suppressed_by_event = contents.emits, contents.suppressed
+            result.logs, result.logs_dropped = contents.logs, contents.logs_dropped
+            result.outputs = {} if self._events_only else contents.outputs(manifest)
+            if with_state:
+                self._add_state(result, is_over and not self.is_stopped and self.bars_done > 0)
+        result.failures += self.endings
+        if self.is_stopped and self._stages and not self.endings:
+            result.warnings.append(_STOPPED)
+        self._has_failed = self._has_failed or bool(result.failures)
+        has_failed = result.failures or self.is_stopped or (is_over and self._has_failed)
+        result.status = "invalid" if not root.is_valid else "failed" if has_failed else "ok"
+        result.usage = self._usage(started)
+        return result
+
+    def warmup_emits(self) -> dict[str, int]:
+        return self._recorder.warmup_emits if self._recorder else {}
+
+    def _add_state(self, result: Result, is_over: bool) -> None:
+        """The final `accum`, and the warnings that have not been given yet."""
+        last = self._stages[-1]
+        # Once the run has stopped, its dependencies may be slices ahead.
+        for stage in [last] if self.is_stopped else self._stages:
+            try:
+                accum = self._summarize(stage, is_over, result.warnings) if stage.is_alive else {}
+            except FailedError as error:
+                stage.is_alive, accum = False, {}
+                if not self.is_stopped:
+                    self._stop(error.failure)
+            if stage is last:
+                result.accum = accum
+
+    def _summarize(self, stage: Stage, is_over: bool, warnings: list[Notice]) -> dict[str, Any]:
+        engine, is_root = stage.engine, stage is self._stages[-1]
+        with engine.doing("showing ctx.accum"):
+            stage.drain()
+            engine.send("summary", json.dumps({"isOver": is_over, "withAccum": is_root}), spare=True)
+            reply = parse(SummaryReply, engine.receive(extra_bytes=_ACCUM_BYTES))
+            is_small = sum(map(reply.accum.count, "[{,")) <= 3_000_000
+            accum = read_data(reply.accum) if is_small else None
+            if not isinstance(accum, dict):
+                raise violation("its accum is not an object of bounded size")
+        for code, message, place in reply.warnings:
+            at = engine.position(place)
+            where = f"{'' if is_root else f'in the dependency {stage.node.name}, '}{at.path}:{at.line}"
+            if (code, where) not in self._told and len(self._told) < 1000:
+                self._told.add((code, where))
+                warnings.append(Notice(code, f"{where}: {message}"))
+        return accum
+
+    def _usage(self, started: float) -> dict[str, Any]:
+        workers = self._allowance.workers
+        cpu_before, self._cpu_reported = self._cpu_reported, sum(worker.cpu_seconds for worker in workers)
+        return {
+            "seconds": round(time.monotonic() - started, 6),
+            "cpu_seconds": round(max(self._cpu_reported - cpu_before, 0), 6),
+            "memory_mb": round(sum(worker.peak_memory_bytes for worker in workers) / 2**20, 3),
+            "isolation": self._isolation,
+            **_versions(),
+        }
+
+
+def _slices(bars: Bars, first: int, warmup_bars: int) -> Iterator[Slice]:
+    for start, stop, is_warmup in ((0, warmup_bars, True), (warmup_bars, len(bars), False)):
+        for at in range(start, stop, pipeline.SLICE_BARS):
+            part = bars[at : min(at + pipeline.SLICE_BARS, stop)]
+            yield Slice(first + at, part, is_warmup, begins_result=at == 0 and first > 0)

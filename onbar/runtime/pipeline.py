@@ -1,0 +1,284 @@
+"""Moves bars through the engines of a run, a slice at a time.
+
+Each engine is sent its next slice before its last reply is checked, so the host and the engines work at once.
+A dependency is a little ahead of its dependent, which replays its rows bar by bar.
+"""
+
+import json
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, Protocol
+
+from pydantic_core import to_json
+
+from onbar.core.manifest import Manifest
+from onbar.market import Bars, Timeframe
+from onbar.market.bars import Values
+from onbar.market.timeframe import format_time
+from onbar.runtime.assembly import Node
+from onbar.runtime.audit import Audit, read_data
+from onbar.runtime.engine import Engine, FailedError, encode_columns
+from onbar.runtime.replies import Page, Problem, SliceReply, parse
+from onbar.runtime.result import Failure
+
+SLICE_BARS = 1000
+_SERIES_BYTES = 11 * SLICE_BARS
+
+
+@dataclass
+class Slice:
+    first: int
+    """Its first bar's index in the run."""
+    bars: Bars
+    is_warmup: bool
+    begins_result: bool
+
+    @cached_property
+    def columns(self) -> str:
+        return encode_columns(self.bars)
+
+    def stamp(self, failure: Failure, index: int) -> Failure:
+        at = min(max(index - self.first, 0), len(self.bars) - 1)
+        return replace(failure, bar_index=self.first + at, bar_time=int(self.bars.time[at]))
+
+
+@dataclass
+class Outcome:
+    """Of one slice in one engine."""
+
+    piece: Slice
+    processed: int = 0
+    reply: SliceReply | None = None
+    series: list[Values] = field(default_factory=list)
+    feed: str = ""
+    """What a dependent is sent."""
+    failure: Failure | None = None
+    """What ended the run."""
+    is_stopped: bool = False
+
+
+class Sink(Protocol):
+    """Takes an engine's checked rows. It may raise FailedError."""
+
+    def take(self, page: Page, piece: Slice) -> None: ...
+
+    def finish(self, outcome: Outcome) -> None: ...
+
+
+class Relay:
+    """Keeps a dependency's rows for its dependents."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._clear()
+
+    def _clear(self) -> None:
+        self._rows: dict[str, list[bytes]] = {"events": [], "puts": [], "ends": []}
+        self._bytes = 0
+        self._thrown: tuple[int, Problem] | None = None
+
+    def take(self, page: Page, piece: Slice) -> None:
+        for put in page.puts:
+            if put[-1] is not None:
+                read_data(put[-1])
+        for name, parts in self._rows.items():
+            if rows := getattr(page, name):
+                parts.append(to_json(rows)[1:-1])
+                self._bytes += len(parts[-1])
+        # Its dependent has to hold these rows, and up to three slices wait in the host.
+        most_mb = self._engine.limits.memory_mb
+        if self._bytes > (most_mb << 20) // 4:
+            message = f"its events and items on {len(piece.bars):,} bars are too much for {most_mb} MB (Limits.memory_mb)"
+            raise FailedError(self._engine.failure("memory", message))
+        self._thrown = self._thrown or next(iter(page.failures), None)
+
+    def finish(self, outcome: Outcome) -> None:
+        if self._thrown:
+            index, problem = self._thrown
+            outcome.failure = outcome.piece.stamp(
+                self._engine.failure("script", problem.text, problem.place), index
+            )
+        if outcome.failure and outcome.failure.bar_index is not None:
+            outcome.processed = min(outcome.processed, outcome.failure.bar_index - outcome.piece.first)
+            outcome.is_stopped = True
+        tables = "".join(f',"{name}":[{b",".join(parts).decode()}]' for name, parts in self._rows.items())
+        outcome.feed = f'{{"series":{json.dumps(outcome.reply.series if outcome.reply else [])}{tables}}}'
+        self._clear()
+
+
+class Stage:
+    """One engine's part in a run."""
+
+    def __init__(self, node: Node) -> None:
+        assert node.engine is not None
+        assert node.loaded.manifest is not None
+        self.node = node
+        self.engine = node.engine
+        self.manifest = node.loaded.manifest
+        self.is_alive = True
+        self._audit = Audit(self.manifest, self.engine.limits)
+        self._is_busy = False
+
+    def start(self, timeframe: Timeframe, symbol: str) -> None:
+        with self.engine.doing("preparing for the first bar"):
+            for use in self.manifest.timeframes:
+                if not is_multiple(use.tf, timeframe):
+                    message = (
+                        f'the timeframe "{use.tf}" is not a whole multiple of the bars\' own, "{timeframe}"; '
+                        "choose one that is, or run on shorter bars"
+                    )
+                    raise FailedError(self.engine.failure("script", message, use.site))
+            contracts = [
+                _contract(each.loaded.manifest) for each in self.node.inputs.values() if each.loaded.manifest
+            ]
+            market = {"symbol": symbol, "timeframe": str(timeframe), "barMs": timeframe.ms}
+            self.engine.tell("start", {**market, "contracts": contracts})
+
+    def outcomes(
+        self, pieces: Iterator[Slice], feeds: list[Iterator[Outcome]], sink: Sink
+    ) -> Iterator[Outcome]:
+        """Ends after one that is stopped."""
+        waiting: Outcome | None = None
+        inputs: Iterator[tuple[Any, ...]] = zip(pieces, *feeds, strict=False)
+        while True:
+            request, following = self._prepare(*next(inputs, (None,)))
+            if waiting is None and following is None:
+                return
+            outcome = self._exchange(waiting, following, request, sink)
+            if outcome:
+                sink.finish(outcome)
+                yield outcome
+                if outcome.is_stopped:
+                    return
+            waiting = following
+
+    def _prepare(self, piece: Slice | None, *fed: Outcome) -> tuple[str, Outcome | None]:
+        """The request, and the outcome as it will be if the engine does all that it is asked."""
+        if piece is None:
+            return "", None
+        planned = Outcome(piece, len(piece.bars))
+        for (alias, node), each in zip(self.node.inputs.items(), fed, strict=True):
+            if each.failure and (each.processed < planned.processed or not planned.failure):
+                failure = self.blame(alias, node, each.failure)
+                planned = Outcome(piece, each.processed, failure=failure, is_stopped=True)
+        head = {"count": planned.processed, "sent": len(piece.bars), "isNewResult": piece.begins_result}
+        feeds = ",".join(each.feed for each in fed)
+        return f'{json.dumps(head)[:-1]},"feeds":[{feeds}]}}\n{piece.columns}', planned
+
+    def blame(self, alias: str, node: Node, cause: Failure) -> Failure:
+        message = f"the dependency {node.name} failed: {cause.path}:{cause.line}: {cause.message}"
+        failure = self.engine.failure("dependency", message, self.manifest.dependencies[alias].site)
+        return replace(failure, bar_index=cause.bar_index, bar_time=cause.bar_time)
+
+    def _exchange(
+        self, waiting: Outcome | None, following: Outcome | None, request: str, sink: Sink
+    ) -> Outcome | None:
+        """Receives the reply that is due, sends the next request, and then checks the reply."""
+        current = waiting or following
+        assert current is not None
+        piece = current.piece
+        try:
+            with self.engine.doing(_Span(piece.bars)):
+                take = partial(self._take, piece, piece.bars[: current.processed], sink)
+                text = self._receive(take) if waiting else ""
+                if following:
+                    self._send(following.piece, request)
+                if waiting:
+                    reply = parse(SliceReply, text)
+                    take(reply.page)
+                    self._settle(waiting, reply)
+            return waiting
+        except FailedError as error:
+            self.is_alive = False
+            failure = (
+                error.failure
+                if error.failure.bar_index is not None
+                else piece.stamp(error.failure, piece.first)
+            )
+            return Outcome(piece, failure=failure, is_stopped=True)
+
+    def _send(self, piece: Slice, request: str) -> None:
+        earliest = self.engine.span_sent[0] if self.engine.span_sent else int(piece.bars.time[0])
+        self.engine.span_sent = earliest, int(piece.bars.close_time[-1])
+        self.engine.send("bars", request)
+        self._is_busy = True
+
+    def _receive(self, take: Any) -> str:
+        self._is_busy = False
+        return self.engine.receive(take, _SERIES_BYTES * len(self.manifest.outputs))
+
+    def _take(self, piece: Slice, asked: Bars, sink: Sink, page: Page) -> None:
+        self._audit.check_page(page, piece.first, asked)
+        sink.take(page, piece)
+
+    def _settle(self, outcome: Outcome, reply: SliceReply) -> None:
+        piece = outcome.piece
+        outcome.series = self._audit.check_slice(reply, piece.first, piece.bars[: outcome.processed])
+        outcome.reply, outcome.processed = reply, reply.processed
+        if reply.is_stopped:
+            outcome.is_stopped, outcome.failure = True, None
+        if halt := reply.halt:
+            failure = self.engine.failure(halt.kind, halt.text, halt.place)
+            outcome.failure = piece.stamp(failure, piece.first + reply.processed - 1)
+
+    def drain(self) -> None:
+        """An engine that stopped was already sent its next slice, and does nothing with it."""
+        if self._is_busy:
+            self._receive(None)
+
+
+class _Span:
+    """Words for a slice, made only if it fails."""
+
+    def __init__(self, bars: Bars) -> None:
+        self._bars = bars
+
+    def __str__(self) -> str:
+        return f"the bars from {format_time(self._bars.time[0])} to {format_time(self._bars.time[-1])}"
+
+
+def is_multiple(tf: str, timeframe: Timeframe) -> bool:
+    try:
+        return Timeframe.parse(tf).is_multiple_of(timeframe)
+    except ValueError:
+        return False
+
+
+def _contract(manifest: Manifest) -> dict[str, Any]:
+    return {
+        "outputs": [{"id": output.id, "kind": output.kind} for output in manifest.outputs.values()],
+        "events": [
+            {"id": each.id, "intent": each.intent, "fields": list(each.payload)}
+            for each in manifest.events.values()
+        ],
+    }
+
+
+def flow(stages: list[Stage], pieces: Iterator[Slice], sink: Sink) -> Iterator[Outcome]:
+    """The outcomes of the last stage, whose rows go to `sink`. Each stage comes after its dependencies."""
+    readers = [node for stage in stages for node in stage.node.inputs.values()]
+    copies: dict[Node, list[Iterator[Outcome]]] = {}
+    outcomes: Iterator[Outcome] = iter(())
+    for stage, own_pieces in zip(stages, _share(pieces, len(stages)), strict=True):
+        feeds = [copies[node].pop() for node in stage.node.inputs.values()]
+        outcomes = stage.outcomes(own_pieces, feeds, sink if stage is stages[-1] else Relay(stage.engine))
+        copies[stage.node] = _share(outcomes, readers.count(stage.node))
+    return outcomes
+
+
+def _share(source: Iterator[Any], count: int) -> list[Iterator[Any]]:
+    """As itertools.tee, which would hold on to dozens of slices at a time."""
+    queues: list[deque[Any]] = [deque() for _ in range(count)]
+
+    def read(own: deque[Any]) -> Iterator[Any]:
+        while True:
+            if not own:
+                if (item := next(source, None)) is None:
+                    return
+                for queue in queues:
+                    queue.append(item)
+            yield own.popleft()
+
+    return [source] if count == 1 else [read(queue) for queue in queues]

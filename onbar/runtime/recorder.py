@@ -1,0 +1,239 @@
+"""Turns a definition's checked rows into the contents of a result, within the limits on one."""
+
+from typing import Any
+
+import numpy as np
+
+from onbar.core.manifest import Manifest
+from onbar.market.bars import Values
+from onbar.runtime.audit import read_data
+from onbar.runtime.engine import Engine, FailedError
+from onbar.runtime.pipeline import Outcome, Slice
+from onbar.runtime.replies import Page, violation
+from onbar.runtime.result import Event, Failure, Log
+
+# What a row and each of its values count for, besides their text.
+_ROW_BYTES = 160
+_VALUE_BYTES = 32
+
+Item = dict[str, Any]
+
+
+def _data_bytes(text: str | None) -> int:
+    """Parsed, a list or an object takes many times the room of its JSON."""
+    if text is None:
+        return 0
+    return len(text) + 64 * (text.count("[") + text.count("{")) + _VALUE_BYTES * text.count(",")
+
+
+class Contents:
+    """What has been recorded for one result."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self.bars = 0
+        self.warmup_bars = 0
+        self.events: list[Event] = []
+        self.emits = dict.fromkeys(manifest.events, 0)
+        self.suppressed = dict.fromkeys(manifest.events, 0)
+        self.series: dict[str, list[Values]] = {
+            id: [] for id, output in manifest.outputs.items() if output.kind in ("line", "histogram")
+        }
+        self.items: list[dict[Any, Item]] = [{} for _ in manifest.outputs]
+        """By output number, then by serial, key or count."""
+        self.failures: dict[tuple[str, int, int], Failure] = {}
+        self.logs: list[Log] = []
+        self.logs_dropped = 0
+        self.item_count = 0
+        self.bytes = 0
+        self.replaceable_bytes: dict[tuple[int, object], int] = {}
+
+    def outputs(self, manifest: Manifest) -> dict[str, dict[str, Any]]:
+        outputs: dict[str, dict[str, Any]] = {}
+        for (id, output), items in zip(manifest.outputs.items(), self.items, strict=True):
+            if id in self.series:
+                values = np.concatenate(self.series[id]) if self.series[id] else np.empty(0)
+                outputs[id] = {"kind": output.kind, "values": values}
+            else:
+                ordered = [items[serial] for serial in sorted(items)] if output.mode else list(items.values())
+                outputs[id] = {"kind": output.kind, "items": ordered}
+        return outputs
+
+
+class Recorder:
+    def __init__(self, engine: Engine, manifest: Manifest, logs: list[Log], *, events_only: bool) -> None:
+        """With `events_only`, nothing drawn is kept and the number of events has no cap."""
+        self.contents = Contents(manifest)
+        self.contents.logs = list(logs)
+        self.warmup_emits = dict.fromkeys(manifest.events, 0)
+        self._engine = engine
+        self._manifest = manifest
+        self._events_only = events_only
+        self._events = [(each.id, each.intent, list(each.payload)) for each in manifest.events.values()]
+        self._outputs = list(manifest.outputs.values())
+        self._active: list[dict[int, Item]] = [{} for _ in self._outputs]
+        self._last_failed: dict[tuple[str, int, int], int] = {}
+        self._logged = len(logs)
+        self._slice_first = -1
+
+    def cut(self) -> Contents:
+        contents, self.contents = self.contents, Contents(self._manifest)
+        return contents
+
+    def take(self, page: Page, piece: Slice) -> None:
+        if piece.begins_result and piece.first != self._slice_first:
+            self._logged = 0
+        self._slice_first = piece.first
+        if not page.model_fields_set:
+            return
+        times = piece.bars.time.tolist()
+        self._take_failures(page, piece)
+        self._take_logs(page, piece, times)
+        if piece.is_warmup:
+            for row in page.events:
+                self.warmup_emits[self._events[row[1]][0]] += 1
+        elif page.events:
+            self._take_events(page, piece, times)
+        if not self._events_only:
+            self._take_items(page, piece, times)
+            self._take_drawings(page, piece, times)
+
+    def finish(self, outcome: Outcome) -> None:
+        contents, reply, failure = self.contents, outcome.reply, outcome.failure
+        if reply is None and failure and failure.kind == "limit" and failure.bar_index is not None:
+            # The host's own cap: the rows up to that bar were kept.
+            outcome.processed = failure.bar_index - outcome.piece.first + 1
+        contents.bars += outcome.processed
+        contents.warmup_bars += outcome.processed * outcome.piece.is_warmup
+        if not self._events_only:
+            for index, parts in enumerate(contents.series.values()):
+                parts.append(outcome.series[index] if reply else np.full(outcome.processed, np.nan))
+        if reply:
+            contents.logs_dropped += reply.logs_dropped
+            for id, count in zip(contents.suppressed, reply.suppressed, strict=True):
+                contents.suppressed[id] += 0 if outcome.piece.is_warmup else count
+
+    def _take_failures(self, page: Page, piece: Slice) -> None:
+        failures = self.contents.failures
+        for index, problem in page.failures:
+            failure = self._engine.failure("script", problem.text, problem.place)
+            place = failure.path, failure.line, failure.column
+            if place not in failures:
+                if len(failures) > 100 * (self._engine.limits.timeframes + len(self._outputs) + 1):
+                    raise violation("it failed in more places than it can have run")
+                failures[place] = piece.stamp(failure, index)
+            elif self._last_failed[place] != index:
+                failures[place].count += 1
+            self._last_failed[place] = index
+
+    def _take_logs(self, page: Page, piece: Slice, times: list[int]) -> None:
+        self._logged += len(page.logs)
+        if self._logged > self._engine.limits.log_lines:
+            raise violation("it logged too many lines")
+        self.contents.logs += [
+            Log(index, times[index - piece.first], message) for index, message in page.logs
+        ]
+
+    def _take_events(self, page: Page, piece: Slice, times: list[int]) -> None:
+        contents, limits, first = self.contents, self._engine.limits, piece.first
+        close_time, close = piece.bars.close_time.item, piece.bars.close.item
+        events, emits, most_bytes = contents.events, contents.emits, limits.result_mb << 20
+        most = float("inf") if self._events_only else limits.events
+        for index, number, label, subtitle, price, start, values in page.events:
+            id, intent, names = self._events[number]
+            size = _ROW_BYTES + len(label) + len(subtitle or "")
+            for value in values:
+                size += len(value) + _VALUE_BYTES if type(value) is str else _VALUE_BYTES
+            contents.bytes += size
+            if len(events) >= most or contents.bytes > most_bytes:
+                raise self._too_much("events" if len(events) >= most else "result_mb", piece, index, id)
+            at = index - first
+            time = times[at]
+            start = time if start is None else start
+            price = close(at) if price is None else price
+            payload = dict(zip(names, values, strict=True))
+            events.append(
+                Event(id, intent, label, subtitle, index, time, start, close_time(at), price, payload)
+            )
+            emits[id] += 1
+
+    def _take_items(self, page: Page, piece: Slice, times: list[int]) -> None:
+        first, kept = piece.first, self.contents.items
+        for index, number, serial, key, top, bottom, label, color, start, data in page.puts:
+            time, active = times[index - first], self._active[number]
+            earlier = active.get(serial)
+            item: Item = {"key": f"auto:{serial}" if key is None else key}
+            if bottom is None:
+                item["price"] = top
+            else:
+                item["top"], item["bottom"] = top, bottom
+            item["label"], item["color"] = label, color
+            item["data"] = None if data is None else read_data(data)
+            item["start"] = time if start is None else start
+            item["created_at"] = earlier["created_at"] if earlier else time
+            item["ended_at"] = item["end_reason"] = None
+            size = (
+                _ROW_BYTES
+                if key is label is data is None
+                else _ROW_BYTES + len(key or "") + len(label or "") + _data_bytes(data)
+            )
+            self._keep(number, serial, item, size, piece, index)
+            active[serial] = item
+        for index, number, serial, reason in page.ends:
+            item = self._active[number].pop(serial)
+            if serial not in kept[number]:
+                # It belongs to an earlier result, which must stay as it was.
+                item = dict(item)
+                self._keep(number, serial, item, _ROW_BYTES, piece, index)
+            item["ended_at"], item["end_reason"] = times[index - first], reason
+
+    def _take_drawings(self, page: Page, piece: Slice, times: list[int]) -> None:
+        first, contents = piece.first, self.contents
+        for index, number, time, price, label, color, shape in page.markers:
+            time = times[index - first] if time is None else time
+            marker = {"time": time, "price": price, "label": label, "color": color, "shape": shape}
+            self._keep(number, contents.item_count, marker, _ROW_BYTES + len(label or ""), piece, index)
+        for index, number, from_time, from_price, to_time, to_price, label, color in page.segments:
+            ends = {
+                "from": {"time": from_time, "price": from_price},
+                "to": {"time": to_time, "price": to_price},
+            }
+            segment = {**ends, "label": label, "color": color}
+            self._keep(number, contents.item_count, segment, 2 * _ROW_BYTES + len(label or ""), piece, index)
+        for index, number, key, start, data in page.records:
+            time = times[index - first]
+            record = {
+                "key": key,
+                "time": time,
+                "start": time if start is None else start,
+                "data": read_data(data),
+            }
+            size = _ROW_BYTES + len(key or "") + _data_bytes(data)
+            self._keep(number, contents.item_count if key is None else key, record, size, piece, index)
+
+    def _keep(self, number: int, name: object, item: Item, size: int, piece: Slice, index: int) -> None:
+        """Adds an item to the result, or replaces the one of that name."""
+        contents, limits = self.contents, self._engine.limits
+        items = contents.items[number]
+        if name in items:
+            contents.bytes -= contents.replaceable_bytes.pop((number, name), _ROW_BYTES)
+        else:
+            contents.item_count += 1
+        contents.bytes += size
+        if size != _ROW_BYTES and "key" in item:
+            contents.replaceable_bytes[number, name] = size
+        if contents.item_count > limits.items or contents.bytes > limits.result_mb << 20:
+            raise self._too_much(
+                "items" if contents.item_count > limits.items else "result_mb", piece, index, number
+            )
+        items[name] = item
+
+    def _too_much(self, limit: str, piece: Slice, index: int, source: str | int) -> FailedError:
+        """`source` is an event's id, or an output's number."""
+        declaration = self._manifest.events[source] if isinstance(source, str) else self._outputs[source]
+        allowed = getattr(self._engine.limits, limit)
+        what = f"{allowed:,} MB of events and items" if limit == "result_mb" else f"{allowed:,} {limit}"
+        message = (
+            f'with "{declaration.id}", the result would hold more than {what} (Limits.{limit}); '
+            "emit or draw less often, as with oncePer or a key, or run on fewer bars"
+        )
+        return FailedError(piece.stamp(self._engine.failure("limit", message, declaration.site), index))

@@ -1,0 +1,131 @@
+"""The shape of everything that an engine sends. A broken engine may send anything, so all of it is checked."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+from onbar.core.colors import COLOR_PATTERN
+from onbar.core.manifest import Id, ParamValue
+from onbar.core.text import printable
+from onbar.market.bars import EARLIEST, LATEST
+from onbar.sandbox import WorkerError
+
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+BarIndex = Annotated[int, Field(ge=-1, lt=2**53)]
+Instant = Annotated[int, Field(ge=EARLIEST, lt=LATEST)]
+Color = Annotated[str, StringConstraints(pattern=COLOR_PATTERN)]
+Sentence = Annotated[str, StringConstraints(max_length=2000)]
+Place = tuple[Count, Count] | None
+"""A line and column of the linked program, or 0 and one of the linker's site numbers."""
+
+# Each row begins with its bar's index, and the number of its event or output. None stands for the default.
+EventRow = tuple[Count, Count, str, str | None, float | None, Instant | None, list[ParamValue | None]]
+"""Then label, subtitle, price, start, and the payload's values."""
+PutRow = tuple[
+    Count, Count, Count, str | None, float, float | None, str | None, Color | None, Instant | None, str | None
+]
+"""Then serial, key, top or price, bottom, label, color, start, and data as JSON."""
+EndRow = tuple[Count, Count, Count, str]
+"""Then serial and reason."""
+Shape = Literal["circle", "square", "arrowUp", "arrowDown"]
+MarkerRow = tuple[Count, Count, Instant | None, float, str | None, Color | None, Shape]
+SegmentRow = tuple[Count, Count, Instant, float, Instant, float, str | None, Color | None]
+RecordRow = tuple[Count, Count, str | None, Instant | None, str]
+"""Then key, start, and data as JSON."""
+
+
+def _table() -> Any:
+    # Without fail_fast, a page of wrong rows would cost an error object for each.
+    return Field(default_factory=list, fail_fast=True)
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Problem(Message):
+    kind: Literal["script", "timeout", "limit"]
+    rule: Literal[
+        "declaration",
+        "dependency-version",
+        "entry-file",
+        "events-need-flow",
+        "forbidden-global",
+        "limit",
+        "output-mode",
+        "payload-field",
+        "top-level",
+    ]
+    message: Annotated[str, StringConstraints(max_length=4000)]
+    help: Sentence | None
+    place: Place
+
+    @property
+    def text(self) -> str:
+        return f"{self.message}; {self.help}" if self.help else self.message
+
+
+class Page(Message):
+    events: list[EventRow] = _table()
+    puts: list[PutRow] = _table()
+    ends: list[EndRow] = _table()
+    markers: list[MarkerRow] = _table()
+    segments: list[SegmentRow] = _table()
+    records: list[RecordRow] = _table()
+    logs: list[tuple[BarIndex, str]] = _table()
+    failures: list[tuple[Count, Problem]] = _table()
+
+
+class LoadReply(Message):
+    manifest: dict[str, Any] | None
+    issues: Annotated[list[Problem], Field(max_length=101, fail_fast=True)]
+    halt: Problem | None
+    params: dict[Id, ParamValue]
+    wrong_params: Annotated[list[Sentence], Field(max_length=20, fail_fast=True)]
+    page: Page
+
+
+class SliceReply(Message):
+    processed: Count
+    is_stopped: bool
+    halt: Problem | None
+    page: Page
+    series: list[str] = _table()
+    suppressed: list[Count] = _table()
+    logs_dropped: Count
+
+
+WarningCode = Literal[
+    "accum_cut",
+    "items_evicted",
+    "keys_forgotten",
+    "late_start",
+    "no_volume",
+    "session_never_open",
+    "session_straddled",
+    "timeframe_closes_late",
+]
+
+
+class SummaryReply(Message):
+    accum: str
+    warnings: Annotated[list[tuple[WarningCode, Sentence, Place]], Field(max_length=50, fail_fast=True)]
+
+
+def violation(what: str) -> WorkerError:
+    return WorkerError("crash", f"the engine broke the protocol, and was ended: {printable(what[:300])}")
+
+
+def invalid(error: ValidationError) -> WorkerError:
+    first = error.errors(include_url=False, include_input=False)[0]
+    return violation(f"{'.'.join(map(str, first['loc'])) or 'its reply'}: {first['msg']}")
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def parse(shape: type[M], text: str) -> M:
+    try:
+        return shape.model_validate_json(text)
+    except ValidationError as error:
+        raise invalid(error) from None

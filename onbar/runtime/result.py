@@ -1,0 +1,161 @@
+"""What a run gives back. Times are epoch milliseconds."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from onbar.core.definition import Definition
+from onbar.core.diagnostics import Diagnostic, FailureKind, Notice
+from onbar.core.manifest import Intent, Manifest, ParamValue
+from onbar.market import Bars
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Status = Literal["ok", "invalid", "failed"]
+
+
+class _Fields:
+    def to_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+@dataclass
+class Event(_Fields):
+    event: str
+    intent: Intent
+    label: str
+    subtitle: str | None
+    bar_index: int
+    bar_time: int
+    """The opening of the bar that emitted it."""
+    start: int
+    known_at: int
+    """That bar's close: the first moment at which anyone could act on it."""
+    price: float
+    payload: dict[str, Any]
+
+
+@dataclass
+class Failure(_Fields):
+    """Everything that went wrong at one place. The bar is the first, or None while the files load."""
+
+    kind: FailureKind
+    message: str
+    path: str
+    line: int
+    column: int = 1
+    bar_index: int | None = None
+    bar_time: int | None = None
+    count: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}: {self.kind}: {self.message}"
+
+
+@dataclass
+class Log(_Fields):
+    """The bar is None for a line logged while the files load."""
+
+    bar_index: int | None
+    bar_time: int | None
+    message: str
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Result:
+    status: Status
+    definition: Definition
+    market: Bars
+    """The bars that were processed, warm-up included. A series has one value for each."""
+    manifest: Manifest | None = None
+    params: dict[str, ParamValue] = field(default_factory=dict)
+    warmup_bars: int = 0
+    """How many of the bars were warm-up, whose events are left out."""
+    events: list[Event] = field(default_factory=list)
+    emits_by_event: dict[str, int] = field(default_factory=dict)
+    suppressed_by_event: dict[str, int] = field(default_factory=dict)
+    outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By id: `kind`, and either `items` or `values`, an array in which NaN is a gap."""
+    dependencies: list[dict[str, Any]] = field(default_factory=list)
+    issues: list[Diagnostic] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    logs: list[Log] = field(default_factory=list)
+    logs_dropped: int = 0
+    accum: dict[str, Any] = field(default_factory=dict)
+    usage: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def bars(self) -> int:
+        return len(self.market)
+
+    @property
+    def events_total(self) -> int:
+        return len(self.events)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data."""
+        return {
+            "status": self.status,
+            "bars": self.bars,
+            "warmup_bars": self.warmup_bars,
+            "market": {
+                "symbol": self.market.symbol,
+                "timeframe": self.market.timeframe,
+                "synthetic": self.market.synthetic,
+            },
+            "params": dict(self.params),
+            "events": [event.to_dict() for event in self.events],
+            "events_total": self.events_total,
+            "emits_by_event": dict(self.emits_by_event),
+            "suppressed_by_event": dict(self.suppressed_by_event),
+            "outputs": {id: _plain_output(output) for id, output in self.outputs.items()},
+            "dependencies": list(self.dependencies),
+            "issues": [issue.to_dict() for issue in self.issues],
+            "warnings": [warning.to_dict() for warning in self.warnings],
+            "failures": [failure.to_dict() for failure in self.failures],
+            "logs": [log.to_dict() for log in self.logs],
+            "logs_dropped": self.logs_dropped,
+            "accum": self.accum,
+            "usage": dict(self.usage),
+        }
+
+    def events_frame(self) -> "pd.DataFrame":
+        """One row an event, indexed by `known_at`, with a column for each payload field."""
+        from onbar.runtime.export import events_frame
+
+        return events_frame(self.events, self.manifest)
+
+    def series_frame(self) -> "pd.DataFrame":
+        """One column a line or histogram, indexed by `known_at`, each bar's close."""
+        import pandas as pd
+
+        index = pd.DatetimeIndex(self.market.close_time.astype("datetime64[ms]"), tz="UTC", name="known_at")
+        series = {id: output["values"] for id, output in self.outputs.items() if "values" in output}
+        return pd.DataFrame(series, index=index, copy=True)
+
+    def to_html(self, **options: Any) -> str:
+        """The run on a chart, as one offline page. The options are those of `onbar.chart.page.render_html`."""
+        from onbar.chart.page import render_html
+
+        return render_html(self, **options)
+
+    def _repr_html_(self) -> str:
+        from onbar.chart.page import render_inline
+
+        return render_inline(self)
+
+    def __repr__(self) -> str:
+        counts = {"issues": self.issues, "failures": self.failures, "warnings": self.warnings}
+        trouble = "".join(f", {len(found)} {name}" for name, found in counts.items() if found)
+        return f"<Result {self.status}: {self.bars:,} bars, {self.events_total:,} events{trouble}>"
+
+
+def _plain_output(output: dict[str, Any]) -> dict[str, Any]:
+    if "values" not in output:
+        return {**output, "items": list(output["items"])}
+    values = output["values"].astype(object)
+    values[np.isnan(output["values"])] = None
+    return {**output, "values": values.tolist()}

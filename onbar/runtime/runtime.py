@@ -1,0 +1,335 @@
+"""The host's way in."""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Self
+
+from onbar.checks import Subject, lint
+from onbar.core.definition import Definition
+from onbar.core.diagnostics import Diagnostic, Report
+from onbar.core.errors import UsageError
+from onbar.core.limits import Limits
+from onbar.core.resolver import Resolver
+from onbar.linker import Linker, load
+from onbar.market import Bars, Timeframe
+from onbar.runtime.assembly import Assembly, Derived
+from onbar.runtime.batch import run_in_parts
+from onbar.runtime.engine import Allowance
+from onbar.runtime.execution import Execution, Progress
+from onbar.runtime.layers import LayerBench, Painter, Painting, View, layer_records
+from onbar.runtime.library import Library
+from onbar.runtime.params import Params
+from onbar.runtime.result import Result
+from onbar.runtime.stream import Stream
+from onbar.runtime.window import Time, Window
+from onbar.sandbox import Cancellation, Sandbox
+
+if TYPE_CHECKING:
+    from onbar.checks.typechecker import Typechecker
+
+Source = Definition | str | os.PathLike[str] | Mapping[str, str]
+
+
+class Runtime:
+    """Checks and runs definitions. It is thread-safe, and meant to be kept: its workers stay warm.
+
+    At most `workers` calls run at once, and `queue` more wait; any further one raises BusyError.
+    A call's `resolver` takes the place of the runtime's, as for a host with one store for each tenant.
+    Whatever a definition does, a call returns: exceptions are for the host's own mistakes.
+    """
+
+    def __init__(
+        self,
+        limits: Limits | None = None,
+        workers: int | None = None,
+        *,
+        queue: int = 64,
+        require_isolation: bool = False,
+        resolver: Resolver | None = None,
+    ) -> None:
+        if not isinstance(limits, Limits | None):
+            raise UsageError(f"limits must be an onbar.Limits, not {type(limits).__name__}")
+        self.limits = limits or Limits()
+        self._sandbox = Sandbox(workers, queue, require_isolation)
+        self.workers = self._sandbox.workers
+        self._resolver = resolver
+        self._linker = Linker(self._sandbox, self.limits)
+        self._typechecker: Typechecker | None = None
+        self._lock = threading.Lock()
+
+    def run(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None = None,
+        *,
+        start: Time | None = None,
+        end: Time | None = None,
+        cancel: Cancellation | None = None,
+        resolver: Resolver | None = None,
+        progress: Progress | None = None,
+    ) -> Result:
+        """On the bars that open from `start` up to `end`, after the warm-up. `progress` gets (done, total)."""
+        (result,) = self._parts(
+            definition, bars, params, Window.of(start, end), cancel, resolver, progress, True
+        )
+        return result
+
+    async def arun(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None = None,
+        *,
+        start: Time | None = None,
+        end: Time | None = None,
+        cancel: Cancellation | None = None,
+        resolver: Resolver | None = None,
+        progress: Progress | None = None,
+    ) -> Result:
+        """As `run`. Cancelling the task ends the worker."""
+        own = _Following(cancel)
+        future: Future[Result] = Future()
+
+        def work() -> None:
+            if not future.set_running_or_notify_cancel():
+                return
+            try:
+                future.set_result(
+                    self.run(
+                        definition,
+                        bars,
+                        params,
+                        start=start,
+                        end=end,
+                        cancel=own,
+                        resolver=resolver,
+                        progress=progress,
+                    )
+                )
+            except BaseException as error:
+                future.set_exception(error)
+
+        # The loop's own executor has an unbounded queue, in front of ours.
+        threading.Thread(target=work, name="onbar-arun", daemon=True).start()
+        try:
+            return await asyncio.wrap_future(future)
+        finally:
+            own.cancel()
+
+    def scan(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None = None,
+        *,
+        start: Time | None = None,
+        end: Time | None = None,
+        cancel: Cancellation | None = None,
+        resolver: Resolver | None = None,
+        progress: Progress | None = None,
+    ) -> Iterator[Result]:
+        """One run as consecutive parts, with no outputs, no cap on events and no Limits.run_seconds.
+
+        The last part has the whole run's status and warnings.
+        """
+        return self._parts(definition, bars, params, Window.of(start, end), cancel, resolver, progress, False)
+
+    def stream(
+        self,
+        definition: Source,
+        timeframe: str,
+        params: Params | None = None,
+        *,
+        symbol: str | None = None,
+        resolver: Resolver | None = None,
+        cancel: Cancellation | None = None,
+    ) -> Stream:
+        """It holds processes of its own, and none of `workers`. The symbol is by default that of the first bars."""
+        length = Timeframe.parse(timeframe)
+        with self._assembly(resolver, cancel, None) as assembly:
+            root = assembly.build(load(definition), params)
+            execution = Execution(assembly, root, self._sandbox.isolation)
+            return Stream(assembly.pop_all(), execution, length, symbol)
+
+    def derive(
+        self,
+        definition: Source,
+        params: Params | None = None,
+        *,
+        resolver: Resolver | None = None,
+        cancel: Cancellation | None = None,
+    ) -> Derived:
+        """Links the definition and runs its top level."""
+        with self._sandbox.slot(cancel):
+            return self._derive(definition, params, resolver, cancel)
+
+    def lint(
+        self, definition: Source, *, resolver: Resolver | None = None, cancel: Cancellation | None = None
+    ) -> Report:
+        """Link and derive errors, and what the lint rules find."""
+        with self._sandbox.slot(cancel):
+            return Report(self._lint(self._derive(definition, None, resolver, cancel), resolver))
+
+    def typecheck(
+        self, definition: Source, *, resolver: Resolver | None = None, cancel: Cancellation | None = None
+    ) -> Report:
+        """Link and derive errors, and what TypeScript finds."""
+        return self._check(definition, resolver, cancel, with_lint=False)
+
+    def check(
+        self, definition: Source, *, resolver: Resolver | None = None, cancel: Cancellation | None = None
+    ) -> Report:
+        """Lint and typecheck together, each problem once."""
+        return self._check(definition, resolver, cancel, with_lint=True)
+
+    def paint(
+        self, result: Result, output_id: str, view: View, *, cancel: Cancellation | None = None
+    ) -> Painting:
+        """The display list of one of a result's layers."""
+        with self._painter(result, output_id, cancel) as painter:
+            return painter.paint(view)
+
+    def bench_layer(
+        self, result: Result, output_id: str, *, cancel: Cancellation | None = None
+    ) -> LayerBench:
+        """Times a layer's `layout` and `paint` at several view sizes."""
+        with self._painter(result, output_id, cancel) as painter:
+            return painter.bench()
+
+    def close(self) -> None:
+        """Ends every process, those of streams too. Calls that are under way raise CancelledError."""
+        self._sandbox.close()
+        if self._typechecker:
+            self._typechecker.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _library(self, resolver: Resolver | None) -> Library:
+        return Library(self._resolver if resolver is None else resolver)
+
+    def _assembly(
+        self, resolver: Resolver | None, cancel: Cancellation | None, seconds: float | None
+    ) -> Assembly:
+        allowance = Allowance(self.limits, None if seconds is None else time.monotonic() + seconds)
+        return Assembly(self._sandbox, self._linker, allowance, self._library(resolver), cancel)
+
+    def _parts(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None,
+        window: Window,
+        cancel: Cancellation | None,
+        resolver: Resolver | None,
+        progress: Progress | None,
+        whole: bool,
+    ) -> Iterator[Result]:
+        if not isinstance(bars, Bars):
+            raise UsageError(
+                f"bars must come from onbar.read_bars or Bars.from_frame, and is {type(bars).__name__}"
+            )
+        files = load(definition)
+        seconds = self.limits.run_seconds if whole else None
+        with self._sandbox.slot(cancel), self._assembly(resolver, cancel, seconds) as assembly:
+            started = time.monotonic()
+            root = assembly.build(files, params)
+            execution = Execution(assembly, root, self._sandbox.isolation, events_only=not whole)
+            yield from run_in_parts(execution, bars, window, started, progress, whole=whole)
+
+    def _derive(
+        self,
+        definition: Source,
+        params: Params | None,
+        resolver: Resolver | None,
+        cancel: Cancellation | None,
+    ) -> Derived:
+        with self._assembly(resolver, cancel, self.limits.run_seconds) as assembly:
+            return assembly.build(load(definition), params).derived()
+
+    def _lint(self, derived: Derived, resolver: Resolver | None) -> list[Diagnostic]:
+        library = self._library(resolver)
+        return lint(
+            Subject(derived.linked, derived.manifest, _derive_issues(derived), derived.dependencies, library)
+        )
+
+    def _check(
+        self, definition: Source, resolver: Resolver | None, cancel: Cancellation | None, *, with_lint: bool
+    ) -> Report:
+        from onbar.checks.typechecker import Typechecker, without_repeats
+
+        with self._lock:
+            typechecker = self._typechecker = self._typechecker or Typechecker(self._sandbox, self.limits)
+        with self._sandbox.slot(cancel):
+            typechecker.prepare()
+            derived = self._derive(definition, None, resolver, cancel)
+            earlier = self._lint(derived, resolver) if with_lint else derived.issues
+            found = typechecker.check(
+                derived.linked,
+                derived.manifest,
+                derived.dependencies,
+                cancel,
+                derive_issues=_derive_issues(derived),
+            )
+        issues = [*earlier, *without_repeats(found, earlier)]
+        return Report(sorted(issues, key=lambda issue: (issue.path, issue.line, issue.column)))
+
+    @contextmanager
+    def _painter(self, result: Result, output_id: str, cancel: Cancellation | None) -> Iterator[Painter]:
+        layer_records(result, output_id)
+        with self._sandbox.slot(cancel), self._assembly(None, cancel, self.limits.run_seconds) as assembly:
+            yield Painter(assembly.load_alone(result.definition, result.params), result, output_id)
+
+
+def _derive_issues(derived: Derived) -> list[Diagnostic]:
+    return derived.issues[len(derived.linked.issues) :]
+
+
+class _Following(Cancellation):
+    """Cancelled with another, but does not cancel that one in turn."""
+
+    def __init__(self, other: Cancellation | None) -> None:
+        super().__init__()
+        self._other = other
+
+    @property
+    def cancelled(self) -> bool:
+        return super().cancelled or (self._other is not None and self._other.cancelled)
+
+
+_default: Runtime | None = None
+_default_lock = threading.Lock()
+
+
+def default_runtime() -> Runtime:
+    """The one that `onbar.run` uses."""
+    global _default
+    with _default_lock:
+        _default = _default or Runtime()
+        return _default
+
+
+def run(
+    definition: Source,
+    bars: Bars,
+    params: Params | None = None,
+    *,
+    start: Time | None = None,
+    end: Time | None = None,
+    cancel: Cancellation | None = None,
+    resolver: Resolver | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """`Runtime.run`, on a shared runtime with the default limits."""
+    return default_runtime().run(
+        definition, bars, params, start=start, end=end, cancel=cancel, resolver=resolver, progress=progress
+    )

@@ -1,0 +1,89 @@
+"""A run that is given its bars as they close."""
+
+import threading
+import time
+from collections import deque
+from typing import Self
+
+from onbar.core.errors import DataError, UsageError
+from onbar.core.manifest import Manifest, ParamValue
+from onbar.market import Bars, Timeframe
+from onbar.market.timeframe import format_time
+from onbar.runtime.assembly import Assembly
+from onbar.runtime.execution import Execution
+from onbar.runtime.result import Result
+
+
+class Stream:
+    """Made by `Runtime.stream`. Any thread may push; pushes take turns."""
+
+    def __init__(
+        self, assembly: Assembly, execution: Execution, timeframe: Timeframe, symbol: str | None
+    ) -> None:
+        self.timeframe = str(timeframe)
+        self.manifest: Manifest | None = execution.root.loaded.manifest
+        self.params: dict[str, ParamValue] = dict(execution.root.loaded.params)
+        self.last_time: int | None = None
+        """The opening time of the last bar that was pushed."""
+        self._assembly = assembly
+        self._execution = execution
+        self._symbol = symbol
+        self._first_time: int | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def push(self, bars: Bars) -> Result:
+        """The result for just these closed bars, with the items that they created, changed or ended.
+
+        Bars that do not follow the last one raise DataError, and the stream goes on without any of them.
+        Once a run would have stopped, every later push gives the failure that stopped it.
+        """
+        if not isinstance(bars, Bars):
+            raise UsageError(
+                f"push takes Bars, such as bars[5:6] or Bars.from_frame(…), not {type(bars).__name__}"
+            )
+        with self._lock:
+            if self._closed:
+                raise UsageError("this stream is closed; make a new one, and push its history again")
+            self._check_next(bars)
+            try:
+                return self._advance(bars)
+            except BaseException:
+                # Cut off midway, the engines have seen bars of which the caller has no result.
+                self._end()
+                raise
+
+    def _check_next(self, bars: Bars) -> None:
+        if bars.timeframe != self.timeframe:
+            raise DataError(f"this stream takes {self.timeframe} bars, and these are {bars.timeframe}")
+        if len(bars) and self.last_time is not None and bars.time[0] <= self.last_time:
+            raise DataError(
+                f"the bar at {format_time(bars.time[0])} is not later than the last one pushed, "
+                f"at {format_time(self.last_time)}; push each closed bar once, in order"
+            )
+
+    def _advance(self, bars: Bars) -> Result:
+        started, execution = time.monotonic(), self._execution
+        if len(bars):
+            if self._first_time is None:
+                self._first_time = int(bars.time[0])
+                execution.start(Timeframe.parse(self.timeframe), self._symbol or bars.symbol)
+            self.last_time = int(bars.time[-1])
+            warmup_bars = execution.warmup.count_in(bars, execution.bars_done, self._first_time)
+            deque(execution.advance(bars, warmup_bars), maxlen=0)
+        return execution.cut(bars, started, is_over=False)
+
+    def close(self) -> None:
+        """Ends its processes. It waits for a push that is under way; a Cancellation does not."""
+        with self._lock:
+            self._end()
+
+    def _end(self) -> None:
+        self._closed = True
+        self._assembly.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

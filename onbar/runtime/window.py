@@ -1,0 +1,114 @@
+"""Which bars a run covers, and which of them only warm it up."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from numbers import Real
+
+import numpy as np
+
+from onbar.core.diagnostics import Notice
+from onbar.core.errors import UsageError
+from onbar.core.manifest import Manifest
+from onbar.market import Bars
+from onbar.market.bars import EARLIEST, LATEST
+from onbar.market.timeframe import DAY, format_time
+
+Time = int | float | str | date
+
+
+def epoch_ms(value: Time, zone: tzinfo = UTC, *, is_end: bool = False) -> int:
+    """`zone` is for a time that names none. As an end, a bare date includes that whole day."""
+    moment: object = value
+    if isinstance(value, str):
+        moment = _parse_time(value.strip())
+    if isinstance(moment, date) and not isinstance(moment, datetime):
+        moment = datetime(moment.year, moment.month, moment.day) + timedelta(
+            days=is_end and moment < date.max
+        )
+    if isinstance(moment, datetime) and moment == moment:
+        moment = round((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() * 1000)
+    if isinstance(moment, Real) and not isinstance(moment, bool) and EARLIEST <= float(moment) < LATEST:
+        return math.ceil(float(moment))
+    raise UsageError(
+        f"{str(value)[:60]!r} is not a time from 1700 to 2199; "
+        'write "2024-03-11", "2024-03-11T09:30", "2024-03-11T09:30-04:00" or epoch milliseconds'
+    )
+
+
+def _parse_time(text: str) -> object:
+    if re.fullmatch(r"-?[0-9]{11,14}", text):
+        return int(text)
+    if re.fullmatch(r"[0-9]{9,}", text):
+        return None
+    for parse in (date.fromisoformat, datetime.fromisoformat):
+        try:
+            return parse(text)
+        except ValueError:
+            continue
+    return None
+
+
+@dataclass(frozen=True)
+class Warmup:
+    bars: int
+    days: int
+
+    @classmethod
+    def longest(cls, manifests: Iterable[Manifest]) -> "Warmup":
+        needs = [(manifest.warmup_bars, manifest.warmup_days) for manifest in manifests]
+        return cls(max(bars for bars, _ in needs), max(days for _, days in needs))
+
+    def count_in(self, bars: Bars, bars_before: int, first_time: int) -> int:
+        """How many of these bars it takes up, in a run that had some before them."""
+        by_days = int(np.searchsorted(bars.time, first_time + self.days * DAY))
+        return min(len(bars), max(self.bars - bars_before, by_days))
+
+    def __str__(self) -> str:
+        parts = [f"{count:,} {unit}" for count, unit in ((self.bars, "bars"), (self.days, "days")) if count]
+        return " and ".join(parts)
+
+
+@dataclass(frozen=True)
+class Window:
+    """On opening times: from `start`, up to but not including `end`."""
+
+    start: int | None = None
+    end: int | None = None
+
+    @classmethod
+    def of(cls, start: Time | None, end: Time | None) -> "Window":
+        first = None if start is None else epoch_ms(start)
+        last = None if end is None else epoch_ms(end, is_end=True)
+        if first is not None and last is not None and first >= last:
+            raise UsageError(f"the start, {format_time(first)}, is not before the end, {format_time(last)}")
+        return cls(first, last)
+
+    def select(self, bars: Bars, warmup: Warmup) -> tuple[Bars, int, list[Notice]]:
+        """The bars to process, how many of them are warm-up, and what the user should know of that."""
+        first = 0 if self.start is None else int(np.searchsorted(bars.time, self.start))
+        stop = len(bars) if self.end is None else int(np.searchsorted(bars.time, self.end))
+        if first >= stop:
+            return bars[:0], 0, [Notice("no_bars", _why_empty(bars))]
+        by_days = int(np.searchsorted(bars.time, bars.time[first] - warmup.days * DAY, side="right")) - 1
+        begin = max(0, min(first - warmup.bars, by_days))
+        chosen = bars[begin:stop]
+        warm = max(first - begin, warmup.count_in(chosen, 0, int(chosen.time[0])))
+        if warm == len(chosen):
+            message = f"the warm-up of {warmup} takes up all {len(chosen):,} bars, so no event counts"
+        elif self.start is not None and warm > first - begin:
+            message = (
+                f"the data does not reach {warmup} before the start, "
+                f"so events count only from {format_time(chosen.time[warm])}"
+            )
+        else:
+            return chosen, warm, []
+        return chosen, warm, [Notice("warmup_short", f"{message}; give more bars, or a shorter warm-up")]
+
+
+def _why_empty(bars: Bars) -> str:
+    if not len(bars):
+        return "there are no bars to run on"
+    return f"no bar opens in the window: the data runs from {format_time(bars.time[0])} to {format_time(bars.time[-1])}"

@@ -1,0 +1,70 @@
+// Limits.execution_seconds, as far as the engine can hold itself to it. The host's kill stands behind this.
+
+import { halt, halted } from "./faults.js";
+import { limits, LOADING, run, SLICE_BARS } from "./state.js";
+
+export const CHECK_BARS = 50;
+const MOST_FUEL = 256;
+/** How long loops are watched, once the time is up, to tell which one does not end. */
+const WATCH_SECONDS = 0.03;
+
+/** The time used before each of the latest blocks of bars. */
+let checkpoints = [0];
+/** Time on the processor's clock that went on the wire, and not on the definition. */
+let overhead = 0;
+let pausedAt = 0;
+let fuel = 1;
+let lastTick = 0;
+/** @type {{ until: number, turns: Map<number, number> } | null} */
+let watched = null;
+
+export function resumeClock() {
+  overhead += run.host.cpuSeconds() - pausedAt;
+}
+
+export function pauseClock() {
+  pausedAt = run.host.cpuSeconds();
+}
+
+const spent = () => run.host.cpuSeconds() - overhead;
+
+/** For the first bar, and for each frame of a layer. */
+export function restartBudget() {
+  checkpoints = [spent()];
+}
+
+/** @param {import("./state.js").Place} place */
+function outOfTime(place) {
+  const what = run.phase === LOADING ? "the top level" : run.timeframe ? `${SLICE_BARS} consecutive bars` : "a frame";
+  const message = `${place ? "this loop did not end in time: " : ""}${what} may take ${limits.execution_seconds} s (Limits.execution_seconds)`;
+  const help = place ? "make sure that it ends, or do less in it" : "do less work: use ctx.ta, streams or running totals";
+  return halt("timeout", message, help, place);
+}
+
+/** The outermost of the loops that still turn has the fewest turns. @returns {import("./state.js").Place} */
+function blamedLoop() {
+  const sites = [...(watched?.turns ?? [])].sort((a, b) => a[1] - b[1]);
+  return sites.length ? [0, sites[0][0]] : null;
+}
+
+/** @param {boolean} isBlockEnd */
+export function checkBudget(isBlockEnd) {
+  const now = spent();
+  if (watched || now - checkpoints[0] > limits.execution_seconds) outOfTime(blamedLoop());
+  if (isBlockEnd && checkpoints.push(now) > SLICE_BARS / CHECK_BARS) checkpoints.shift();
+}
+
+/** Every loop calls this when its fuel runs out. @param {number} site @returns {number} Turns until the next call. */
+export function tick(site) {
+  if (halted) throw halt(halted.kind, halted.message, halted.help, null);
+  const now = spent();
+  if (now - checkpoints[0] <= limits.execution_seconds && !watched) {
+    fuel = now - lastTick < 0.002 ? Math.min(2 * fuel, MOST_FUEL) : 1;
+    lastTick = now;
+    return fuel;
+  }
+  watched ??= { until: now + WATCH_SECONDS, turns: new Map() };
+  watched.turns.set(site, (watched.turns.get(site) ?? 0) + 1);
+  if (now < watched.until) return 0;
+  throw outOfTime(blamedLoop());
+}

@@ -1,0 +1,111 @@
+// The object that onBar gets. It is frozen, and its getters read the current bar alone.
+
+import { unknownName } from "./arguments.js";
+import { emitEvent } from "./events.js";
+import { bars } from "./history.js";
+import { log } from "./logging.js";
+import { drawingCalls } from "./outputs.js";
+import { paramValues } from "./params.js";
+import { sessionNow } from "./sessions.js";
+import { expose, show } from "./snapshot.js";
+import { run } from "./state.js";
+import { harden } from "./subset.js";
+import { taOf } from "./ta.js";
+import { localTimeAt } from "./zones.js";
+
+const RealProxy = Proxy;
+
+export const accum = {};
+/** @type {Record<string, object>} */
+const dependencyHandles = {};
+
+let seed = 0x9e3779b9;
+
+/** Mulberry32. */
+function nextRandom() {
+  seed = (seed + 0x6d2b79f5) | 0;
+  let mixed = Math.imul(seed ^ (seed >>> 15), seed | 1);
+  mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+  return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+}
+
+/** @param {unknown} n */
+function barAgo(n) {
+  const at = bars.back("n in ctx.bar(n)", n);
+  const { time, open, high, low, close, volume } = bars;
+  return { time: time[at], open: open[at], high: high[at], low: low[at], close: close[at], volume: volume[at] };
+}
+
+const calls = {
+  bar: barAgo,
+  log,
+  localTime: (/** @type {unknown} */ tz, time = bars.time[bars.at]) => localTimeAt(tz, time),
+  random: nextRandom,
+  session: sessionNow,
+  ta: taOf(bars),
+  emit: emitEvent,
+  outputs: drawingCalls,
+};
+
+export const ctx = expose({
+  get time() {
+    return bars.time[bars.at];
+  },
+  get closeTime() {
+    return bars.closeTime[bars.at];
+  },
+  get barIndex() {
+    return bars.base + bars.at;
+  },
+  get open() {
+    return bars.open[bars.at];
+  },
+  get high() {
+    return bars.high[bars.at];
+  },
+  get low() {
+    return bars.low[bars.at];
+  },
+  get close() {
+    return bars.close[bars.at];
+  },
+  get volume() {
+    return bars.volume[bars.at];
+  },
+  get symbol() {
+    return run.symbol;
+  },
+  get timeframe() {
+    return run.timeframe;
+  },
+  params: paramValues,
+  accum,
+  deps: dependencyHandles,
+  ...calls,
+});
+
+export function hardenContext() {
+  harden([calls, ...Object.values(Object.getOwnPropertyDescriptors(ctx)).map((property) => property.get)]);
+}
+
+/**
+ * Freezes a table of declared names, so that reading any other name is an error. Only such a read reaches the
+ * prototype, so the proxy costs nothing otherwise.
+ * @param {object} table @param {string} noun @param {string} ifNone
+ */
+function sealNames(table, noun, ifNone) {
+  const guard = new RealProxy(Object.freeze({}), {
+    get(target, name, receiver) {
+      if (typeof name === "symbol" || name === "toJSON" || name in target) return Reflect.get(target, name, receiver);
+      throw unknownName(`the ${noun} ${show(name)} is not declared`, name, Object.keys(table), ifNone);
+    },
+  });
+  Object.freeze(Object.setPrototypeOf(table, guard));
+}
+
+/** @param {Map<string, { handle: object }>} dependencies */
+export function sealContext(dependencies) {
+  for (const [alias, { handle }] of dependencies) dependencyHandles[alias] = handle;
+  sealNames(paramValues, "param", "declare it with params.declare");
+  sealNames(dependencyHandles, "dependency", "declare it with indicators.use or imports.use");
+}

@@ -1,0 +1,257 @@
+// meta, events.declare, outputs.declare and the three `use` calls. Their fields have the manifest's names.
+
+import { checkBoolean, checkChoice, checkColor, checkFunction, checkWhole, fieldSet, unknownName, wrong } from "./arguments.js";
+import { attempt, checkId, checkList, checkNewId, checkWords, declaration, DESCRIPTION_CHARS, knownFields, NAME_CHARS, noteIssue, optional } from "./declaring.js";
+import { Dependency } from "./dependencies.js";
+import { fault, overLimit } from "./faults.js";
+import { hasItems } from "./outputs.js";
+import { declaredParams, declareParam } from "./params.js";
+import { parseLength } from "./periods.js";
+import { timeframeSchedule } from "./schedules.js";
+import { show } from "./snapshot.js";
+import { DAY, limits } from "./state.js";
+import { handleOf, Timeframe } from "./timeframes.js";
+
+/** @typedef {import("./state.js").Place} Place */
+/** @typedef {{ type: string, description: string, nullable: boolean }} Field */
+/** @typedef {{ id: string, payload: Record<string, Field>, once_per: string[] | null, site: Place }} DeclaredEvent */
+/**
+ * @typedef {{ id: string, kind: string, site: Place, mode?: string | null, bars?: number | null, event_ids?: string[] | null,
+ *   invalidateWhen?: Function | null, layout?: Function | null, paint?: Function | null }} Output
+ */
+
+const OUTPUT_KINDS = ["line", "histogram", "marker", "segment", "hline", "range", "layer"];
+const FIELD_TYPES = ["number", "integer", "string", "boolean", "time"];
+/** Each mode, and the field that it needs. @type {Record<string, string | null>} */
+const MODES = {
+  extend: null,
+  fixed: "bars",
+  replace: null,
+  invalidateOnTouch: null,
+  invalidateOnEvent: "eventIds",
+  invalidateOnCustomFunction: "invalidateWhen",
+};
+
+export const declared = {
+  /** @type {{ kind: string, lookback_bars: number, site: Place } | null} */
+  meta: null,
+  /** @type {Map<string, DeclaredEvent>} */
+  events: new Map(),
+  /** @type {Map<string, Output>} */
+  outputs: new Map(),
+  /** @type {{ timeframe: Timeframe, use: object }[]} */
+  timeframes: [],
+  /** @type {Map<string, { dependency: Dependency, handle: object, use: object }>} */
+  dependencies: new Map(),
+};
+
+/** @param {Record<string, any>} given @param {string} name @param {number} most */
+const words = (given, name, most) => optional(given[name], (text) => checkWords(name, text, most), null);
+/** @param {Record<string, any>} given */
+const colorOf = (given) => optional(given.color, (color) => checkColor("color", color), null);
+
+const META_FIELDS = fieldSet("kind", "name", "shortName", "description", "warmupBars", "warmupDays", "lookbackBars");
+const declareMeta = declaration("meta", META_FIELDS, (given, site) => {
+  if (declared.meta) throw fault("meta is called twice", "keep one call", "entry-file");
+  /** @param {string} name @param {number} most @param {number} usual */
+  const count = (name, most, usual) => optional(given[name], (value) => checkWhole(name, value, 0, most), usual);
+  const meta = {
+    kind: attempt(() => checkChoice("kind", given.kind, ["flow", "indicator"]), "flow"),
+    name: words(given, "name", NAME_CHARS),
+    short_name: words(given, "shortName", NAME_CHARS),
+    description: words(given, "description", DESCRIPTION_CHARS),
+    warmup_bars: count("warmupBars", 1e9, 0),
+    warmup_days: count("warmupDays", 1e5, 0),
+    lookback_bars: count("lookbackBars", 100_000, 5000),
+    site,
+  };
+  declared.meta = meta;
+});
+
+/** @param {string} name @param {unknown} field @returns {Field} */
+function checkPayloadField(name, field) {
+  const what = `the payload field "${name}"`;
+  const given = knownFields(what, field, fieldSet("type", "description", "nullable"), "payload-field");
+  const description = attempt(() => {
+    if (typeof given.description === "string" && given.description.trim()) {
+      return checkWords(`the description of ${what}`, given.description, DESCRIPTION_CHARS, "payload-field");
+    }
+    throw wrong(`the description of ${what}`, "a string that says what it holds", given.description, null, "payload-field");
+  }, "");
+  return {
+    type: attempt(() => checkChoice(`the type of ${what}`, given.type, FIELD_TYPES, "payload-field"), "number"),
+    description,
+    nullable: optional(given.nullable, (value) => checkBoolean("nullable", value), false),
+  };
+}
+
+/** @param {any} given */
+function checkPayload(given) {
+  if (typeof given !== "object" || given === null || Array.isArray(given)) {
+    throw wrong("payload", "an object { field: { type, description } }", given, null, "payload-field");
+  }
+  const names = Object.keys(given);
+  if (names.length > limits.declarations) throw overLimit("declarations", `a payload has ${names.length} fields`, "use fewer");
+  /** @type {Record<string, Field>} */
+  const payload = Object.create(null);
+  for (const name of names) {
+    if (attempt(() => checkId("a payload field's name", name, "payload-field"), null) === null) continue;
+    payload[name] = attempt(() => checkPayloadField(name, given[name]), { type: "number", description: "", nullable: false });
+  }
+  return payload;
+}
+
+/** @param {unknown} given @param {Record<string, Field>} payload @returns {string[]} */
+function checkOncePer(given, payload) {
+  const { keys } = knownFields("oncePer", given, fieldSet("keys"), "payload-field");
+  const names = Object.keys(payload);
+  return checkList("oncePer.keys", keys, "a list of payload field names", "payload-field").filter((key) => {
+    if (names.includes(key)) return true;
+    const message = `oncePer.keys names ${show(key)}, which is not a payload field`;
+    noteIssue(unknownName(message, key, names, "declare it in payload", "payload-field"));
+  });
+}
+
+const EVENT_FIELDS = fieldSet("id", "description", "intent", "payload", "oncePer", "paint", "color");
+const declareEvent = declaration("events.declare", EVENT_FIELDS, (given, site) => {
+  const id = checkNewId("event id", given.id, declared.events);
+  const payload = optional(given.payload, checkPayload, {});
+  const event = {
+    id,
+    description: words(given, "description", DESCRIPTION_CHARS),
+    intent: optional(given.intent, (value) => checkChoice("intent", value, ["long", "short", "signal"]), "signal"),
+    payload,
+    once_per: optional(given.oncePer, (value) => checkOncePer(value, payload), null),
+    paint: optional(given.paint, (value) => checkChoice("paint", value, ["marker", "none"]), "marker"),
+    color: colorOf(given),
+    site,
+  };
+  declared.events.set(id, event);
+});
+
+/** @param {string} id @param {string | null} mode @param {Record<string, any>} given */
+function modeFields(id, mode, given) {
+  const what = `${mode && MODES[mode]}, which the mode "${mode}" of "${id}" needs,`;
+  if (mode === "fixed") return { bars: checkWhole(what, given.bars, 1, 1e9, "output-mode") };
+  if (mode === "invalidateOnCustomFunction") {
+    return { invalidateWhen: checkFunction(what, given.invalidateWhen, "(ctx, item) => boolean", "output-mode") };
+  }
+  if (mode !== "invalidateOnEvent") return {};
+  const wanted = "a list of declared event ids, with at least one";
+  const ids = checkList(what, given.eventIds, wanted, "output-mode");
+  if (ids.length === 0) throw wrong(what, wanted, ids, null, "output-mode");
+  return { event_ids: ids.map((each) => checkId("each of eventIds", each, "output-mode")) };
+}
+
+const BY_KIND = ["mode", "bars", "eventIds", "invalidateWhen", "layout", "paint"];
+const OUTPUT_FIELDS = fieldSet("id", "kind", "label", "color", "pane", ...BY_KIND);
+const declareOutput = declaration("outputs.declare", OUTPUT_FIELDS, (given, site) => {
+  const id = checkNewId("output id", given.id, declared.outputs);
+  const kind = checkChoice(`the kind of "${id}"`, given.kind, OUTPUT_KINDS);
+  const pane = words(given, "pane", NAME_CHARS) || "price";
+  const output = { id, kind, label: words(given, "label", NAME_CHARS), color: colorOf(given), pane, site };
+  /** @type {(string | null)[]} */
+  let usable = [];
+  let subject = `an output of kind "${kind}"`;
+  if (hasItems(kind)) {
+    const mode = attempt(() => checkChoice(`the mode of "${id}"`, given.mode, Object.keys(MODES), "output-mode"), null);
+    Object.assign(output, { mode }, attempt(() => modeFields(id, mode, given), {}));
+    [usable, subject] = [mode ? ["mode", MODES[mode]] : BY_KIND, `the mode "${mode}"`];
+  } else if (kind === "layer") {
+    const layout = attempt(() => checkFunction(`the layout of "${id}"`, given.layout, "(view) => frame"), null);
+    const paint = attempt(() => checkFunction(`the paint of "${id}"`, given.paint, "(g, frame, view) => {…}"), null);
+    Object.assign(output, { layout, paint });
+    usable = ["layout", "paint"];
+  }
+  for (const name of BY_KIND.filter((each) => given[each] !== undefined && !usable.includes(each))) {
+    noteIssue(fault(`${subject} takes no ${name}`, "remove it", hasItems(kind) ? "output-mode" : "declaration"));
+  }
+  declared.outputs.set(id, output);
+});
+
+/** @param {import("./periods.js").Length} length @param {unknown} session */
+function scheduleFor(length, session) {
+  if (length.ms > 366 * DAY || (length.ms > DAY && length.ms % DAY)) {
+    throw fault(`a timeframe with a session is under a day, or whole days up to a year, and "${length.text}" is not`);
+  }
+  return timeframeSchedule(session, length.ms < DAY ? "1d" : length.text);
+}
+
+const useTimeframe = declaration("timeframes.use", fieldSet("tf", "session", "onBar"), (given, site) => {
+  const count = declared.timeframes.length;
+  if (count >= limits.timeframes) throw overLimit("timeframes", `this is timeframe ${count + 1}`, "share the handles");
+  const length = attempt(() => parseLength(given.tf), null) ?? parseLength("1d");
+  const hours = optional(given.session, (session) => scheduleFor(length, session), null);
+  const handler = optional(given.onBar, (value) => checkFunction("a timeframe's onBar", value, "(htf) => {…}"), null);
+  const timeframe = new Timeframe(length, hours?.schedule ?? null, handler, site);
+  declared.timeframes.push({ timeframe, use: { tf: length.text, session: hours?.declared ?? null, site } });
+  return handleOf(timeframe, {});
+});
+
+/** @param {any} given */
+function checkDependencyParams(given) {
+  const entries = typeof given === "object" && given !== null && !Array.isArray(given) ? Object.entries(given) : null;
+  if (entries === null || entries.length > limits.declarations) throw wrong("params", "an object { id: value }", given);
+  for (const [id, value] of entries) {
+    checkId("each id in params", id);
+    if (typeof value === "string") checkWords(`the param "${id}"`, value, DESCRIPTION_CHARS);
+    else if (typeof value !== "boolean" && !Number.isFinite(value)) throw wrong(`the param "${id}"`, "a number, string or boolean", value);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** @param {string} call @param {string} idField @param {string} kind */
+function dependencyDeclaration(call, idField, kind) {
+  return declaration(call, fieldSet(idField, "version", "alias", "params"), (given, site) => {
+    const id = given[idField];
+    if (typeof id !== "string" || !/^[a-z][a-z0-9_-]{0,63}$/.test(id)) {
+      throw wrong(idField, 'a published id, in lowercase, such as "fair-value-gaps"', id, null, "dependency-version");
+    }
+    const alias = checkNewId("alias", given.alias, declared.dependencies, "dependencies");
+    // The host reports a missing or wrong one, since it can name the latest.
+    const version = Number.isInteger(given.version) && given.version > 0 && given.version < 2 ** 31 ? given.version : null;
+    const use = { kind, id, version, alias, params: optional(given.params, checkDependencyParams, {}), site };
+    const dependency = new Dependency(alias);
+    const handle = kind === "indicator" ? dependency.indicatorHandle() : dependency.flowHandle();
+    declared.dependencies.set(alias, { dependency, handle, use });
+    return handle;
+  });
+}
+
+export const declarationGlobals = {
+  meta: declareMeta,
+  params: { declare: declareParam },
+  events: { declare: declareEvent },
+  outputs: { declare: declareOutput },
+  timeframes: { use: useTimeframe },
+  indicators: { use: dependencyDeclaration("indicators.use", "indicatorId", "indicator") },
+  imports: { use: dependencyDeclaration("imports.use", "flowId", "flow") },
+};
+
+/** What can be judged only once everything is declared. */
+export function checkDeclarations() {
+  const { meta, events, outputs } = declared;
+  for (const { id, site } of meta?.kind === "indicator" ? events.values() : []) {
+    noteIssue(fault(`an indicator may not declare the event "${id}"`, 'set kind: "flow" in meta', "events-need-flow"), site);
+  }
+  for (const { id, event_ids, site } of outputs.values()) {
+    for (const eventId of event_ids?.filter((each) => !events.has(each)) ?? []) {
+      const message = `the eventIds of "${id}" name "${eventId}", which is not declared`;
+      noteIssue(unknownName(message, eventId, events.keys(), "declare it with events.declare", "output-mode"), site);
+    }
+  }
+}
+
+export function manifest() {
+  const { meta, events, outputs, timeframes, dependencies } = declared;
+  return (
+    meta && {
+      ...meta,
+      params: Object.fromEntries(declaredParams),
+      events: Object.fromEntries(events),
+      outputs: Object.fromEntries([...outputs].map(([id, { invalidateWhen, layout, paint, ...rest }]) => [id, rest])),
+      timeframes: timeframes.map(({ use }) => use),
+      dependencies: Object.fromEntries([...dependencies].map(([alias, { use }]) => [alias, use])),
+    }
+  );
+}

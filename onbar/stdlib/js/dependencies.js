@@ -1,0 +1,146 @@
+// The handle of a dependency. It ran ahead in an engine of its own; its rows are replayed up to the current bar.
+
+import { frozenData, unknownName } from "./arguments.js";
+import { fault } from "./faults.js";
+import { bars, decodeInto } from "./history.js";
+import { Ledger, lifecycleFunction, makeItem } from "./ledger.js";
+import { hasItems, isSeries } from "./outputs.js";
+import { show } from "./snapshot.js";
+
+/** @typedef {{ outputs: { id: string, kind: string }[], events: { id: string, intent: string, fields: string[] }[] }} Contract */
+/** @typedef {{ series: string[], puts: any[][], ends: any[][], events: any[][] }} Feed */
+
+export class Dependency {
+  /** @type {Contract | null} */
+  contract = null;
+  /** @type {Map<unknown, Float64Array>} */
+  series = new Map();
+  /** @type {Map<unknown, Ledger>} */
+  ledgers = new Map();
+  /** By output number. @type {{ ledger: Ledger, active: Map<number, import("./ledger.js").Entry> }[]} */
+  replays = [];
+  /** @type {Map<unknown, object | null>} */
+  latest = new Map();
+  /** Those of the last bar that had any. @type {any[]} */
+  recentEvents = [];
+  /** @type {Feed} */
+  feed = { series: [], puts: [], ends: [], events: [] };
+  done = { puts: 0, ends: 0, events: 0 };
+  /** The index of the next bar that has a row. */
+  nextRow = Infinity;
+
+  /** @param {string} alias */
+  constructor(alias) {
+    this.alias = alias;
+  }
+
+  /** @param {Contract} contract */
+  begin(contract) {
+    this.contract = contract;
+    contract.outputs.forEach(({ id, kind }, number) => {
+      if (isSeries(kind)) this.series.set(id, bars.column());
+      if (!hasItems(kind)) return;
+      this.replays[number] = { ledger: new Ledger(), active: new Map() };
+      this.ledgers.set(id, this.replays[number].ledger);
+    });
+    for (const { id } of contract.events) this.latest.set(id, null);
+  }
+
+  /** For the slice that is about to be added to the bars. @param {Feed} feed */
+  take(feed) {
+    [...this.series.values()].forEach((column, index) => decodeInto(column, bars.end, feed.series[index]));
+    this.feed = feed;
+    this.done = { puts: 0, ends: 0, events: 0 };
+    this.nextRow = 0;
+  }
+
+  catchUp() {
+    const index = bars.base + bars.at;
+    if (index < this.nextRow) return;
+    const { puts, ends, events } = this.feed;
+    const { done } = this;
+    while (done.puts < puts.length && puts[done.puts][0] <= index) this.replayPut(puts[done.puts++]);
+    while (done.ends < ends.length && ends[done.ends][0] <= index) this.replayEnd(ends[done.ends++]);
+    while (done.events < events.length && events[done.events][0] <= index) this.replayEvent(events[done.events++]);
+    this.nextRow = Math.min(
+      puts[done.puts]?.[0] ?? Infinity,
+      ends[done.ends]?.[0] ?? Infinity,
+      events[done.events]?.[0] ?? Infinity,
+    );
+  }
+
+  /** @param {any[]} row Index, output, serial, key, top, bottom, label, color, start and data. */
+  replayPut(row) {
+    const { ledger, active } = this.replays[row[1]];
+    const serial = row[2];
+    const time = bars.time[row[0] - bars.base];
+    const entry = active.get(serial);
+    const createdAt = entry ? entry.item.createdAt : time;
+    const data = row[9] && frozenData(row[9]);
+    const item = makeItem(row[3] ?? `auto:${serial}`, row[4], row[5], row[6], data, row[8] ?? time, createdAt, null, null);
+    if (entry) ledger.update(entry, item, time);
+    else active.set(serial, ledger.create(serial, item, null));
+  }
+
+  /** @param {any[]} row Index, output, serial and reason. */
+  replayEnd(row) {
+    const { ledger, active } = this.replays[row[1]];
+    ledger.end(/** @type {any} */ (active.get(row[2])), bars.time[row[0] - bars.base], row[3]);
+    active.delete(row[2]);
+  }
+
+  /** @param {any[]} row */
+  replayEvent([barIndex, number, label, , price, start, values]) {
+    const { id, intent, fields } = /** @type {Contract} */ (this.contract).events[number];
+    const at = barIndex - bars.base;
+    const event = Object.freeze({
+      event: id,
+      intent,
+      label,
+      barIndex,
+      barTime: bars.time[at],
+      start: start ?? bars.time[at],
+      knownAt: bars.closeTime[at],
+      price: price ?? bars.close[at],
+      payload: Object.freeze(Object.fromEntries(fields.map((name, index) => [name, values[index]]))),
+    });
+    if (this.recentEvents[0]?.barIndex !== barIndex) this.recentEvents = [];
+    this.recentEvents.push(event);
+    this.latest.set(id, event);
+  }
+
+  /** @template T @param {Map<unknown, T>} known @param {unknown} id @param {string} what @returns {T} */
+  find(known, id, what) {
+    const found = known.get(id);
+    if (found !== undefined) return found;
+    if (this.contract === null) throw fault(`the dependency "${this.alias}" has no bars here`, "read it from onBar");
+    const message = `the dependency "${this.alias}" has no ${what} ${show(id)}`;
+    throw unknownName(message, id, known.keys(), "it has none of that kind");
+  }
+
+  indicatorHandle() {
+    return Object.freeze({
+      value: (/** @type {unknown} */ outputId, ago = 0) =>
+        this.find(this.series, outputId, "line or histogram")[bars.back("ago", ago)],
+      lifecycle: lifecycleFunction((outputId) => {
+        this.catchUp();
+        return this.find(this.ledgers, outputId, "hline or range output");
+      }),
+    });
+  }
+
+  flowHandle() {
+    return Object.freeze({
+      events: (/** @type {unknown} */ eventId) => {
+        if (eventId !== undefined || this.contract === null) this.find(this.latest, eventId, "event");
+        this.catchUp();
+        if (this.recentEvents[0]?.barIndex !== bars.base + bars.at) return [];
+        return this.recentEvents.filter((each) => eventId === undefined || each.event === eventId);
+      },
+      last: (/** @type {unknown} */ eventId) => {
+        this.catchUp();
+        return this.find(this.latest, eventId, "event");
+      },
+    });
+  }
+}

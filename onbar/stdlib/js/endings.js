@@ -1,0 +1,148 @@
+// Finds the items that a new bar ends, for the modes that go by the bars.
+
+import { wrong } from "./arguments.js";
+import { bars } from "./history.js";
+import { firstPassing } from "./schedules.js";
+
+/** @typedef {import("./ledger.js").Entry} Entry */
+/**
+ * @typedef {object} Watch
+ * @property {(at: number) => Entry[] | null} due
+ * @property {(entry: Entry) => void} [add]
+ * @property {(entry: Entry) => void} [remove]
+ */
+
+/** Entries in the order of a level, so that a bar that reaches none of them costs one comparison. */
+class Ladder {
+  /** @type {number[]} */
+  levels = [];
+  /** @type {Entry[]} */
+  entries = [];
+  highest = -Infinity;
+
+  /** @param {Entry} entry @param {number} level */
+  add(entry, level) {
+    if (level >= this.highest) {
+      this.levels.push((this.highest = level));
+      this.entries.push(entry);
+      return;
+    }
+    const place = firstPassing(this.levels, (other) => other > level);
+    this.levels.splice(place, 0, level);
+    this.entries.splice(place, 0, entry);
+  }
+
+  /** @param {Entry} entry */
+  remove(entry) {
+    const place = this.entries.indexOf(entry);
+    if (place < 0) return;
+    this.levels.splice(place, 1);
+    this.entries.splice(place, 1);
+    this.highest = this.levels.at(-1) ?? -Infinity;
+  }
+
+  pop() {
+    const { levels } = this;
+    levels.pop();
+    this.highest = levels.length ? levels[levels.length - 1] : -Infinity;
+    return /** @type {Entry} */ (this.entries.pop());
+  }
+}
+
+/** @returns {Watch} */
+export function touchWatch() {
+  // Items under the price, by their tops; and items over it, by their bottoms, negated.
+  const [under, over] = [new Ladder(), new Ladder()];
+  /** @param {Entry} entry */
+  const topOf = ({ item }) => item.top ?? item.price;
+  /** @param {Entry} entry */
+  const bottomOf = ({ item }) => item.bottom ?? item.price;
+  return {
+    add: (entry) => under.add(entry, topOf(entry)),
+    remove(entry) {
+      under.remove(entry);
+      over.remove(entry);
+    },
+    due(at) {
+      const high = bars.high[at];
+      const low = bars.low[at];
+      if (under.highest < low && over.highest < -high) return null;
+      const reached = [];
+      while (under.highest >= low) reached.push(under.pop());
+      while (over.highest >= -high) reached.push(over.pop());
+      return reached.filter((entry) => {
+        if (bottomOf(entry) > high) over.add(entry, -bottomOf(entry));
+        else if (topOf(entry) < low) under.add(entry, topOf(entry));
+        else return true;
+      });
+    },
+  };
+}
+
+/** @param {import("./ledger.js").Ledger} ledger @param {number} count @returns {Watch} */
+export function ageWatch(ledger, count) {
+  return {
+    due(at) {
+      const { entries } = ledger;
+      const latest = bars.base + at - count;
+      if (entries.length === 0 || entries[0].own.index > latest) return null;
+      return entries.slice(0, firstPassing(entries, (entry) => entry.own.index > latest));
+    },
+  };
+}
+
+/** @param {import("./ledger.js").Ledger} ledger @param {Function} test @param {object} ctx @param {(thrown: unknown) => void} onThrow @returns {Watch} */
+export function functionWatch(ledger, test, ctx, onThrow) {
+  const { entries, items } = ledger;
+  return {
+    due() {
+      /** @type {Entry[] | null} */
+      let found = null;
+      for (let index = 0, count = items.length; index < count; index++) {
+        try {
+          const verdict = test(ctx, items[index]);
+          if (!verdict) continue;
+          if (verdict !== true) throw wrong("what invalidateWhen returns", "true or false", verdict);
+          (found ??= []).push(entries[index]);
+        } catch (thrown) {
+          onThrow(thrown);
+          break;
+        }
+      }
+      return found;
+    },
+  };
+}
+
+const sourceOf = Function.prototype.toString;
+const COMPARISON = /^\(\s*(\w+)\s*,\s*(\w+)\s*\)\s*=>\s*(\w+)\.(\w+)\s*([<>])(=?)\s*(\w+)\.(\w+)$/;
+
+/**
+ * The usual `invalidateWhen` compares a price of the bar with an edge of the item, and does nothing else.
+ * Its source then says all that it does, so it need not be called for each item on each bar.
+ * @param {Function} test @param {string} kind @returns {Watch | null}
+ */
+export function comparisonWatch(test, kind) {
+  const found = COMPARISON.exec(sourceOf.call(test).slice(0, 201));
+  if (!found || found[0].length > 200) return null;
+  const [, ctxName, itemName, leftOwner, left, operator, orEqual, rightOwner, right] = found;
+  const isReversed = leftOwner === itemName && rightOwner === ctxName;
+  if (!isReversed && !(leftOwner === ctxName && rightOwner === itemName)) return null;
+  const [price, edge] = isReversed ? [right, left] : [left, right];
+  const edges = kind === "range" ? ["top", "bottom"] : ["price"];
+  if (!["open", "high", "low", "close"].includes(price) || !edges.includes(edge)) return null;
+  const column = bars[/** @type {"close"} */ (price)];
+  const sign = (operator === "<") === isReversed ? -1 : 1;
+  const ladder = new Ladder();
+  return {
+    add: (entry) => ladder.add(entry, sign * entry.item[edge]),
+    remove: (entry) => ladder.remove(entry),
+    due(at) {
+      const level = sign * column[at];
+      if (level > ladder.highest) return null;
+      const reached = [];
+      while (level < ladder.highest || (orEqual && level === ladder.highest)) reached.push(ladder.pop());
+      return reached;
+    },
+  };
+}

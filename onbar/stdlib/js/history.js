@@ -1,0 +1,103 @@
+// The latest bars, or closed periods, as columns that slide.
+//
+// Columns may hold bars later than `at`, so none is ever handed to a definition. Until the first slide,
+// position 0 is a bar of NaN that stands for everything before the first.
+
+import { checkWhole } from "./arguments.js";
+import { fault, here, warn } from "./faults.js";
+import { SLICE_BARS } from "./state.js";
+
+const NO_BARS = Float64Array.of(NaN);
+
+export class History {
+  /** The current bar's position; its index in the run is `base + at`. */
+  at = 0;
+  base = -1;
+  end = 1;
+  lookback = 0;
+  capacity = 1;
+  barMs = 0;
+  time = NO_BARS;
+  closeTime = NO_BARS;
+  open = NO_BARS;
+  high = NO_BARS;
+  low = NO_BARS;
+  close = NO_BARS;
+  volume = NO_BARS;
+  /** @type {Float64Array[]} */
+  columns = [];
+  /** What keeps the derived columns filled. @type {((from: number, to: number) => void)[]} */
+  fills = [];
+  /** @type {Float64Array[]} */
+  scratches = [];
+
+  /** @param {number} lookback @param {number} barMs */
+  allocate(lookback, barMs) {
+    this.lookback = lookback;
+    this.barMs = barMs;
+    this.capacity = lookback + 2 + 2 * SLICE_BARS;
+    for (const name of /** @type {const} */ (["time", "closeTime", "open", "high", "low", "close", "volume"])) {
+      this[name] = this.column();
+    }
+  }
+
+  column() {
+    const column = new Float64Array(this.capacity).fill(NaN, 0, this.end);
+    this.columns.push(column);
+    return column;
+  }
+
+  /** A column whose values last for one fill. @param {number} number */
+  scratch(number) {
+    return (this.scratches[number] ??= new Float64Array(this.capacity));
+  }
+
+  /** @param {number} count */
+  makeRoom(count) {
+    if (this.end + count <= this.capacity) return;
+    const dropped = this.end - this.lookback - 2;
+    for (const column of this.columns) column.copyWithin(0, dropped, this.end);
+    this.base += dropped;
+    this.at -= dropped;
+    this.end -= dropped;
+  }
+
+  /** Takes in the bars that were written after `end`. @param {number} count */
+  extend(count) {
+    for (const fill of this.fills) fill(this.end, this.end + count);
+    this.end += count;
+  }
+
+  /** Exactly `lookback` bars back, however many more the columns happen to hold. */
+  oldest() {
+    return Math.max(this.at - this.lookback, -this.base);
+  }
+
+  /** Where something that is first asked for now begins. @param {string} what */
+  startFor(what) {
+    const index = this.base + this.at;
+    if (index > this.lookback) {
+      const message =
+        `${what} was first asked for after ${index} bars, so it starts from the ${this.lookback} still kept; ` +
+        "ask for it on the first bar, or raise lookbackBars";
+      warn("late_start", message, here());
+    }
+    return this.oldest();
+  }
+
+  /** The position `count` bars ago. @param {string} what @param {any} count */
+  back(what, count) {
+    if (typeof count !== "number" || (count | 0) !== count || count < 0 || count > this.lookback) {
+      if (typeof count === "number" && count < 0) throw fault(`${what} is ${count}, a later bar`, "count back from 0, which is this bar");
+      checkWhole(`${what} (bounded by lookbackBars in meta)`, count, 0, this.lookback);
+    }
+    return count < this.at ? this.at - count : 0;
+  }
+}
+
+export const bars = new History();
+
+/** Writes base64 doubles into a column. @param {Float64Array} column @param {number} position @param {string} text */
+export function decodeInto(column, position, text) {
+  new Uint8Array(column.buffer, position * 8).setFromBase64(text);
+}

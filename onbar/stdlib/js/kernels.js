@@ -1,0 +1,183 @@
+// The arithmetic of ctx.ta and streams. A kernel keeps its own state, and reads and writes a run of positions.
+//
+// A window of n values is the tail of the previous block of n, plus the head of this one. Each time a block
+// fills, its tails are worked out, so the cost a bar does not grow with n. Nothing is ever subtracted from a
+// running total, so no rounding error outlives the value that caused it.
+
+/** @typedef {(input: Float64Array, output: Float64Array, from: number, to: number) => void} Kernel */
+
+/** @param {number} n @returns {Kernel} */
+export function smaKernel(n) {
+  const tails = new Float64Array(n + 1).fill(NaN, 0, n);
+  let filled = 0;
+  let head = 0;
+  return (input, output, from, to) => {
+    for (let i = from; i < to; i++) {
+      const x = input[i];
+      if (x !== x) {
+        output[i] = NaN;
+        continue;
+      }
+      tails[filled++] = x;
+      head += x;
+      output[i] = (tails[filled] + head) / n;
+      if (filled === n) {
+        for (let k = n - 2; k > 0; k--) tails[k] += tails[k + 1];
+        filled = head = 0;
+      }
+    }
+  };
+}
+
+/** @param {number} n @returns {Kernel} */
+export function wmaKernel(n) {
+  const tails = new Float64Array(n + 1).fill(NaN, 0, n);
+  const weights = (n * (n + 1)) / 2;
+  let filled = 0;
+  let head = 0;
+  let weightedHead = 0;
+  return (input, output, from, to) => {
+    for (let i = from; i < to; i++) {
+      const x = input[i];
+      tails[filled++] = x;
+      head += x;
+      weightedHead += filled * x;
+      output[i] = (tails[filled] + (n - filled) * head + weightedHead) / weights;
+      if (filled === n) {
+        for (let k = n - 1, sum = 0; k > 0; k--) tails[k] = tails[k + 1] + (sum += tails[k]);
+        filled = head = weightedHead = 0;
+      }
+    }
+  };
+}
+
+/** Of the population. Welford's update for each part, and Chan's to join them. @param {number} n @returns {Kernel} */
+export function stdevKernel(n) {
+  const means = new Float64Array(n + 1).fill(NaN, 0, n);
+  const squares = new Float64Array(n + 1);
+  let filled = 0;
+  let mean = 0;
+  let square = 0;
+  return (input, output, from, to) => {
+    for (let i = from; i < to; i++) {
+      const x = input[i];
+      const step = x - mean;
+      means[filled++] = x;
+      mean += step / filled;
+      square += step * (x - mean);
+      const gap = means[filled] - mean;
+      output[i] = Math.sqrt((square + squares[filled] + (gap * gap * filled * (n - filled)) / n) / n);
+      if (filled === n) {
+        for (let k = n - 1; k > 0; k--) {
+          const value = means[k];
+          const change = value - means[k + 1];
+          means[k] = means[k + 1] + change / (n - k);
+          squares[k] = squares[k + 1] + change * (value - means[k]);
+        }
+        filled = mean = square = 0;
+      }
+    }
+  };
+}
+
+/** The highest, or with a sign of -1 the lowest. @param {number} n @param {number} sign @returns {Kernel} */
+export function extremeKernel(n, sign) {
+  if (n === 0) return (_, output, from, to) => void output.fill(-sign * Infinity, from, to);
+  const tails = new Float64Array(n + 1).fill(NaN);
+  tails[n] = -Infinity;
+  let filled = 0;
+  let head = -Infinity;
+  return (input, output, from, to) => {
+    for (let i = from; i < to; i++) {
+      const x = sign * input[i];
+      tails[filled++] = x;
+      if (x > head) head = x;
+      const tail = tails[filled];
+      output[i] = sign * (head > tail ? head : tail);
+      if (filled === n) {
+        for (let k = n - 2; k > 0; k--) if (tails[k + 1] > tails[k]) tails[k] = tails[k + 1];
+        filled = 0;
+        head = -Infinity;
+      }
+    }
+  };
+}
+
+/** An exponential average, seeded with the plain one. @param {number} n @param {number} weight @returns {Kernel} */
+function smoothingKernel(n, weight) {
+  let seen = 0;
+  let average = 0;
+  return (input, output, from, to) => {
+    let i = from;
+    for (; seen < n && i < to; i++) {
+      const x = input[i];
+      if (x === x) {
+        average += x;
+        if (++seen === n) average /= n;
+      }
+      output[i] = seen === n ? average : NaN;
+    }
+    const share = weight;
+    let value = average;
+    for (; i < to; i++) output[i] = value += (input[i] - value) * share;
+    average = value;
+  };
+}
+
+/** @param {number} n */
+export const emaKernel = (n) => (n === 1 ? delayKernel(0) : smoothingKernel(n, 2 / (n + 1)));
+
+/** @param {number} n */
+export const rmaKernel = (n) => (n === 1 ? delayKernel(0) : smoothingKernel(n, 1 / n));
+
+/** @param {number} n @returns {Kernel} */
+export function rsiKernel(n) {
+  const kept = { changes: -1, last: NaN, gain: 0, loss: 0 };
+  return (input, output, from, to) => {
+    let { changes, last, gain, loss } = kept;
+    const decay = (n - 1) / n;
+    // Both are n times Wilder's averages, which leaves their ratio as it is.
+    for (let i = from; i < to; i++) {
+      const x = input[i];
+      if (++changes > n) {
+        gain *= decay;
+        loss *= decay;
+      }
+      if (x > last) gain += x - last;
+      else if (x < last) loss += last - x;
+      last = x;
+      output[i] = changes < n ? NaN : gain + loss > 0 ? 100 * (gain / (gain + loss)) : 50;
+    }
+    kept.changes = changes;
+    kept.last = last;
+    kept.gain = gain;
+    kept.loss = loss;
+  };
+}
+
+/** @param {number} n @returns {Kernel} */
+export function delayKernel(n) {
+  const ring = new Float64Array(n + 1).fill(NaN);
+  let slot = 0;
+  return (input, output, from, to) => {
+    for (let i = from; i < to; i++) {
+      ring[slot] = input[i];
+      slot = slot === n ? 0 : slot + 1;
+      output[i] = ring[slot];
+    }
+  };
+}
+
+/** Those that need only one series, by their names in ctx.ta and streams. @type {Record<string, (n: number) => Kernel>} */
+export const KERNELS = {
+  sma: smaKernel,
+  ema: emaKernel,
+  rma: rmaKernel,
+  wma: wmaKernel,
+  stdev: stdevKernel,
+  rsi: rsiKernel,
+  highest: (n) => extremeKernel(n, 1),
+  lowest: (n) => extremeKernel(n, -1),
+};
+
+export const LONGEST_PERIOD = 1_000_000;

@@ -1,0 +1,26 @@
+// ctx.log and console.log.
+
+import { errorText } from "./faults.js";
+import { bars } from "./history.js";
+import { record } from "./journal.js";
+import { clip, show } from "./snapshot.js";
+import { limits } from "./state.js";
+
+export const logCount = { kept: 0, dropped: 0 };
+
+/** @param {unknown[]} values */
+export function log(...values) {
+  if (logCount.kept >= limits.log_lines) {
+    logCount.dropped++;
+    return;
+  }
+  const most = limits.log_chars;
+  let line = "";
+  for (let index = 0; index < values.length && line.length <= most; index++) {
+    const value = values[index];
+    const text = typeof value === "string" ? value : Error.isError(value) ? errorText(value) : show(value, most);
+    line += (index ? " " : "") + clip(text, most);
+  }
+  logCount.kept++;
+  record("logs", [bars.base + bars.at, clip(line, most)], Math.min(line.length, most));
+}

@@ -1,0 +1,108 @@
+// The operations that the host calls, in order: configure, load, then start, bars and summary, or paint.
+
+import { wellFormedJson } from "./arguments.js";
+import { checkBudget, pauseClock, restartBudget, resumeClock, tick } from "./budget.js";
+import { accum, ctx, hardenContext, sealContext } from "./context.js";
+import { checkDeclarations, declarationGlobals, declared, manifest } from "./declarations.js";
+import { declarationIssues, noteIssue } from "./declaring.js";
+import { fault, halted, noteThrow, problemOf, warn, warnings } from "./faults.js";
+import { resetQuestions, takePage } from "./journal.js";
+import { log } from "./logging.js";
+import { runSlice, startRun } from "./loop.js";
+import { paintFrame } from "./painting.js";
+import { overrides, paramValues, wrongOverrides } from "./params.js";
+import { schedules } from "./schedules.js";
+import { Snapshot } from "./snapshot.js";
+import { AT_REST, constants, limits, run } from "./state.js";
+import { streamMakers } from "./streams.js";
+import { harden, lockDown } from "./subset.js";
+
+const ACCUM_VALUES = 250_000;
+const ACCUM_CHARS = 2_000_000;
+
+/** @type {(ctx: object) => unknown} */
+let definedOnBar;
+
+const linkerHooks = Object.freeze({
+  ctx,
+  tick,
+  thrown: noteThrow,
+  /** @param {object} options @param {boolean} isTransient */
+  constant(options, isTransient) {
+    harden([options]);
+    constants.set(options, isTransient);
+    return options;
+  },
+});
+
+/** @param {string} text */
+function configure(text) {
+  const settings = JSON.parse(text);
+  Object.assign(limits, settings.limits);
+  run.firstLine = settings.firstLine;
+  for (const override of settings.overrides) overrides.set(override.id, override);
+  return null;
+}
+
+/** @param {(hooks: object) => any} program */
+function load(program) {
+  let isComplete = false;
+  restartBudget();
+  try {
+    definedOnBar = program(linkerHooks);
+    isComplete = true;
+    checkDeclarations();
+    if (typeof definedOnBar !== "function") noteIssue(fault("onBar is not a function", "write export function onBar(ctx)", "entry-file"));
+    if (!declared.meta && !declarationIssues.length) noteIssue(fault("meta was not called", "call it at the top level", "entry-file"));
+  } catch (thrown) {
+    if (!halted) declarationIssues.push(problemOf(thrown));
+  }
+  checkBudget(false);
+  run.phase = AT_REST;
+  sealContext(declared.dependencies);
+  return {
+    manifest: manifest(),
+    issues: declarationIssues,
+    halt: halted,
+    params: { ...paramValues },
+    wrong_params: isComplete ? wrongOverrides() : [],
+    page: takePage(),
+  };
+}
+
+/** @param {{ isOver: boolean, withAccum: boolean }} request */
+function summary({ isOver, withAccum }) {
+  for (const { timeframe } of declared.timeframes) timeframe.warnIfMostlyLate();
+  for (const { name, place } of isOver ? schedules.filter((schedule) => !schedule.hasOpened) : []) {
+    warn("session_never_open", `no bar is in ${name}; check its hours, days and zone, and the zone of the data`, place);
+  }
+  const snapshot = new Snapshot(ACCUM_VALUES, ACCUM_CHARS, () => null);
+  const state = snapshot.copy(withAccum ? accum : {});
+  if (snapshot.isCut) warn("accum_cut", "ctx.accum is too large or too deep to show whole in the result", null);
+  return { accum: wellFormedJson(state), warnings: [...warnings.values()] };
+}
+
+/** @type {Record<string, (argument: any) => unknown>} */
+const OPERATIONS = {
+  configure,
+  load,
+  start: (text) => startRun(JSON.parse(text)) ?? null,
+  bars: (text) => runSlice(definedOnBar, text),
+  summary: (text) => summary(JSON.parse(text)),
+  paint: paintFrame,
+};
+
+/** @param {string} operation @param {unknown} argument @param {import("./state.js").Host} host */
+export function main(operation, argument, host) {
+  run.host = host;
+  resetQuestions();
+  const isTimed = operation === "bars";
+  if (isTimed) resumeClock();
+  const reply = OPERATIONS[operation](argument);
+  if (isTimed || operation === "start") pauseClock();
+  return wellFormedJson(reply);
+}
+
+const consoleCalls = { log, info: log, warn: log, error: log, debug: log };
+lockDown({ ...declarationGlobals, streams: streamMakers, console: consoleCalls }, fault);
+hardenContext();

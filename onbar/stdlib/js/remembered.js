@@ -1,0 +1,35 @@
+// Keys that must not count twice, of which only the latest are kept.
+
+import { here, warn } from "./faults.js";
+import { limits } from "./state.js";
+
+export class Remembered {
+  /** @type {Set<unknown>[]} */
+  owners = [];
+  /** @type {unknown[]} */
+  keys = [];
+  next = 0;
+  hasWarned = false;
+
+  /** @param {string} what */
+  constructor(what) {
+    this.what = what;
+  }
+
+  /** @param {Set<unknown>} owner @param {unknown} key */
+  add(owner, key) {
+    const slot = this.next;
+    if (slot < this.keys.length) {
+      this.owners[slot].delete(this.keys[slot]);
+      if (!this.hasWarned) {
+        this.hasWarned = true;
+        const message = `only the latest ${slot + this.keys.length} ${this.what} are remembered (Limits.remembered_keys)`;
+        warn("keys_forgotten", `${message}, so an older one would count again`, here());
+      }
+    }
+    owner.add(key);
+    this.owners[slot] = owner;
+    this.keys[slot] = key;
+    this.next = (slot + 1) % limits.remembered_keys;
+  }
+}

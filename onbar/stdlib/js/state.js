@@ -1,0 +1,41 @@
+// What every part of the runtime shares. None of it is reachable from a definition.
+
+/** @typedef {{ ask(question: string): string, cpuSeconds(): number }} Host */
+/**
+ * A line and column of the linked program, or 0 and one of the linker's site numbers.
+ * @typedef {[number, number] | null} Place
+ */
+
+export const MINUTE = 60_000;
+export const DAY = 86_400_000;
+/** The years 1700 to 2199, as for bars. */
+export const EARLIEST_TIME = -8_520_336_000_000;
+export const LATEST_TIME = 7_258_118_400_000;
+export const SLICE_BARS = 1000;
+
+export const LOADING = 0;
+export const IN_ON_BAR = 1;
+export const IN_HANDLER = 2;
+export const INVALIDATING = 3;
+export const AT_REST = 4;
+
+export const run = {
+  phase: LOADING,
+  symbol: "",
+  timeframe: "",
+  /** Where this slice begins in the columns of `bars`. */
+  sliceStart: 0,
+  /** Lines up to this one are the runtime's own. */
+  firstLine: 0,
+  host: /** @type {Host} */ (/** @type {unknown} */ (null)),
+};
+
+/** The host's `Limits`, by their Python names. @type {Record<string, number>} */
+export const limits = {};
+
+/**
+ * Option objects that the linker hoisted. They are frozen, so what was read from one once holds for good.
+ * The value says whether the call's result is dropped before the bar ends.
+ * @type {Map<object, boolean>}
+ */
+export const constants = new Map();
