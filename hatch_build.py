@@ -10,6 +10,13 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ASSETS = {
     "acorn": ["dist/acorn.js", "LICENSE"],
+    "codemirror": [
+        "lib/codemirror.*",
+        "mode/javascript/javascript.js",
+        "addon/edit/matchbrackets.js",
+        "addon/comment/comment.js",
+        "LICENSE",
+    ],
     "lightweight-charts": ["dist/lightweight-charts.standalone.production.js", "LICENSE"],
     "ts-blank-space": ["out/*.js", "LICENSE"],
     "typescript": [
