@@ -71,7 +71,7 @@ def _reply(outcome: ToolResult) -> types.CallToolResult:
 
 def _can_elicit(context: _Context) -> bool:
     capabilities = context.session.client_capabilities
-    modes = capabilities and capabilities.elicitation
+    modes = capabilities.elicitation if capabilities else None
     # A client that names no mode has forms.
     return modes is not None and (modes.form is not None or modes.url is None)
 

@@ -118,7 +118,7 @@ class Agent:
         if self.model is None:
             raise UsageError(
                 f"no model is set. Give --model PROVIDER:NAME or set {MODEL_VARIABLE}, as in "
-                "anthropic:claude-sonnet-4-5, and set that provider's key, such as ANTHROPIC_API_KEY"
+                "anthropic:claude-sonnet-5-5, and set that provider's key, such as ANTHROPIC_API_KEY"
             )
         from onbar.tools.agent.provider import load_model
 

@@ -48,22 +48,22 @@ def search_indicators(box: "Toolbox", args: SearchIndicators) -> ToolResult:
     return done(
         [*listing(found, line, _MATCHES_LISTED), "Next: resolve_dependency_contract with the id."]
         if found
-        else f"Nothing matches, so compute it in the definition. The library has: {_library_ids(box)}.",
+        else f"Nothing matches, so compute it yourself. The library has: {names(_library_ids(box))}.",
         revision=box.flow.state().revision,
         matches=[entry.to_dict() for entry in found[:_MATCHES_LISTED]],
         matches_total=len(found),
     )
 
 
-def _library_ids(box: "Toolbox") -> str:
-    return names(entry.id for entry in box.store.library(runtime=box.runtime))
+def _library_ids(box: "Toolbox") -> list[str]:
+    from onbar.stdlib import BUILT_INS
+
+    return [*BUILT_INS.ids, *(each.id for each in box.store.published())]
 
 
 def _entry(box: "Toolbox", id: str, version: int | None) -> LibraryEntry:
-    from onbar.stdlib import BUILT_INS
-
     # The store's own message names its location, which is the host's business.
-    known = [*BUILT_INS.ids, *(each.id for each in box.store.published())]
+    known = _library_ids(box)
     if id not in known:
         raise Refusal(f"{no_such('library entry', id, known)} search_indicators finds them by what they do.")
     return box.store.entry(id, version, runtime=box.runtime)

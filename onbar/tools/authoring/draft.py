@@ -137,8 +137,7 @@ def apply_flow_edits(box: "Toolbox", args: ApplyFlowEdits) -> ToolResult:
     - create (path, content): a new file. replace (path, content): all of an existing one. delete (path).
     - edit (path, old, new): swaps old, which must occur exactly once, for new. Both are literal text.
 
-    A set that applies is saved even if the code is wrong; the result then gives each error with its line and
-    repair. Next, call lint_flow, typecheck_flow and dry_run_flow.
+    A set that applies is saved even if the code is wrong; the result then gives each error and its repair.
 
     One file, usually main.js, calls meta(...), declares what it uses and exports onBar(ctx). Helpers are
     imported as "./lib/name.js"; there is no npm. read_flow_dsl has the language.

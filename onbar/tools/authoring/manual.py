@@ -1,20 +1,20 @@
 """The language reference, which is the text that the typechecker loads."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from onbar.stdlib.reference import TOPICS, declarations
 from onbar.tools.arguments import Arguments
 from onbar.tools.registry import tool
-from onbar.tools.results import Refusal, ToolResult, done, names, no_such
+from onbar.tools.results import Refusal, ToolResult, done, no_such
 
 if TYPE_CHECKING:
     from onbar.tools.toolbox import Toolbox
 
 
 class ReadFlowDsl(Arguments):
-    topic: Annotated[str, Field(max_length=64)] | None = None
-    """One part, to read it again. Default: everything, with the list of topics."""
+    topic: str | None = Field(None, description=f"Default: everything. Or one of: {', '.join(TOPICS)}.")
 
 
 @tool(ReadFlowDsl, read_only=True)
@@ -25,12 +25,11 @@ def read_flow_dsl(box: "Toolbox", args: ReadFlowDsl) -> ToolResult:
 
     Example: {}
     """
-    from onbar.stdlib.reference import TOPICS, declarations
-
     if args.topic and args.topic not in TOPICS:
         raise Refusal(f"{no_such('topic', args.topic, TOPICS)} Leave it out for everything.")
+    text = declarations(args.topic or None, box.runtime.limits)
     return done(
-        [declarations(args.topic or None), f"Topics: {names(TOPICS)}."],
+        text,
         revision=box.flow.state().revision,
         topic=args.topic or None,
         topics=list(TOPICS),

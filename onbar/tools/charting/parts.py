@@ -14,7 +14,7 @@ Ids = Annotated[list[str], Field(min_length=1, max_length=500)]
 Label = Annotated[str, Field(max_length=120)]
 
 _Part = TypeVar("_Part", bound=Part)
-_Named = TypeVar("_Named", MovingAverage, PriceLine, Drawing)
+_Named = TypeVar("_Named", bound=MovingAverage | PriceLine | Drawing)
 
 
 def build(kind: type[_Part], fields: Mapping[str, Any], context: str = "") -> _Part:

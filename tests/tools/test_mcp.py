@@ -1,0 +1,99 @@
+import asyncio
+import json
+import os
+import re
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp_types import ElicitResult
+
+from onbar.tools import INSTRUCTIONS
+from onbar.tools.mcp_server import create_server
+from tests.tools.drafts import ASK_FOR_SMA, edit
+
+
+def test_the_official_client_goes_from_an_empty_flow_to_the_opening_range_break(shared):
+    case = shared / "cases" / "opening-range-break"
+    expected = json.loads((case / "expected.json").read_text())
+    files = {path: (case / path).read_text(encoding="utf-8") for path in ("main.js", "lib/levels.js")}
+    files["main.js"] = files["main.js"].replace("ctx.params.minutes", "ctx.params.minuets")
+    patches = [{"op": "create", "path": path, "content": text} for path, text in files.items()]
+    command = [
+        "-m",
+        "onbar",
+        "mcp",
+        "--flow",
+        "orb",
+        "--data",
+        str(shared / "data" / "markets" / expected["market"]),
+    ]
+    server = StdioServerParameters(
+        command=sys.executable, args=command, env={"ONBAR_STORE": os.environ["ONBAR_STORE"]}
+    )
+
+    async def session():
+        async with Client(server) as client:
+
+            async def call(name, arguments=None):
+                reply = await client.call_tool(name, arguments)
+                assert not reply.is_error, reply.content[0].text
+                return reply.content[0].text, reply.structured_content["data"]
+
+            assert client.instructions == INSTRUCTIONS
+            assert len((await client.list_tools()).tools) == 28
+            assert (await call("get_flow_files"))[1]["files"] == []
+            await call("apply_flow_edits", {"patches": patches})
+
+            message, _ = await call("typecheck_flow")
+            path = re.search(r"^(\S+):\d+:\d+: error", message, re.MULTILINE)[1]
+            line = re.search(r"^ +\d+ \| (.*)", message, re.MULTILINE)[1]
+            wrong = re.search(r"""error: .*?["'](\w+)["']""", message)[1]
+            right = re.search(r"""did you mean ["'](\w+)["']""", message, re.IGNORECASE)[1]
+            await call("apply_flow_edits", edit(line, line.replace(wrong, right), path))
+
+            for check in ("lint_flow", "typecheck_flow"):
+                assert (await call(check))[1]["issues"] == []
+            assert (await call("wait_for_preview"))[1]["revision"] == 2
+            return (await call("dry_run_flow"))[1]["events"]
+
+    events = asyncio.run(session())
+    assert [(each["bar_time"], each["event"], each["payload"]) for each in events] == [
+        (each["bar_time"], each["event"], pytest.approx(each["payload"], rel=1e-9))
+        for each in expected["events"]
+    ]
+
+
+def call(box, name, arguments, **options):
+    async def session():
+        async with Client(create_server(box), **options) as client:
+            return await client.call_tool(name, arguments)
+
+    return asyncio.run(session())
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize(
+    ("action", "status"), [("accept", "approved"), ("decline", "declined"), ("cancel", "pending")]
+)
+def test_approval_is_by_elicitation(box, mode, action, status):
+    questions = []
+
+    async def answer(context, params):
+        questions.append(params.message)
+        return ElicitResult(action=action, content={} if action == "accept" else None)
+
+    reply = call(box, "request_add_indicator", ASK_FOR_SMA, mode=mode, elicitation_callback=answer)
+    assert reply.structured_content["data"]["status"] == box.flow.approvals()[0].status == status
+    assert questions == ['Let this definition use the indicator "sma", version 1? For the trend.']
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_without_elicitation_it_is_pending_and_names_the_command(box, mode):
+    reply = call(box, "request_add_indicator", ASK_FOR_SMA, mode=mode)
+    assert "onbar approve sma --flow demo" in reply.content[0].text
+
+
+def test_a_refusal_is_a_tool_error_with_the_reason(box):
+    reply = call(box, "set_viewport", {"lastBars": 0})
+    assert reply.is_error and "lastBars" in reply.content[0].text
