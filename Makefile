@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test check fuzz bench
+
+demo: $(INSTALLED)
+	$(BIN)/onbar run examples/opening-range-break --market equity-5m --from 2024-03-04 --to 2024-03-15 --tz America/New_York
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n auto --dist loadgroup
+
+check: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	for config in $$(git ls-files '*/tsconfig.json'); do $(BIN)/node node_modules/typescript/bin/tsc --checkJs -p $$config || exit 1; done
+
+fuzz: $(INSTALLED)
+	$(BIN)/pip install --quiet atheris
+	$(BIN)/python -m fuzz
+
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/peers.py
+
+$(INSTALLED): pyproject.toml package.json hatch_build.py
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
+	touch $@
