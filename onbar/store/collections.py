@@ -101,6 +101,12 @@ def load_collection(store: Store, key: CollectionKey) -> "tuple[Collection, Bars
     return found[0], Bars(*(rows[name] for name, _ in _BAR), timeframe=key.timeframe, symbol=key.symbol)
 
 
+def delete_collection(store: Store, key: CollectionKey) -> None:
+    """With any unfinished one. A collect that is under way then starts over."""
+    with store._database.write(store.tenant, "collection", key.digest) as connection:
+        connection.execute(collections.delete().filter_by(tenant=store.tenant, digest=key.digest))
+
+
 def encode_bars(bars: "Bars") -> Iterator[tuple[int, bytes]]:
     """Blocks, each with the index of its first bar."""
     import numpy as np

@@ -1,0 +1,106 @@
+"""`onbar collect`: runs a published version over history, and stores its events."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from onbar.cli import data_options as data_
+from onbar.cli.issues import print_issues
+from onbar.cli.run_options import FromOption, SetOption, ToOption, parse_settings, parse_window
+from onbar.cli.store_options import StoreOption, TenantOption, open_store
+from onbar.cli.terminal import (
+    EXIT_FAILED,
+    EXIT_INVALID,
+    JsonOption,
+    console,
+    plain,
+    print_error,
+    print_json,
+    print_warning,
+)
+
+if TYPE_CHECKING:
+    from onbar.history import Collected
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(collect)
+
+
+def collect(
+    id: Annotated[str, typer.Argument(metavar="ID", help="A published flow.")],
+    version: Annotated[
+        int | None, typer.Option("--version", metavar="N", help="By default, the latest.", show_default=False)
+    ] = None,
+    settings: SetOption = None,
+    from_: FromOption = None,
+    to: ToOption = None,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Discard what was collected before, and start over from these bars."),
+    ] = False,
+    data: data_.DataOption = None,
+    market: data_.MarketOption = None,
+    symbol: data_.SymbolOption = None,
+    tf: data_.TfOption = None,
+    tz: data_.TzOption = None,
+    stamp: data_.StampOption = None,
+    decimal: data_.DecimalOption = None,
+    dayfirst: data_.DayfirstOption = False,
+    monthfirst: data_.MonthfirstOption = False,
+    store: StoreOption = None,
+    tenant: TenantOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a published flow over history, and store its events. Run it again to add newer bars."""
+    from onbar import history
+    from onbar.cli.run_report import progress_bar
+
+    params = parse_settings(settings)
+    start, end = parse_window(from_, to, tz)
+    with open_store(store, tenant) as opened:
+        version = opened.version(id, version).version
+        # With a preset, --tz is only the zone of the window.
+        reading = {"tz": tz if data else None, "stamp": stamp, "tf": tf, "symbol": symbol, "decimal": decimal}
+        bars = data_.load_bars(data, market, dayfirst=dayfirst, monthfirst=monthfirst, **reading)
+        with progress_bar() as progress:
+            collected = history.collect(
+                opened,
+                id,
+                bars,
+                params,
+                version=version,
+                start=start,
+                end=end,
+                replace=replace,
+                progress=progress,
+            )
+        if as_json:
+            print_json({"id": id, "version": version, **collected.to_dict()})
+        else:
+            if collected.issues and (definition := opened.resolve(id, version)):
+                print_issues(collected.issues, definition, stderr=True)
+            _print(collected)
+    if not collected.ok:
+        raise typer.Exit(EXIT_INVALID if collected.status == "invalid" else EXIT_FAILED)
+
+
+def _print(collected: "Collected") -> None:
+    from onbar.market.timeframe import format_time
+
+    for warning in collected.warnings:
+        print_warning(warning.code, warning.message)
+    for failure in collected.failures:
+        when = "" if failure.bar_time is None else f" (on the bar at {format_time(failure.bar_time)})"
+        print_error(f"{failure}{when}")
+    stored = collected.collection
+    if not collected.ok or stored is None:
+        print_error("the run did not succeed, so the store is as it was")
+        return
+    out = console()
+    removed = f" and removed {collected.removed:,}" if collected.removed else ""
+    out.print(plain(f"Added {collected.added:,} event{'s' * (collected.added != 1)}{removed}.", "bold"))
+    params = [f"{name}={value}" for name, value in stored.params.items()]
+    name = " ".join(filter(None, [stored.id, f"v{stored.version}", stored.symbol, stored.timeframe, *params]))
+    span = f"from {format_time(stored.start)} to {format_time(stored.end)}"
+    out.print(plain(f"{name} now holds {stored.events:,}, {span}."))

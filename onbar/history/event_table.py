@@ -1,0 +1,68 @@
+"""A collected event, and the flat form that it takes in a frame or a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from onbar.core.manifest import ParamValue
+from onbar.history.tables import Columns, common_type, type_of
+from onbar.runtime import Event
+from onbar.store.collections import Collection
+
+_PLAIN: Columns = {
+    "known_at": "time",
+    "event": "string",
+    "intent": "string",
+    "label": "string",
+    "subtitle": "string",
+    "bar_index": "integer",
+    "bar_time": "time",
+    "start": "time",
+    "price": "number",
+    "symbol": "string",
+    "timeframe": "string",
+    "version": "integer",
+}
+_plain_values = attrgetter(*_PLAIN)
+
+
+@dataclass
+class StoredEvent(Event):
+    """With the collection that it belongs to."""
+
+    version: int
+    params: dict[str, ParamValue]
+    symbol: str
+    timeframe: str
+
+
+class EventTable:
+    """Its columns come from declarations, so every page of one query has the same, even an empty one."""
+
+    def __init__(self, collections: Sequence[Collection]) -> None:
+        self._params = list(dict.fromkeys(name for each in collections for name in each.params))
+        types: dict[str, list[str]] = {}
+        for collection in collections:
+            for event in collection.manifest.events.values():
+                for name, field in event.payload.items():
+                    types.setdefault(name, []).append(field.type)
+        self._fields = list(types)
+        self.columns = (
+            _PLAIN
+            | {
+                f"params.{name}": type_of(each.params.get(name) for each in collections)
+                for name in self._params
+            }
+            | {
+                f"payload.{name}" if name in _PLAIN else name: common_type(each)
+                for name, each in types.items()
+            }
+        )
+
+    def row(self, event: StoredEvent) -> list[Any]:
+        return [
+            *_plain_values(event),
+            *map(event.params.get, self._params),
+            *map(event.payload.get, self._fields),
+        ]

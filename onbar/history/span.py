@@ -1,0 +1,112 @@
+"""Which bars a collect runs over: those it was given, joined to those already collected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from onbar.core.diagnostics import Notice
+from onbar.core.errors import DataError, UsageError
+from onbar.market import Bars
+from onbar.market.bars import FIELDS
+from onbar.market.timeframe import format_time
+from onbar.runtime.window import Window
+from onbar.store.collections import Collection
+
+
+class BarsChangedError(DataError):
+    """The bars differ from the collected ones within the span covered, so nothing was stored."""
+
+
+@dataclass(frozen=True)
+class Span:
+    bars: Bars
+    """Up to the span's last bar. Those before `start` are there to warm up on."""
+    start: int
+    warnings: tuple[Notice, ...] = ()
+
+
+def requested_span(bars: Bars, window: Window) -> Span:
+    if not len(bars):
+        raise UsageError("there are no bars to collect")
+    kept = bars if window.end is None else bars[: _index(bars, window.end)]
+    first = 0 if window.start is None else _index(kept, window.start)
+    if first == len(kept):
+        raise UsageError(f"no bar opens in that window; the bars open from {_ends(bars)}")
+    return Span(kept, int(kept.time[first]))
+
+
+def joined_span(asked: Span, given: Bars, collection: Collection, collected: Bars) -> Span:
+    """From the earlier start to the later end. `given` is not cut to the window, so it can fill a hole."""
+    _require_same_overlap(given, collected, collection.symbol)
+    before = given[: _index(given, collection.first_bar_time)]
+    after = asked.bars[_index(asked.bars, collection.last_bar_time + 1) :]
+    start = min(asked.start, collection.start)
+    if not len(before) and not len(after):
+        return Span(_joined([collected], given), start)
+    bars = _joined([before, collected, after], given)
+    is_apart = given.time[0] > collected.time[-1] or given.time[-1] < collected.time[0]
+    seam = len(before) or len(collected)
+    return Span(bars, start, _hole_warning(bars, seam) if is_apart else ())
+
+
+def _joined(parts: list[Bars], like: Bars) -> Bars:
+    columns = (np.concatenate([getattr(part, name) for part in parts]) for name in ("time", *FIELDS))
+    return Bars(
+        *columns,
+        timeframe=like.timeframe,
+        symbol=like.symbol,
+        warnings=like.warnings,
+        synthetic=like.synthetic,
+    )
+
+
+def _hole_warning(bars: Bars, seam: int) -> tuple[Notice, ...]:
+    """Files that do not overlap may or may not follow each other. Only the length of the pause can tell."""
+    pauses = bars.time[1:] - bars.close_time[:-1]
+    if pauses[seam - 1] <= np.delete(pauses, seam - 1).max(initial=0):
+        return ()
+    message = (
+        f"there are no bars from {format_time(bars.close_time[seam - 1])} to {format_time(bars.time[seam])}, "
+        "between these and the collected ones, which is longer than any other pause in them. The span now "
+        "covers that time; if the market was open, collect the whole history with --replace"
+    )
+    return (Notice("gap_in_span", message),)
+
+
+def _require_same_overlap(given: Bars, collected: Bars, symbol: str) -> None:
+    first = int(max(given.time[0], collected.time[0]))
+    last = int(min(given.time[-1], collected.time[-1]))
+    new, old = (bars[_index(bars, first) : _index(bars, last + 1)] for bars in (given, collected))
+    if all(np.array_equal(getattr(new, name), getattr(old, name)) for name in ("time", *FIELDS)):
+        return
+    count, example = _differences(new, old)
+    raise BarsChangedError(
+        f"{count:,} {'bar' if count == 1 else 'bars'} changed within the collected span "
+        f"({_ends(collected)}), so nothing was stored: {example}. To discard that collection and start over "
+        "from these bars, pass --replace"
+        + ("" if symbol else "; if they are another market's, name it with --symbol")
+    )
+
+
+def _differences(new: Bars, old: Bars) -> tuple[int, str]:
+    """How many bars differ, and the earliest of them in words."""
+    shared, in_new, in_old = np.intersect1d(new.time, old.time, assume_unique=True, return_indices=True)
+    unequal = np.array([getattr(new, name)[in_new] != getattr(old, name)[in_old] for name in FIELDS])
+    edited = np.flatnonzero(unequal.any(axis=0))
+    added, missing = np.delete(new.time, in_new), np.delete(old.time, in_old)
+    firsts = [(time, "is new") for time in added[:1]] + [(time, "is missing") for time in missing[:1]]
+    for row in edited[:1]:
+        name = FIELDS[int(unequal[:, row].argmax())]
+        now, was = getattr(new, name)[in_new[row]], getattr(old, name)[in_old[row]]
+        firsts.append((shared[row], f"has the {name} {now}, which was {was}"))
+    time, change = min(firsts)
+    return len(edited) + len(added) + len(missing), f"the bar at {format_time(time)} {change}"
+
+
+def _index(bars: Bars, time: int) -> int:
+    """Of the first bar that opens at or after `time`."""
+    return int(np.searchsorted(bars.time, time))
+
+
+def _ends(bars: Bars) -> str:
+    return f"{format_time(bars.time[0])} to {format_time(bars.time[-1])}"
