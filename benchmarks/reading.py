@@ -30,12 +30,14 @@ class Style:
     zone_mark: str = "Z"
     tz: str | None = None
     decimals: int = 2
+    epochs: bool = False
 
 
 STYLES = (
     Style("ISO times in UTC"),
     Style("zoneless times", zone_mark=""),
     Style("zoneless times, --tz", zone_mark="", tz="Asia/Tokyo"),
+    Style("epoch milliseconds", epochs=True),
     # 147.106 could be a whole number with a thousands mark, so the reader has more to prove.
     Style("three decimals", decimals=3),
 )
@@ -46,7 +48,7 @@ def write(path: Path, count: int, style: Style) -> None:
     times = pa.array(bars.time // 1000, pa.timestamp("s")).cast(pa.string())
     if style.zone_mark:
         times = pc.binary_join_element_wise(pc.replace_substring(times, " ", "T"), style.zone_mark, "")
-    columns = {"time": times}
+    columns = {"time": pa.array(bars.time) if style.epochs else times}
     for name in ("open", "high", "low", "close"):
         ticks = np.rint(getattr(bars, name) * 100).astype(np.int64)
         whole, fraction = (pa.array(part).cast(pa.string()) for part in np.divmod(ticks, 10**style.decimals))
@@ -56,6 +58,14 @@ def write(path: Path, count: int, style: Style) -> None:
         file.write(",".join(columns).encode() + b"\n")
         options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
         pyarrow.csv.write_csv(pa.table(columns), file, options)
+
+
+def read_with_pandas(path: Path, style: Style) -> pd.DataFrame:
+    if not style.epochs:
+        return pd.read_csv(path, parse_dates=["time"])
+    frame = pd.read_csv(path)
+    frame["time"] = pd.to_datetime(frame["time"], unit="ms")
+    return frame
 
 
 def best_of(repeats: int, read: Callable[[], Sized], count: int) -> tuple[float, float]:
@@ -81,7 +91,7 @@ def report(name: str, ours: tuple[float, float], base: tuple[float, float], targ
 def compare(path: Path, count: int, repeats: int, style: Style) -> tuple[float, float]:
     write(path, count, style)
     ours = best_of(repeats, lambda: read_bars(path, tz=style.tz), count)
-    peer = best_of(repeats, lambda: pd.read_csv(path, parse_dates=["time"]), count)
+    peer = best_of(repeats, lambda: read_with_pandas(path, style), count)
     report(style.name, ours, peer, PEER_TARGET)
     return ours
 

@@ -22,6 +22,7 @@ from tests.market.samples import (
     TIMES,
     every,
     expected,
+    ms,
     read,
     refusal,
     rows_of,
@@ -239,6 +240,22 @@ def test_the_end_of_a_long_file_is_read_like_that_of_a_short_one():
     assert rows_of(bars) == expected(times)
     assert "row 9002" in warnings_of(bars)["rows_dropped"]
     assert "row 9001 has 4 cells" in refusal(content[:-20])
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [str, "{:%Y-%m-%dT%H:%M:%SZ}".format, lambda time: ms(str(time))],
+    ids=["zoneless", "UTC", "epoch"],
+)
+def test_a_long_file_may_be_clean_at_its_top_only(stamp):
+    times = every("2024-03-13", 6000, minutes=1)
+    rows = table(map(stamp, times))
+    assert rows_of(read(rows)) == expected(times)
+    rows[-1][1] = f'"{rows[-1][1]:,}"'
+    rows[-2][0] = f"{times[-2]:%d %b %Y %H:%M}" if stamp is str else rows[-2][0]
+    assert rows_of(read(rows)) == expected(times)
+    rows[-3][2] = ""
+    assert 'row 5999: "" in "high"' in refusal(rows)
 
 
 def test_an_error_names_the_file(tmp_path):

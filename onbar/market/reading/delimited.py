@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from onbar.core.errors import DataError
+from onbar.market.reading.clean_types import clean_types
 from onbar.market.reading.header import (
     TOP_ROWS,
     Header,
@@ -36,7 +37,9 @@ _CLOCK = re.compile(r"\d\d?:\d\d\S*")
 
 def table_of_text(data: bytes, symbol: str | None) -> Table:
     lines = data[:_TOP_BYTES].splitlines(keepends=True)[:TOP_ROWS]
-    tops = {separator: _top_rows(lines, separator) for separator in _SEPARATORS}
+    start = b"".join(lines)
+    present = [separator for separator in _SEPARATORS if separator == "," or separator.encode() in start]
+    tops = {separator: _top_rows(lines, separator) for separator in present}
     separator = max(tops, key=lambda separator: _fit(tops[separator]))
     top = tops[separator]
     header = find_header(top)
@@ -53,8 +56,12 @@ def table_of_text(data: bytes, symbol: str | None) -> Table:
     width = len(names) if names else Counter(map(len, bars or top[header.first_row :])).most_common(1)[0][0]
     if _CUT_IN_QUOTES.fullmatch(data[-_TOP_BYTES:].splitlines()[-1]) and not data.endswith((b"\n", b"\r")):
         raise DataError(f"row {_count_lines(data)} ends inside a quoted cell: the file looks truncated")
+    # A short file stays text, so that a message can quote a cell exactly as it is written.
+    types = clean_types(names, top[header.first_row :]) if names and len(body) > _TOP_BYTES else {}
+    quotes = b'"' in data
     table = (
-        _read_even_rows(body, separator, width, header.first_row, b'"' in data)
+        (_read_even_rows(body, separator, width, header.first_row, quotes, types) if types else None)
+        or _read_even_rows(body, separator, width, header.first_row, quotes, {})
         or _read_with_uneven_end(bytes(body), separator, width, header.first_row)
         or _read_uneven_rows(bytes(body), separator, width, header.first_row)
     )
@@ -95,16 +102,18 @@ def _names_of_all_columns(header: Header, bars: list[list[str]], separator: str)
     return names if any(map(time_of, names)) else ["", *names]
 
 
-def _read_even_rows(body: memoryview, separator: str, width: int, skipped: int, quotes: bool) -> Table | None:
+def _read_even_rows(
+    body: memoryview, separator: str, width: int, skipped: int, quotes: bool, types: dict[int, pa.DataType]
+) -> Table | None:
     if separator == " ":
         return None
-    names = [str(index) for index in range(width)]
+    kinds = {str(index): types.get(index, pa.string()) for index in range(width)}
     try:
         read = pyarrow.csv.read_csv(
             pa.py_buffer(body),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),
+            pyarrow.csv.ReadOptions(column_names=list(kinds), block_size=2**22),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=kinds, null_values=[], check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
@@ -125,7 +134,7 @@ def _read_with_uneven_end(body: bytes, separator: str, width: int, skipped: int)
     quotes = body.count(b'"', 0, cut)
     if not cut or quotes % 2:
         return None
-    start = _read_even_rows(memoryview(body)[:cut], separator, width, skipped, quotes > 0)
+    start = _read_even_rows(memoryview(body)[:cut], separator, width, skipped, quotes > 0, {})
     if start is None:
         return None
     end = _read_uneven_rows(body[cut:], separator, width, skipped + len(start))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +26,7 @@ _TIDYING = (
     (r"(\d) ?[bB]n?$", r"\1e9"),
 )
 _PLAIN = r"^-?[\d.,]*$"
-_PROVES_A_POINT = re.compile(r"-?(\d*\.(\d{1,2}|\d{4,})|(0|\d{4,})\.\d+)")
+PROVES_A_POINT = re.compile(r"-?(\d*\.(\d{1,2}|\d{4,})|(0|\d{4,})\.\d+)")
 _MISSING = r"(?i)^(|null|none|nil|nan|nat|n/?a|n\.a\.|<na>|#n/a|#nv|\\n|\.|[-–—]+)$"
 _TOP_ROWS = 2000
 _JUMP = 50
@@ -77,13 +78,17 @@ class NumberReader:
         if self._stated == "," or not all(map(is_text, columns.values())):
             return None
         cells = [cell for column in columns.values() for cell in sample(column)]
+        if all(map(str.isdigit, cells)):
+            # Epochs and volumes: quicker as integers, and then there is no mark to doubt.
+            with suppress(pa.ArrowInvalid):
+                return [_floats(column.cast(pa.int64())) for column in columns.values()]
         try:
             # A failing cast still goes through every cell, so a sample is tried first.
             _floats(pa.array(cells, pa.string()))
             values = [_floats(column) for column in columns.values()]
         except pa.ArrowInvalid:
             return None
-        if self._stated or self.mark == "." or any(map(_PROVES_A_POINT.fullmatch, cells)):
+        if self._stated or self.mark == "." or any(map(PROVES_A_POINT.fullmatch, cells)):
             self.mark = "."
             return values
         if not any(pc.any(pc.match_substring(column, ".")).as_py() for column in columns.values()):
