@@ -12,14 +12,18 @@ from onbar.checks.analysis.declared import Declaration, Ids, declarations, writt
 from onbar.checks.analysis.flow import Flow
 from onbar.checks.analysis.origins import Origin, Origins
 from onbar.checks.analysis.reach import Reach
-from onbar.checks.analysis.syntax import EQUALITY, is_operator
+from onbar.checks.analysis.syntax import ANY, EQUALITY, is_operator, key_name
+from onbar.checks.finding import Finding, repair_name
 from onbar.checks.subject import Subject
 from onbar.core.diagnostics import Diagnostic, Position
 from onbar.linker.estree import Node
 from onbar.linker.module import Module
+from onbar.linker.problems import quoted
 
 OUTPUT_KINDS = ("line", "histogram", "marker", "segment", "hline", "range", "layer")
 _EFFECTS = ("emit", "outputs.end", *(f"outputs.{kind}" for kind in OUTPUT_KINDS))
+# Derive errors that leave every id in the manifest.
+_KEEPING_IDS = ("events-need-flow", "payload-field", "output-mode", "dependency-version")
 # Link errors after which some file may be missing from view.
 _HIDING = ("syntax", "missing-file", "limit", "file")
 # A variable may also hold a word that stands for "no event", and never reaches the call.
@@ -121,6 +125,17 @@ class Code:
             if origin.sure or origin.text not in self._compared:
                 yield origin.text, origin
 
+    def missing_id(self, use: Node | None) -> Finding | None:
+        """For `IDS.typo`, where the table has no such entry and the id is therefore undefined."""
+        if use is None or use.type != "MemberExpression" or (name := key_name(use)) == ANY:
+            return None
+        is_table = use.object.binding is not None and use.object.binding.identifier.function is None
+        table = self.origins.fields(self.origins.only(use.object)) if is_table else None
+        if table is None or table.names is None or name in table.names:
+            return None
+        repair = repair_name(name, sorted(table.names), "entries", "add it")
+        return Finding(use, f"this id is undefined: its table has no entry {quoted(name)}", repair)
+
     def tests_of(self, origin: Origin, use: Node) -> list[Node]:
         """Where the conditions around a use mention a variable that the value went through."""
         if not origin.through:
@@ -141,7 +156,7 @@ class Code:
 
     def _ids(self, path: str, derived: dict[str, str]) -> Ids:
         subject, calls = self.subject, self.flow.calls(path)
-        ran_clean = self.manifest is not None and not subject.derive_issues
+        ran_clean = self.manifest is not None and all(i.rule in _KEEPING_IDS for i in subject.derive_issues)
         if ran_clean and calls:
             # A declaration under a param's `if` is missing from this manifest, but one in onBar is no use.
             at_load = self.reach.calls_from([None])

@@ -63,7 +63,20 @@ def _marks(code: Code) -> dict[str, list[Node]]:
         elif is_entry or (is_call and name in STORING):
             for path in _collections(code, member.object):
                 marks[path].append(member)
+    # As in `seen = [...seen, key]`.
+    for assignment in code.flow.nodes("AssignmentExpression"):
+        target = assignment.left
+        owners = _collections(code, target.object) if target.type == "MemberExpression" else []
+        for path in [f"{owner}.{key_name(target)}" for owner in owners]:
+            if any(path in _collections(code, copied) for copied in _copied(assignment.right)):
+                marks[path].append(assignment)
     return {path: found for path, found in marks.items() if path not in rearmed}
+
+
+def _copied(value: Node) -> list[Node]:
+    if method_name(value) == "concat":
+        return [value.callee.object]
+    return [part.argument for part in value.children() if part.type == "SpreadElement"]
 
 
 def _lacks_key(code: Code, fact: Guard) -> Node | None:

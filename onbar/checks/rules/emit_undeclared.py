@@ -25,8 +25,11 @@ def check(code: Code) -> Iterator[Finding]:
     declared = code.events.details
     for call in calls:
         given = call.argument(0)
-        if not call.has_more and (given is None or given.type == "ObjectExpression"):
+        is_not_text = given and given.type == "Literal" and not isinstance(given.value, str)
+        if is_not_text or (given.type == "ObjectExpression" if given else not call.has_more):
             yield Finding(given or call.node, "the first argument of ctx.emit must be an event's id", _USAGE)
+        if missing := code.missing_id(given):
+            yield missing
         for id, origin in code.ids_given(given) if code.events.is_whole else ():
             # A doubtful trail may have mixed up the tables of events and of outputs.
             if id not in declared and (origin.sure or id not in code.outputs.details):

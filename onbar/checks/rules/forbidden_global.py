@@ -22,7 +22,6 @@ from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.syntax import is_operator, key_name
 from onbar.checks.finding import Finding
 from onbar.linker.estree import FUNCTIONS, Node
-from onbar.linker.problems import clipped
 from onbar.linker.scopes import is_written
 
 _CLOCK = "use ctx.time, the bar's opening time, or new Date(ctx.time)"
@@ -116,5 +115,5 @@ def _is_function(code: Code, node: Node) -> bool:
 def _check_write(code: Code, node: Node) -> Iterator[Finding]:
     for path in code.flow.paths(node.object)[:1]:
         if path.removesuffix(".prototype") in _BUILT_INS:
-            message = f"{path}.{clipped(key_name(node))} is assigned, but built-ins cannot be changed"
+            message = f"a property of {path} is assigned, but built-ins cannot be changed"
             yield Finding(node, message, "use a function or a top-level variable of your own")

@@ -16,7 +16,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from onbar.checks.analysis.cells import Known
 from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.inputs import inputs
 from onbar.checks.analysis.syntax import EQUALITY, ORDERING, is_operator, method_name
@@ -116,7 +115,7 @@ class _Clues:
     @cached_property
     def _changes(self) -> set[Node]:
         tests = (node for node in self._binaries if node.operator in EQUALITY)
-        return {test for test in tests if any(map(self._is_state, test.children()))}
+        return {test for test in tests if self._is_change(test)}
 
     @cached_property
     def _bounded(self) -> set[Node]:
@@ -125,7 +124,9 @@ class _Clues:
         tests = [n for n in self._binaries if n.operator in ORDERING | EQUALITY and n not in self._changes]
         sides = [side for test in tests if not self._is_padding(test) for side in test.children()]
         sides += [switch.discriminant for switch in flow.nodes("SwitchStatement")]
-        lookups = (call for call in flow.nodes("CallExpression") if method_name(call) in ("includes", "has"))
+        lookups = [call for call in flow.nodes("CallExpression") if method_name(call) in ("includes", "has")]
+        # A table of hours bounds a session; a set of keys in ctx.accum does not.
+        lookups = [c for c in lookups if not any(p.startswith("ctx.accum") for p in flow.paths(c.callee))]
         return inputs(flow, sides + [given for call in lookups for given in call.arguments])
 
     def _is_padding(self, test: Node) -> bool:
@@ -135,15 +136,13 @@ class _Clues:
             return False
         return self._code.excerpt(choice.consequent)[:2] in ('"0', "'0", "`0")
 
-    def _is_state(self, node: Node) -> bool:
-        if any(path.startswith("ctx.accum") for path in self._flow.paths(node)):
+    def _is_change(self, test: Node) -> bool:
+        """Whether one side is remembered, or both are worked out in the same way, as for two bars."""
+        left, right = map(self._flow.paths, test.children())
+        if {*left} & {*right} or any(path.startswith("ctx.accum") for path in left + right):
             return True
-        if node.binding and node.binding.identifier.function is None:
-            return self._flow.heap.cell(node.binding).changes
-        return any(known.path.startswith("ctx.bar()") for known in self._sources(node))
-
-    def _sources(self, node: Node) -> Iterator[Known]:
-        return (known for part in inputs(self._flow, [node]) for known in self._flow.known(part))
+        variables = (side.binding for side in test.children() if side.binding)
+        return any(b.identifier.function is None and self._flow.heap.cell(b).changes for b in variables)
 
     def _takes_clock(self, call: Node) -> bool:
         """As in `toISOString().slice(11, 16)`."""
@@ -177,7 +176,8 @@ class _Clues:
         return any(_TIME.fullmatch(path) for path in self._flow.paths(node))
 
     def _reads_time(self, node: Node) -> bool:
-        return any(_TIME.fullmatch(k.path) or k.path.startswith("ctx.localTime") for k in self._sources(node))
+        paths = (path for part in inputs(self._flow, [node]) for path in self._flow.paths(part))
+        return any(_TIME.fullmatch(path) or path.startswith("ctx.localTime") for path in paths)
 
     def _is_shifted(self, node: Node) -> bool:
         """Whether this is the bar's time, moved by what could be a zone's offset."""

@@ -39,6 +39,8 @@ def check(code: Code) -> Iterator[Finding]:
 
 
 def _check_use(code: Code, use: Node | None, user: str, kinds: tuple[str, ...]) -> Iterator[Finding]:
+    if missing := code.missing_id(use):
+        yield missing
     for id, origin in code.ids_given(use):
         # A helper may choose its call by another argument, as in draw(ctx, "line", id).
         is_chosen = use and any(b.kind == "param" for b in origin.through) and code.conditions.guards(use)

@@ -49,9 +49,9 @@ def _check_field(code: Code, name: str, entry: Node) -> Iterator[Finding]:
         return
     missing = [key for key in ("type", "description") if field.names is not None and key not in field.names]
     description = code.origins.text(field.value("description"))
-    if missing:
-        yield Finding(entry, f"{subject} has no {' and no '.join(missing)}", form)
-    elif description is not None and not description.strip():
+    for key in missing:
+        yield Finding(entry, f"{subject} has no {key}", form)
+    if description is not None and not description.strip():
         yield Finding(entry, f"{subject} has a blank description", "say what the value means")
     if type is not None and type not in _TYPES:
         repair = repair_name(type, _TYPES, "types", "choose another")

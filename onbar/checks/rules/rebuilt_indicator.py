@@ -2,9 +2,9 @@
 
 Reading the indicator is shorter, is pinned to a version, and gives the same zones that the trader sees
 elsewhere. The rule knows three: `fair-value-gaps` (a low above the high two bars before, or its mirror,
-kept as a zone), `swing-points` (pivots drawn as hlines) and `session-range` (a session's high and low drawn
-as a range). An opening range, the previous session's levels, zones of a higher timeframe, a flow that
-already uses the indicator, and indicators themselves are left alone.
+taken as a zone's edges), `swing-points` (pivots drawn as hlines) and `session-range` (a session's high
+and low drawn as a range). An opening range, the previous session's levels, zones of a higher timeframe, a
+flow that already uses the indicator, and indicators themselves are left alone.
 
 ```js
 const before = ctx.bar(2);
@@ -16,14 +16,13 @@ if (ctx.low > before.high) ctx.outputs.range("gaps", { top: ctx.low, bottom: bef
 import re
 from collections.abc import Callable, Iterator
 
-from onbar.checks.analysis.calls import STORING
 from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.inputs import inputs
-from onbar.checks.analysis.syntax import ORDERING, is_operator, method_name
+from onbar.checks.analysis.syntax import ORDERING, is_operator
 from onbar.checks.finding import Finding
 from onbar.linker.estree import Node
 
-_PRICE = re.compile(r"ctx(\.bar\(\))?\.(high|low)")
+_PRICE = re.compile(r"ctx(?:\.bar\(\))?\.(high|low)")
 _PIVOT = re.compile(r"ctx\.ta\.pivot(?:High|Low)\(\)\.price")
 _WHOLE_SESSION = re.compile(r"ctx(?:\.session(?:\(\)(?:\.(?:isOpen|isLastBar))?)?)?")
 _Price = tuple[str, float]
@@ -34,7 +33,7 @@ def check(code: Code) -> Iterator[Finding]:
     if code.kind != "flow":
         return
     for id, (what, output, find) in _INDICATORS.items():
-        place = next(find(code), None)
+        place = min(find(code), key=code.position, default=None)
         version = code.subject.resolver.latest_version(id) if place and id not in _used(code) else None
         if place and version:
             use = f'indicators.use({{ indicatorId: "{id}", version: {version}, alias: "levels" }})'
@@ -50,14 +49,19 @@ def _used(code: Code) -> set[str | None]:
     return written | {use.id for use in (code.manifest.dependencies.values() if code.manifest else ())}
 
 
+def _prices(code: Code, node: Node) -> set[_Price]:
+    """The highs and lows of the run's own bars that this may be."""
+    prices = set()
+    for known in code.flow.known(node):
+        found, call = _PRICE.fullmatch(known.path), known.call
+        ago = code.origins.number(call.arguments[0]) if found and call and call.arguments else 0.0
+        if found and ago is not None:
+            prices.add((found[1], ago))
+    return prices
+
+
 def _price(code: Code, node: Node) -> _Price | None:
-    known = code.flow.known(node)
-    found = _PRICE.fullmatch(known[0].path) if len(known) == 1 else None
-    if found is None:
-        return None
-    call = known[0].call
-    ago = code.origins.number(call.arguments[0]) if found[1] and call and call.arguments else 0.0
-    return None if ago is None else (found[2], ago)
+    return next(iter(_prices(code, node)), None) if len(code.flow.known(node)) == 1 else None
 
 
 def _comparison(code: Code, test: Node, holds: bool) -> tuple[_Price, _Price] | None:
@@ -83,18 +87,25 @@ def _comparisons(code: Code, node: Node) -> Iterator[dict[Node, tuple[_Price, _P
 
 
 def _gaps(code: Code) -> Iterator[Node]:
+    """Tests of a low against a high two bars away, under which an object takes both as its edges."""
     flow = code.flow
-    if not flow.calls("ctx.bar"):
-        return
-    keepers = [call.node for call in flow.calls("ctx.outputs.range")]
-    for node in flow.nodes("ObjectExpression"):
-        is_kept = method_name(node.parent) in STORING or node.parent.type == "AssignmentExpression"
-        edges = [entry for entry in node.properties if is_kept and entry.type == "Property"]
-        if len({_price(code, entry.value) for entry in edges} - {None}) > 1:
-            keepers.append(node)
-    for comparisons in (found for keeper in keepers for found in _comparisons(code, keeper)):
-        for test, ((upper, upper_ago), (lower, lower_ago)) in comparisons.items():
-            if (upper, lower) == ("low", "high") and abs(upper_ago - lower_ago) == 2:
+    for zone in flow.nodes("ObjectExpression") if flow.calls("ctx.bar") else ():
+        values = [entry.value for entry in zone.properties if entry.type == "Property"]
+        edges = {price for value in values for price in _prices(code, value)}
+        lows = sorted(edge for edge in edges if edge[0] == "low")
+        gaps = [(low, ("high", low[1] + step)) for low in lows for step in (2, -2)]
+        for gap in (gap for gap in gaps if gap[1] in edges):
+            yield from _tests_of_gap(code, zone, gap)
+
+
+def _tests_of_gap(code: Code, zone: Node, gap: tuple[_Price, _Price]) -> Iterator[Node]:
+    routes = code.conditions.routes(zone)
+    for route, certain in zip(routes, _comparisons(code, zone), strict=True):
+        if (gap[1], gap[0]) in certain.values():
+            continue
+        parts = inputs(code.flow, [guard.test for guard in route.guards])
+        for test in (part for part in parts if is_operator(part, *ORDERING)):
+            if set(gap) <= {price for part in inputs(code.flow, [test]) for price in _prices(code, part)}:
                 yield test
 
 
