@@ -423,12 +423,14 @@ interface TimeframeHandle {
   readonly close: number;
   readonly volume: number;
   /** Counted in closed periods: bar(0) is the last. */
-  bar(n: number): Bar;
+  bar(n: number): Period;
   /** Counted in closed periods. */
   readonly ta: Ta;
   /** The last closed period that does not contain this bar: "yesterday", even on today's last bar. */
-  readonly prior: Bar;
+  readonly prior: Period;
 }
+
+interface Period extends Bar { closeTime: number }
 
 /** What a timeframe handler gets. To act on it, set something in `accum` and emit from the entry's onBar. */
 interface TimeframeCtx extends TimeframeHandle {

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from onbar.checks.typechecker.declared import declared_types
 from onbar.checks.typechecker.image import typechecker_image
 from onbar.core.colors import COLOR_FORMS, COLOR_PATTERN
-from onbar.core.diagnostics import Diagnostic, Position, did_you_mean
+from onbar.core.diagnostics import Diagnostic, Position, Severity, did_you_mean
 from onbar.core.errors import OnbarError
 from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest
@@ -123,9 +123,11 @@ class Typechecker:
         message = {
             "timeout": f"typechecking took over {self._limits.typecheck_seconds:g} s (Limits.typecheck_seconds)",
             "memory": "the typechecker ran out of memory, which it is given by Limits.source_kb",
-            "depth": "the code or its types are nested too deeply to typecheck",
+            "depth": "nothing was typechecked: the code or its types are nested too deeply",
         }.get(kind, "the typechecker crashed on this definition")
-        return Diagnostic.at(place, "limit", message, "simplify recursive types and very long expressions")
+        # The stack is no limit that a host sets, and correct code can fill it.
+        severity: Severity = "warning" if kind == "depth" else "error"
+        return Diagnostic.at(place, "limit", message, "simplify recursive types and very long code", severity)
 
 
 def _diagnostic(finding: _Finding, source: Source) -> Diagnostic:

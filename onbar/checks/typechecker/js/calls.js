@@ -7,6 +7,8 @@ import { nameText, quoted, returnedBy, textOf, unwrapped } from "./syntax.js";
 /** @type {Record<string, string[]>} The kinds of output that a method takes, where that is not its own name. */
 const KINDS_TAKEN = { end: ["hline", "range"], lifecycle: ["hline", "range"], value: ["line", "histogram"] };
 
+const LANGUAGE_MEMBERS = new Set(LIBRARY_TEXTS["onbar.d.ts"].match(/\w+(?=[(<])/g));
+
 /** @param {string} kind */
 const withArticle = (kind) => `${kind.startsWith("hline") ? "an" : "a"} ${kind}`;
 
@@ -27,6 +29,7 @@ export class Calls {
 
   /** @param {import("typescript").CallExpression} call @returns {Finding[]} */
   check(call) {
+    if (ts.isPropertyAccessExpression(call.expression) && !LANGUAGE_MEMBERS.has(call.expression.name.text)) return [];
     const signature = this.signatureOf(call);
     const declaration = /** @type {FunctionSyntax | undefined} */ (signature?.declaration);
     const owner = declaration && ownerName(declaration);

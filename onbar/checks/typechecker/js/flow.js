@@ -1,4 +1,5 @@
 // What a variable or a parameter may be given, found by following a function to where it is called.
+import { remembering } from "./remembering.js";
 import { accessOf, accessOn, calleeName, isCalled, isVariable, nameText, unwrapped, valueIn, wrapped } from "./syntax.js";
 
 /**
@@ -37,9 +38,6 @@ function handlerCall(name, owner) {
 }
 
 export class Flow {
-  /** @type {Map<Syntax, Call[]>} */
-  #calls = new Map();
-
   /** @param {import("./names.js").Names} names @param {SourceFile | undefined} entry */
   constructor(names, entry) {
     this.names = names;
@@ -51,11 +49,13 @@ export class Flow {
     this.onBar = onBar?.valueDeclaration;
   }
 
-  /** @param {Variable} variable @returns {Source[]} */
-  sourcesOf(variable) {
-    const initial = variable.initializer ? [{ value: variable.initializer }] : [];
-    return [...this.#given(variable), ...initial, ...this.assignedTo(variable)];
-  }
+  /** @type {(variable: Variable) => Source[]} */
+  sourcesOf = remembering((variable) => {
+    const given = this.#given(variable);
+    const isAlwaysGiven = ts.isParameter(variable) && given.length > 0 && given.length === this.#callsOf(variable.parent).length;
+    const initial = variable.initializer && !isAlwaysGiven ? [{ value: variable.initializer }] : [];
+    return [...given, ...initial, ...this.assignedTo(variable)];
+  });
 
   /** What it is set to after its declaration. `x += 1` is left out. @param {Variable} variable @returns {Source[]} */
   assignedTo(variable) {
@@ -89,23 +89,19 @@ export class Flow {
     });
   }
 
-  /** @param {FunctionSyntax} fn */
-  #callsOf(fn) {
-    let calls = this.#calls.get(fn);
-    if (!calls) {
-      calls = [];
-      // A set visits what is added to it meanwhile, and each thing once.
-      const holders = new Set(/** @type {Syntax[]} */ ([ts.isConstructorDeclaration(fn) ? fn.parent : fn]));
-      for (const holder of holders) {
-        for (const next of this.#follow(holder)) {
-          if (typeof next === "function") calls.push(next);
-          else holders.add(next);
-        }
+  /** @type {(fn: FunctionSyntax) => Call[]} */
+  #callsOf = remembering((fn) => {
+    const calls = [];
+    // A set visits what is added to it meanwhile, and each thing once.
+    const holders = new Set(/** @type {Syntax[]} */ ([ts.isConstructorDeclaration(fn) ? fn.parent : fn]));
+    for (const holder of holders) {
+      for (const next of this.#follow(holder)) {
+        if (typeof next === "function") calls.push(next);
+        else holders.add(next);
       }
-      this.#calls.set(fn, calls);
     }
     return calls;
-  }
+  });
 
   /** Where a function goes from a declaration or an expression that holds it. @param {Syntax} holder @returns {(Call | Syntax)[]} */
   #follow(holder) {

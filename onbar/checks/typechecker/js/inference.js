@@ -3,6 +3,7 @@
 // A parameter or a variable that is only ever given the language's objects gets their type. One whose type
 // JavaScript lets change gets `any`, where the compiler would have held it to its first value.
 import { alternatives, isAny, isAuthors, isLanguageType, isNullish, languageName, typeNamed } from "./language.js";
+import { remembering } from "./remembering.js";
 import { accessOn, isNothing, isVariable, nameText, unwrapped } from "./syntax.js";
 
 const CTX_NAMES = /^_?(ctx|context)$/;
@@ -11,9 +12,6 @@ const TELLING_MEMBERS = new Set(["emit", "outputs", "params", "accum", "ta", "de
 const GROWING_METHODS = new Set(["push", "unshift", "splice", "fill"]);
 
 export class Inference {
-  /** @type {Map<Syntax, Type | undefined>} */
-  #known = new Map();
-
   /** @param {import("./flow.js").Flow} flow */
   constructor(flow) {
     this.flow = flow;
@@ -23,6 +21,7 @@ export class Inference {
 
   /** @param {Syntax} declaration @param {() => Type | undefined} usual What the compiler would have said. */
   typeOfVariable(declaration, usual) {
+    if (ts.isPropertyDeclaration(declaration) && !declaration.type && !ts.isInJSFile(declaration)) return this.#typeOfField(declaration) ?? usual();
     if (!isVariable(declaration) || !isAuthors(declaration) || isAnnotated(declaration)) return usual();
     if (ts.isParameter(declaration)) return this.#typeOfParameter(declaration, usual);
     const loose = ts.isInJSFile(declaration);
@@ -58,18 +57,23 @@ export class Inference {
     return typedByDefault && ts.isInJSFile(parameter) ? this.checker.getAnyType() : usual();
   }
 
-  /** @param {Variable} variable */
-  #inferred(variable) {
-    if (!this.#known.has(variable)) {
-      const types = this.#typesGivenTo(variable);
-      const ours = types.filter((type) => this.#isLanguageValue(type));
-      let type;
-      if (ours.length && ours.length === types.length) type = this.checker.getUnionType(ours);
-      else if (types.every((each) => isAny(each) || CTX_TYPES.includes(languageName(each) ?? ""))) type = this.#guessed(variable, ours);
-      this.#known.set(variable, type);
-    }
-    return this.#known.get(variable);
+  /** In JavaScript, the compiler does this itself. @param {import("typescript").PropertyDeclaration} field */
+  #typeOfField(field) {
+    const types = this.names.spelled(nameText(field.name) ?? "").flatMap(({ parent }) => {
+      const isOurs = field.parent.pos <= parent.pos && parent.end <= field.parent.end && ts.isAssignmentTarget(parent);
+      return isOurs && ts.isBinaryExpression(parent.parent) ? this.#typeOfSource({ value: parent.parent.right }) : [];
+    });
+    return !field.initializer && types.length && types.every((type) => this.#isLanguageValue(type)) ? this.checker.getUnionType(types) : undefined;
   }
+
+  /** @type {(variable: Variable) => Type | undefined} */
+  #inferred = remembering((variable) => {
+    const types = this.#typesGivenTo(variable);
+    const ours = types.filter((type) => this.#isLanguageValue(type));
+    if (ours.length && ours.length === types.length) return this.checker.getUnionType(ours);
+    const mayBeCtx = types.every((each) => isAny(each) || CTX_TYPES.includes(languageName(each) ?? ""));
+    return mayBeCtx ? this.#guessed(variable, ours) : undefined;
+  });
 
   /** @param {Variable} variable */
   #typesGivenTo(variable) {
@@ -151,22 +155,4 @@ export class Inference {
 function isAnnotated(variable) {
   const type = ts.isBindingElement(variable) ? undefined : variable.type;
   return type !== undefined && !(type.kind === ts.SyntaxKind.AnyKeyword && ts.isParameter(variable));
-}
-
-/**
- * The compiler's functions, changed to consult `inference()`, which is undefined while the checker is being made.
- * @param {Internals} usual @param {() => Inference | undefined} inference @returns {Partial<Internals>}
- */
-export function withInference(usual, inference) {
-  return {
-    getTypeForVariableLikeDeclaration(declaration, includeOptionality, checkMode) {
-      const type = () => usual.getTypeForVariableLikeDeclaration(declaration, includeOptionality, checkMode);
-      const ours = inference();
-      return ours ? ours.typeOfVariable(declaration, type) : type();
-    },
-    checkPropertyAccessExpression(access, checkMode, writeOnly) {
-      const type = usual.checkPropertyAccessExpression(access, checkMode, writeOnly);
-      return inference()?.typeOfProperty(access, type, usual.getNodeLinks(access).resolvedSymbol) ?? type;
-    },
-  };
 }

@@ -1,12 +1,14 @@
 // The entry of the typechecker's image.
+import { adapted } from "./adapter.js";
 import { Calls } from "./calls.js";
 import { Flow } from "./flow.js";
-import { Inference, withInference } from "./inference.js";
+import { Inference } from "./inference.js";
 import { isAuthors } from "./language.js";
 import { Members } from "./members.js";
 import { Names } from "./names.js";
 import { Origins } from "./origins.js";
 import { AUTHOR_FOLDER, programOf } from "./program.js";
+import { isMathCall } from "./syntax.js";
 import { Values } from "./values.js";
 import { Verdicts } from "./verdicts.js";
 
@@ -19,7 +21,7 @@ function findingsIn(request) {
   /** @type {Inference | undefined} */
   let inference;
   // image.py makes createTypeChecker call this.
-  Object.assign(program, { adaptChecker: (/** @type {Internals} */ usual) => withInference(usual, () => inference) });
+  Object.assign(program, { adaptChecker: (/** @type {Internals} */ usual) => adapted(usual, () => inference) });
   const checker = program.getTypeChecker();
   const files = program.getSourceFiles().filter(isAuthors);
   const names = new Names(files, checker);
@@ -28,11 +30,12 @@ function findingsIn(request) {
   const calls = new Calls(new Values(new Origins(flow), request));
   const members = new Members(calls);
   const verdicts = new Verdicts(members);
+  const compilers = files.flatMap((file) => checker.getDiagnostics(file).flatMap((diagnostic) => verdicts.of(diagnostic, file)));
   return [
-    ...files.flatMap((file) => checker.getDiagnostics(file).flatMap((diagnostic) => verdicts.of(diagnostic, file))),
-    ...names.calls.flatMap((call) => calls.check(call)),
+    ...names.calls.flatMap((call) => (isMathCall(call) ? members.notNumbers(call.arguments) : calls.check(call))),
     ...names.elementAccesses.flatMap((access) => members.checkElement(access)),
     ...calls.checkReturned(flow.onBar),
+    ...compilers,
   ];
 }
 
@@ -45,7 +48,7 @@ function replyTo(request) {
     known: known.filter((each) => each.length <= 64).slice(0, MOST_KNOWN_NAMES),
     ...rest,
   }));
-  // One mistake can be reached from several calls.
+  // One mistake can be reached from several calls. The first finding at a place is the one kept.
   const distinct = new Map(findings.reverse().map((finding) => [`${finding.path}:${finding.offset}`, finding]));
   const ordered = [...distinct.values()].sort((a, b) => (a.path === b.path ? a.offset - b.offset : a.path < b.path ? -1 : 1));
   return { findings: ordered.slice(0, MOST_FINDINGS), omitted: Math.max(0, ordered.length - MOST_FINDINGS) };

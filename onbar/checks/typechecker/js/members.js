@@ -118,6 +118,16 @@ export class Members {
     return owner === "Ctx" ? HABITS.find(([pattern]) => pattern.test(name))?.[1](subject) : undefined;
   }
 
+  /** The language's objects, where numbers are due. @param {readonly Syntax[]} operands @returns {Finding[]} */
+  notNumbers(operands) {
+    return operands.flatMap((node) => {
+      const type = this.checker.getTypeAtLocation(node);
+      if (!isLanguageType(type) || !this.comesFromLanguage(/** @type {Expression} */ (node))) return [];
+      const help = categoryOf(this.checker, type) === "function" ? "call it" : "read one of its fields";
+      return { node, message: `${textOf(node)} is ${described(this.checker, type)}, not a number`, help };
+    });
+  }
+
   /** `a["b"]`, and Pine Script's `close[1]`; the compiler lets both pass. @param {import("typescript").ElementAccessExpression} access @returns {Finding[]} */
   checkElement(access) {
     const { checker } = this;

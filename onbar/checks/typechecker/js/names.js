@@ -1,4 +1,5 @@
 // Where each name is used in the author's files. Nothing here asks for a type, so inference may use it freely.
+import { remembering } from "./remembering.js";
 import { accessOf, calleeName, isVariable, nameText, unwrapped, wrapped } from "./syntax.js";
 
 const TAKES_OPTIONS = new Set(["meta", "declare", "use", "emit", "session", "marker", "segment", "hline", "range", "lifecycle"]);
@@ -8,12 +9,10 @@ export class Names {
   #byText = new Map();
   /** @type {Identifier[]} */
   #imported = [];
-  /** @type {Map<Syntax, Syntax | undefined>} */
-  #declarations = new Map();
-  /** @type {Map<Syntax, Expression[]>} */
-  #references = new Map();
   /** @type {Set<string>} Properties that are assigned or deleted, on any object. */
   written = new Set();
+  /** @type {Set<string>} Variables and properties whose type the code asks about, as with `typeof`. */
+  narrowed = new Set();
   /** @type {import("typescript").CallExpression[]} */
   calls = [];
   /** @type {import("typescript").ElementAccessExpression[]} */
@@ -42,7 +41,9 @@ export class Names {
     const known = this.#byText.get(text);
     if (known) known.push(name);
     else this.#byText.set(text, [name]);
-    if (accessOf(name)) this.#noteWrite(parent, text);
+    const access = accessOf(name);
+    if (isAskedItsType(access ?? name)) this.narrowed.add(text);
+    if (access) this.#noteWrite(access, text);
     else if ((ts.isImportSpecifier(parent) || ts.isImportClause(parent)) && parent.name === name) this.#imported.push(name);
   }
 
@@ -62,21 +63,18 @@ export class Names {
     return this.#byText.get(text) ?? [];
   }
 
-  /** Whether some object of the author's own, and not just the options of a call, has this property. @param {string} text */
-  isOwnProperty(text) {
+  /** Whether some object of the author's own, and not just the options of a call, has this property. */
+  isOwnProperty = remembering((/** @type {string} */ text) => {
     const defines = (/** @type {Identifier} */ name) => {
       const { parent } = name;
       if (ts.isClassElement(parent)) return parent.name === name;
       return ts.isObjectLiteralElementLike(parent) && parent.name === name && !isInOptions(parent);
     };
     return this.written.has(text) || this.spelled(text).some(defines);
-  }
+  });
 
-  /** What a variable's name, or `namespace.name`, stands for, through imports. @param {Syntax} node @returns {Syntax | undefined} */
-  declarationOf(node) {
-    if (!this.#declarations.has(node)) this.#declarations.set(node, this.#resolve(node));
-    return this.#declarations.get(node);
-  }
+  /** What a variable's name, or `namespace.name`, stands for, through imports. @type {(node: Syntax) => Syntax | undefined} */
+  declarationOf = remembering((node) => this.#resolve(node));
 
   /** @param {Syntax} node */
   #resolve(node) {
@@ -92,25 +90,20 @@ export class Names {
     return symbol && checker.getExportSymbolOfSymbol(symbol).valueDeclaration;
   }
 
-  /** Every expression that reads or writes a declared name, in any file. @param {Syntax} declaration */
-  referencesTo(declaration) {
-    let found = this.#references.get(declaration);
-    if (!found) {
-      const texts = new Set([nameText(/** @type {any} */ (declaration).name)]);
-      if (!ts.isParameter(declaration)) {
-        for (const name of this.#imported) if (this.declarationOf(name) === declaration) texts.add(name.text);
-      }
-      const scope = ts.isParameter(declaration) ? declaration.parent : undefined;
-      found = [...texts]
-        .flatMap((text) => this.spelled(text ?? ""))
-        .filter((name) => !scope || (scope.pos <= name.pos && name.end <= scope.end))
-        .flatMap((name) => accessOf(name) ?? (isValue(name) ? name : []))
-        .filter((node) => this.declarationOf(node) === declaration)
-        .reverse();
-      this.#references.set(declaration, found);
-    }
-    return found;
-  }
+  /** Every expression that reads or writes a declared name, in any file. @type {(declaration: Syntax) => Expression[]} */
+  referencesTo = remembering((declaration) => {
+    const imported = ts.isParameter(declaration) ? [] : (this.#importsByDeclaration().get(declaration) ?? []);
+    const texts = new Set([/** @type {any} */ (declaration).name, ...imported].map(nameText));
+    return [...texts].flatMap((text) => this.#usesByDeclaration(text ?? "").get(declaration) ?? []);
+  });
+
+  /** @type {() => Map<Syntax | undefined, Identifier[]>} */
+  #importsByDeclaration = remembering(() => Map.groupBy(this.#imported, (name) => this.declarationOf(name)));
+
+  #usesByDeclaration = remembering((/** @type {string} */ text) => {
+    const uses = this.spelled(text).flatMap((name) => accessOf(name) ?? (isValue(name) ? name : []));
+    return Map.groupBy(uses.reverse(), (use) => this.declarationOf(use));
+  });
 
   /** The function that an expression names, where that is plain to see. @param {Expression} expression */
   functionNamedBy(expression) {
@@ -119,6 +112,12 @@ export class Names {
     if (node && isVariable(node)) node = ts.isVariableDeclaration(node) && node.initializer ? unwrapped(node.initializer) : undefined;
     return node && ts.isFunctionLike(node) ? node : undefined;
   }
+}
+
+/** @param {Syntax} node */
+function isAskedItsType({ parent }) {
+  if (ts.isBinaryExpression(parent)) return parent.operatorToken.kind === ts.SyntaxKind.InstanceOfKeyword || parent.operatorToken.kind === ts.SyntaxKind.InKeyword;
+  return ts.isTypeOfExpression(parent) || (ts.isCallExpression(parent) && calleeName(parent) === "isArray");
 }
 
 /** False for a name that declares or labels something. @param {Identifier} name */

@@ -1,6 +1,7 @@
 // Traces a value back to the expressions that it comes from, as far as the source makes that certain.
 import { isInLanguage } from "./language.js";
-import { accessOn, isTested, isVariable, returnedBy, unwrapped, valueIn, wrapped } from "./syntax.js";
+import { remembering } from "./remembering.js";
+import { accessOf, accessOn, isTested, isVariable, returnedBy, unwrapped, valueIn, wrapped } from "./syntax.js";
 
 /**
  * `indirect`: it got here through a name. `shared`: through a parameter that serves several callers and
@@ -48,7 +49,7 @@ export class Origins {
     const declaration = this.names.declarationOf(node);
     if (declaration) return isVariable(declaration) && !isInLanguage(declaration) ? this.#heldBy(declaration, origin, trace) : undefined;
     if (!ts.isPropertyAccessExpression(node) || this.names.written.has(node.name.text)) return undefined;
-    if (this.names.spelled(node.name.text).some((name) => ts.isPropertyAccessExpression(name.parent) && this.#isGuarded(name.parent))) return undefined;
+    if (this.#isGuardedProperty(node.name.text)) return undefined;
     const owners = trace({ ...origin, node: node.expression });
     const values = owners.map((owner) => {
       const plain = ts.isObjectLiteralExpression(owner.node) && !owner.node.properties.some(ts.isSpreadAssignment);
@@ -61,13 +62,13 @@ export class Origins {
 
   /** @param {Variable} variable @param {Origin} origin @param {(origin: Origin) => Origin[]} trace @returns {Origin[] | undefined} */
   #heldBy(variable, origin, trace) {
-    const references = this.names.referencesTo(variable);
-    if (references.some((each) => ts.isAssignmentTarget(each) || this.#isGuarded(each))) return undefined;
-    const sources = this.flow.sourcesOf(variable);
+    const { count, isSteady, mayChange } = this.#usesOf(variable);
+    const sources = isSteady ? this.flow.sourcesOf(variable) : [];
+    if (sources.length > MOST_STEPS) return undefined;
     const through = {
       indirect: true,
-      shared: origin.shared || (sources.length > 1 && references.length > 1),
-      mayGrow: origin.mayGrow || references.some((each) => this.#mayChange(each)),
+      shared: origin.shared || (sources.length > 1 && count > 1),
+      mayGrow: origin.mayGrow || mayChange,
     };
     return sources.flatMap(({ value, elementOf }) => {
       if (value) return { ...through, node: value };
@@ -77,6 +78,16 @@ export class Origins {
       return (elements.length ? elements : [origin.node]).map((node) => ({ ...through, node, shared: true }));
     });
   }
+
+  #usesOf = remembering((/** @type {Variable} */ variable) => {
+    const references = this.names.referencesTo(variable);
+    const isSteady = !references.some((each) => ts.isAssignmentTarget(each) || this.#isGuarded(each));
+    return { count: references.length, isSteady, mayChange: isSteady && references.some((each) => this.#mayChange(each)) };
+  });
+
+  #isGuardedProperty = remembering((/** @type {string} */ text) =>
+    this.names.spelled(text).some((name) => accessOf(name) && this.#isGuarded(name.parent)),
+  );
 
   /** Whether code may keep some of its values from a call. @param {Syntax} reference */
   #isGuarded(reference) {

@@ -40,6 +40,9 @@ const isFreezing = (node) =>
 /** @param {import("typescript").CallExpression} call */
 export const calleeName = ({ expression }) => nameText(ts.isPropertyAccessExpression(expression) ? expression.name : expression);
 
+/** @param {import("typescript").CallExpression} call */
+export const isMathCall = ({ expression }) => ts.isPropertyAccessExpression(expression) && nameText(expression.expression) === "Math" && ts.isIdentifier(expression.expression);
+
 /** @param {Syntax} node */
 export const isCalled = (node) => ts.isCallExpression(node.parent) && node.parent.expression === node;
 

@@ -33,6 +33,9 @@ export class Values {
   check(value, slot) {
     const type = this.checker.getBaseConstraintOfType(slot.type) ?? slot.type;
     if (isAny(type)) return [];
+    // The commonest case, and any value of the right primitive type will do.
+    const isPrimitive = type.flags & (ts.TypeFlags.Number | ts.TypeFlags.Boolean);
+    if (isPrimitive && !isNothing(value.node) && (ts.isNumericLiteral(value.node) ? type.flags & ts.TypeFlags.Number : this.checker.getTypeAtLocation(value.node) === type)) return [];
     const origins = this.origins.of(value);
     const findings = origins.map((origin) => this.#checkOrigin(origin, { ...slot, type }));
     // Which caller's value meets which use is not known, so one that fits is enough. A misspelling fits none.
@@ -59,9 +62,8 @@ export class Values {
       const elements = node.elements.filter((each) => !ts.isSpreadElement(each) && !ts.isOmittedExpression(each));
       return elements.flatMap((element) => this.check({ ...origin, node: element }, { type, what: `each element of ${slot.what}` }));
     }
+    if (ts.isStringLiteralLike(node) && (wanted("string").length || slot.unknownLiteral)) return this.#checkString(node.text, origin, slot);
     const actual = checker.getTypeAtLocation(node);
-    const text = stringOf(actual);
-    if (text !== undefined && (wanted("string").length || slot.unknownLiteral)) return this.#checkString(text, origin, slot);
     const fits = (/** @type {Type} */ type) => {
       const category = categoryOf(checker, type);
       return !category || wanted(category).length > 0 || (category === "string" && !!slot.unknownLiteral);

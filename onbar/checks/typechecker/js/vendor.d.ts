@@ -57,10 +57,15 @@ declare global {
     known?: string[];
   }
 
-  /** The compiler's own functions that inference.js stands in front of. */
+  /** The compiler's own functions that adapter.js uses, or stands in front of. */
   interface Internals {
     getTypeForVariableLikeDeclaration(declaration: Syntax, ...rest: unknown[]): Type | undefined;
     checkPropertyAccessExpression(node: TS.PropertyAccessExpression, ...rest: unknown[]): Type;
+    resolveCall(call: Syntax, signatures: TS.Signature[], ...rest: unknown[]): TS.Signature;
+    getFlowTypeOfReference(reference: Syntax, declared: Type, ...rest: unknown[]): Type;
+    functionHasImplicitReturn(fn: Syntax): boolean;
+    /** For a call: has its arguments checked, each by itself, at the end of the file. */
+    checkNodeDeferred(node: Syntax): void;
     getNodeLinks(node: Syntax): { resolvedSymbol?: TS.Symbol };
   }
 }

@@ -6,13 +6,15 @@ import { nameText, nodeSpanning, quoted, textOf } from "./syntax.js";
 const MISSING_MEMBER = new Set([2339, 2551, 2568]);
 const MISSING_NAME = new Set([2304, 2552, 2580, 2581, 2582, 2583, 2584, 2585, 2591, 2592, 2593, 2662, 2663, 2693, 2708, 2867, 2868, 18004]);
 const READ_ONLY = new Set([2540, 2542, 2704]);
-const BAD_OPERAND = new Set([2362, 2363, 2365]);
+const BAD_OPERANDS = 2365;
+const BAD_OPERAND = new Set([2362, 2363, BAD_OPERANDS]);
 const NEVER_EQUAL = new Set([2367, 2678]);
 const BAD_ARGUMENT = new Set([2322, 2345, 2353, 2554, 2555, 2556, 2559, 2560, 2561, 2739, 2740, 2741, 2769, 2820, 4104]);
 const TOO_EARLY = new Set([2448, 2449]);
-const [CONSTANT, NOT_CALLABLE, NOT_ITERABLE, WRONG_COUNT, WRONG_ARGUMENT] = [2588, 2349, 2488, 2554, 2345];
-/** A newer library than is loaded, a missing file (the linker's to report), and types that inference made circular. */
-const NEVER_SHOWN = new Set([2550, 2307, 2502, 2792]);
+const [CONSTANT, NOT_CALLABLE, NOT_ITERABLE, WRONG_COUNT] = [2588, 2349, 2488, 2554];
+const MISSING_FILE = new Set([2307, 2792]);
+/** A newer library than is loaded, and a type that inference made circular. */
+const NEVER_SHOWN = new Set([2550, 2502]);
 
 const MESSAGE_CHARACTERS = 500;
 
@@ -41,11 +43,16 @@ export class Verdicts {
     const text = textOf(node);
     if (MISSING_MEMBER.has(code)) return ts.isElementAccessExpression(parent) ? [] : this.members.checkMissing(node, nameText(node) ?? text);
     if (MISSING_NAME.has(code) && ts.isIdentifier(node)) return this.#missingName(node);
+    // The linker reports those.
+    if (MISSING_FILE.has(code) && (ts.isImportDeclaration(parent) || ts.isExportDeclaration(parent))) return [];
     if (code === CONSTANT) return [{ node, message: `${quoted(text)} is a constant, and cannot be assigned`, help: "declare it with let" }];
     if (TOO_EARLY.has(code)) return [{ node, message: `${quoted(text)} is used before its declaration`, help: "move the declaration above this line" }];
     if (READ_ONLY.has(code)) return this.#readOnly(ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node) ? node : parent);
     if (NEVER_EQUAL.has(code)) return this.#neverEqual(node);
-    if (BAD_OPERAND.has(code)) return this.#notNumbers(code === 2365 && ts.isBinaryExpression(node) ? [node.left, node.right] : [node]);
+    if (BAD_OPERAND.has(code)) {
+      const findings = this.members.notNumbers(code === BAD_OPERANDS && ts.isBinaryExpression(node) ? [node.left, node.right] : [node]);
+      return findings.length ? findings : undefined;
+    }
     if (code === NOT_CALLABLE) return this.#notCallable(ts.isPropertyAccessExpression(parent) && parent.name === node ? parent : node);
     if (code === NOT_ITERABLE) return this.#notIterable(node);
     return BAD_ARGUMENT.has(code) ? this.#badArgument(code, node) : undefined;
@@ -95,17 +102,6 @@ export class Verdicts {
     return [...this.calls.checkComparison(node.left, node.right), ...this.calls.checkComparison(node.right, node.left)];
   }
 
-  /** @param {Syntax[]} operands @returns {Finding[] | undefined} */
-  #notNumbers(operands) {
-    const findings = operands.flatMap((node) => {
-      const type = this.checker.getTypeAtLocation(node);
-      if (!isLanguageType(type) || !this.members.comesFromLanguage(/** @type {Expression} */ (node))) return [];
-      const help = categoryOf(this.checker, type) === "function" ? "call it" : "read one of its fields";
-      return { node, message: `${textOf(node)} is ${described(this.checker, type)}, not a number`, help };
-    });
-    return findings.length ? findings : undefined;
-  }
-
   /** @param {Syntax} node @returns {Finding[] | undefined} */
   #notCallable(node) {
     const { checker } = this;
@@ -132,7 +128,6 @@ export class Verdicts {
     if (!outer || !ts.isCallExpression(outer)) return undefined;
     // calls.js checks these.
     if (this.calls.signatureOf(outer)) return [];
-    if (code === WRONG_ARGUMENT && textOf(outer.expression).startsWith("Math.")) return this.#notNumbers([node]);
     const isUntyped = this.names.functionNamedBy(outer.expression)?.parameters.every((parameter) => !parameter.type);
     return isUntyped ? [] : undefined;
   }

@@ -40,11 +40,12 @@ export class Tracker {
 }
 
 export class Holder {
+  market;
   constructor(c) {
-    this.c = c;
+    this.market = c;
   }
   check() {
-    return this.c.params.perod; // expect: did you mean "period"?
+    return this.market.params.perod; // expect: did you mean "period"?
   }
 }
 
