@@ -168,8 +168,7 @@ class _Attempt:
         # Only the run knows how much of what comes before the start it needs to warm up.
         bars = self.span.bars[int(np.searchsorted(self.span.bars.time, first.market.time[0])) :]
         planned, base = self._planned(bars), self.base
-        begins_alike = base and (base.first_bar_time, base.start) == (planned.first_bar_time, planned.start)
-        extended = base if begins_alike and not self.rewrite else None
+        extended = base if base and not self.rewrite and _continues(base, planned, bars) else None
         if extended and extended.last_bar_time == planned.last_bar_time:
             return Collected("ok", extended, warnings=list(self.span.bars.warnings))
         with Staging(self.store, planned, base, extends=extended is not None) as staging:
@@ -208,6 +207,12 @@ class _Attempt:
         self.kept += kept
         self.added += len(rows) - kept
         return rows
+
+
+def _continues(base: Collection, planned: Collection, bars: Bars) -> bool:
+    """Whether the planned run begins as the stored one did, and has the same bars up to that one's end."""
+    begins_alike = (base.first_bar_time, base.start) == (planned.first_bar_time, planned.start)
+    return begins_alike and int(bars.time[base.bars - 1]) == base.last_bar_time
 
 
 def _batches(parts: Iterable[Result]) -> Iterator[tuple[int, int, list[Row]]]:

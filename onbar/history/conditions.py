@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import Any
 
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
@@ -62,7 +63,7 @@ def _read(text: str, type: str) -> ParamValue:
     return number
 
 
-def _equal(name: str, value: object, fields: list[PayloadField]) -> Condition:
+def _equal(name: str, value: Any, fields: list[PayloadField]) -> Condition:
     types = {field.type for field in fields}
     if hasattr(value, "item"):
         value = value.item()  # A numpy scalar, as taken from a frame.
@@ -73,7 +74,6 @@ def _equal(name: str, value: object, fields: list[PayloadField]) -> Condition:
     else:
         fits = value is None or (isinstance(value, str) and "string" in types)
     if fits:
-        assert value is None or isinstance(value, ParamValue)
         return Condition(name, "=", [value])
     if "time" in types:
         with suppress(ValueError):

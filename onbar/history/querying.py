@@ -1,8 +1,8 @@
 """Reads collected events back, or deletes them."""
 
 import os
-from collections.abc import Generator, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -15,7 +15,7 @@ from onbar.history.event_table import EventTable, StoredEvent
 from onbar.market import Timeframe
 from onbar.runtime import ParamText
 from onbar.runtime.window import Time, Window
-from onbar.store import Store
+from onbar.store import Store, Version
 from onbar.store.collections import Collection, delete_collection
 from onbar.store.event_reader import EventReader, Selection, read_events
 
@@ -81,8 +81,7 @@ def events(
 ) -> EventPage:
     """The collected events of a published flow, in the order in which they became known."""
     _check_page(limit, offset)
-    with read_events(store) as reader:
-        selection = _selection(store, reader, id, filters)
+    with _query(store, id, filters) as (reader, selection):
         found = list(_stored(reader, selection, limit, offset))
         is_all = not offset and (limit is None or len(found) < limit)
         total = len(found) if is_all else reader.count(selection)
@@ -92,8 +91,7 @@ def events(
 
 def summarize(store: Store, id: str, **filters: Unpack[Filters]) -> list[Summary]:
     """What has been collected, and how many of its events match."""
-    with read_events(store) as reader:
-        selection = _selection(store, reader, id, filters)
+    with _query(store, id, filters) as (reader, selection):
         tally = {
             (collection.serial, event): {"count": count, "first": first, "last": last}
             for collection, event, count, first, last in reader.tally(selection)
@@ -120,8 +118,7 @@ def export_events(
 ) -> int:
     """Writes a .csv, .json or .parquet file of any size, in flat memory, and returns how many it holds."""
     _check_page(limit, offset)
-    with read_events(store) as reader:
-        selection = _selection(store, reader, id, filters)
+    with _query(store, id, filters) as (reader, selection):
         table = EventTable(selection.collections)
         with closing(_stored(reader, selection, limit, offset)) as found:
             return tables.write(path, "events", table.columns, found, table.row)
@@ -138,8 +135,8 @@ def forget(
 ) -> list[Collection]:
     """Deletes the flow's collections that match, with their events and bars, and returns them."""
     filters = Filters(version=version, params=params, symbol=symbol, timeframe=timeframe)
-    with read_events(store) as reader:
-        matching = list(_selection(store, reader, id, filters).collections)
+    with _query(store, id, filters) as (_, selection):
+        matching = list(selection.collections)
     for collection in matching:
         delete_collection(store, collection)
     return matching
@@ -156,15 +153,22 @@ def _stored(
     reader: EventReader, selection: Selection, limit: int | None, offset: int
 ) -> Generator[StoredEvent, None, None]:
     for source, row in reader.rows(selection, limit, offset):
-        yield StoredEvent(*row, source.version, source.params, source.symbol, source.timeframe)
+        fields = (*row, source.version, source.params, source.symbol, source.timeframe)
+        yield StoredEvent(*fields)
 
 
-def _selection(store: Store, reader: EventReader, id: str, filters: Filters) -> Selection:
+@contextmanager
+def _query(store: Store, id: str, filters: Filters) -> Iterator[tuple[EventReader, Selection]]:
     for name in filters.keys() - Filters.__annotations__.keys():
         raise UsageError(f'there is no filter "{name}"; the filters are {", ".join(Filters.__annotations__)}')
-    version = filters.get("version")
-    published = store.version(id, version)
-    collected = [each for each in reader.collections(id) if version in (None, each.version)]
+    # First, since threads that each hold a connection and wait for a second could use up the pool.
+    published = store.version(id, filters.get("version"))
+    with read_events(store) as reader:
+        yield reader, _selection(published, reader.collections(id), filters)
+
+
+def _selection(published: Version, collections: list[Collection], filters: Filters) -> Selection:
+    collected = [each for each in collections if filters.get("version") in (None, each.version)]
     # Names are checked against every version asked for, so a misspelling is never taken for "no events".
     manifests = [each.manifest for each in collected] + [published.manifest]
     declared = [event for manifest in manifests for event in manifest.events.values()]

@@ -1,5 +1,6 @@
 """Which bars a collect runs over: those it was given, joined to those already collected."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,12 @@ from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError, UsageError
 from onbar.market import Bars
 from onbar.market.bars import FIELDS
-from onbar.market.timeframe import format_time
+from onbar.market.timeframe import DAY, format_time
 from onbar.runtime.window import Window
 from onbar.store.collections import Collection
+
+_LONGEST_CLOSURE = 4 * DAY
+"""A weekend with holidays."""
 
 
 class BarsChangedError(DataError):
@@ -37,16 +41,17 @@ def requested_span(bars: Bars, window: Window) -> Span:
 
 def joined_span(asked: Span, given: Bars, collection: Collection, collected: Bars) -> Span:
     """From the earlier start to the later end. `given` is not cut to the window, so it can fill a hole."""
+    start = min(asked.start, collection.start)
+    first, stop = _index(collected, int(given.time[0])), _index(collected, int(given.time[-1]) + 1)
+    if first == stop:
+        # No collected bar lies among the given ones: they come before, after, or fill a hole between files.
+        added = asked.bars if first == len(collected) else given
+        bars = _joined([collected[:first], added, collected[first:]], given)
+        return Span(bars, start, tuple(_hole_warnings(bars, [first, first + len(added)])))
     _require_same_overlap(given, collected, collection.symbol)
     before = given[: _index(given, collection.first_bar_time)]
     after = asked.bars[_index(asked.bars, collection.last_bar_time + 1) :]
-    start = min(asked.start, collection.start)
-    if not len(before) and not len(after):
-        return Span(_joined([collected], given), start)
-    bars = _joined([before, collected, after], given)
-    is_apart = given.time[0] > collected.time[-1] or given.time[-1] < collected.time[0]
-    seam = len(before) or len(collected)
-    return Span(bars, start, _hole_warning(bars, seam) if is_apart else ())
+    return Span(_joined([before, collected, after], given), start)
 
 
 def _joined(parts: list[Bars], like: Bars) -> Bars:
@@ -60,17 +65,20 @@ def _joined(parts: list[Bars], like: Bars) -> Bars:
     )
 
 
-def _hole_warning(bars: Bars, seam: int) -> tuple[Notice, ...]:
+def _hole_warnings(bars: Bars, seams: list[int]) -> Iterator[Notice]:
     """Files that do not overlap may or may not follow each other. Only the length of the pause can tell."""
     pauses = bars.time[1:] - bars.close_time[:-1]
-    if pauses[seam - 1] <= np.delete(pauses, seam - 1).max(initial=0):
-        return ()
-    message = (
-        f"there are no bars from {format_time(bars.close_time[seam - 1])} to {format_time(bars.time[seam])}, "
-        "between these and the collected ones, which is longer than any other pause in them. The span now "
-        "covers that time; if the market was open, collect the whole history with --replace"
-    )
-    return (Notice("gap_in_span", message),)
+    befores = [seam - 1 for seam in seams if 0 < seam < len(bars)]
+    # Nights and weekends recur. A pause that is seen once may be an earlier hole.
+    lengths, counts = np.unique(np.delete(pauses, befores), return_counts=True)
+    usual = min(lengths[counts > 1].max(initial=0), _LONGEST_CLOSURE)
+    for before in befores:
+        if pauses[before] > usual:
+            hole = f"{format_time(bars.close_time[before])} to {format_time(bars.time[before + 1])}"
+            repair = "if the market was open then, collect a file of just those bars"
+            yield Notice(
+                "gap_in_span", f"the span now runs across {hole}, for which it has no bars; {repair}"
+            )
 
 
 def _require_same_overlap(given: Bars, collected: Bars, symbol: str) -> None:

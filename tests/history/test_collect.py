@@ -95,13 +95,18 @@ def test_bars_to_warm_up_on_are_used_once_they_are_there(store, collect, run):
     assert stored(store) == run(BARS, start=TIME[1000]) != run(BARS[1000:])
 
 
-def test_a_hole_between_files_is_warned_of(store, collect, run):
+def test_a_hole_between_files_is_warned_of_and_can_be_filled(store, collect, run):
     collect(BARS[1000:1500])
     assert "gap_in_span" in codes(collect(BARS[2000:]))
     assert "gap_in_span" in codes(collect(BARS[:100]))
     assert stored(store) == run(altered(BARS, np.r_[:100, 1000:1500, 2000:3000]))
     with pytest.raises(BarsChangedError, match=r"1,400 bars changed.*is new"):
         collect(BARS)
+    assert "gap_in_span" in codes(collect(BARS[100:900]))
+    for hole in (BARS[1500:2000], BARS[900:1000]):
+        assert "gap_in_span" not in codes(collect(hole))
+    assert stored(store) == run(BARS)
+    assert collect(BARS).added == 0
 
 
 def test_changed_bars_are_refused_unless_replaced(location, store, collect, run):
