@@ -1,0 +1,1 @@
+"""Fuzz targets. Each has `check(data)`, which raises on a finding, and `SEEDS`. The tests call them too."""
