@@ -21,11 +21,11 @@ function bodyShare(bar) {
   return range > 0 ? Math.abs(bar.close - bar.open) / range : 0;
 }
 
-export function setupN(ctx, hourly) {
+export function setup#(ctx, hourly) {
   const session = ctx.session(SESSION);
-  const state = (ctx.accum.setupN ??= { swings: [], armed: false });
-  const fast = ctx.ta.ema(ctx.params.periodN);
-  ctx.outputs.line("trendN", fast);
+  const state = (ctx.accum.setup# ??= { swings: [], armed: false });
+  const fast = ctx.ta.ema(ctx.params.period#);
+  ctx.outputs.line("trend#", fast);
   if (!session.isOpen) return;
   if (session.isFirstBar) state.armed = true;
   const pivot = ctx.ta.pivotHigh(3, 3);
@@ -36,7 +36,7 @@ export function setupN(ctx, hourly) {
   const above = state.swings.filter((price) => price > ctx.close);
   if (state.armed && above.length === 0 && ctx.close > hourly.high && bodyShare(ctx.bar(0)) > 0.6) {
     state.armed = false;
-    ctx.emit("breakN", {
+    ctx.emit("break#", {
       label: `Break of ${hourly.high.toFixed(2)}`,
       payload: { session: session.key, distance: ctx.close - fast },
     });
@@ -44,11 +44,14 @@ export function setupN(ctx, hourly) {
 }
 """
 DECLARATIONS = """\
-params.declare({ id: "periodN", type: "integer", default: 1N, min: 2, description: "EMA length" });
-outputs.declare({ id: "trendN", kind: "line" });
+params.declare({ id: "period#", type: "integer", default: 1#, min: 2, description: "EMA length" });
+outputs.declare({ id: "trend#", kind: "line" });
 events.declare({
-  id: "breakN",
-  payload: { session: { type: "string", description: "Date" }, distance: { type: "number", description: "Gap" } },
+  id: "break#",
+  payload: {
+    session: { type: "string", description: "Trading date" },
+    distance: { type: "number", description: "From the average" },
+  },
   oncePer: { keys: ["session"] },
 });
 """
@@ -56,19 +59,16 @@ events.declare({
 
 def definition(edit: int = 0) -> dict[str, str]:
     def each(template: str) -> str:
-        return "".join(numbered(template, n) for n in range(PARTS))
+        return "".join(template.replace("#", str(n)) for n in range(PARTS))
 
-    def numbered(template: str, n: int) -> str:
-        return template.replace("SESSION", "HOURS").replace("New_", "\0").replace("N", str(n)).replace("\0", "New_")
-
-    files = {f"lib/setup{n}.js": numbered(HELPER, n) for n in range(PARTS)}
+    files = {f"lib/setup{n}.js": HELPER.replace("#", str(n)) for n in range(PARTS)}
     files["lib/setup0.js"] = files["lib/setup0.js"].replace("> 20", f"> {20 + edit}")
     files["main.js"] = (
-        each('import { setupN } from "./lib/setupN.js";\n')
+        each('import { setup# } from "./lib/setup#.js";\n')
         + 'meta({ kind: "flow" });\nconst hourly = timeframes.use({ tf: "1h" });\n'
         + each(DECLARATIONS)
         + "\nexport function onBar(ctx) {\n"
-        + each("  setupN(ctx, hourly);\n")
+        + each("  setup#(ctx, hourly);\n")
         + "}\n"
     )
     return files
@@ -81,7 +81,7 @@ def milliseconds(action: Callable[[], object]) -> float:
 
 
 def cold_commands() -> dict[str, float]:
-    """A new process each: `onbar check`, and as a peer TypeScript on Node.js, which does not know the manifest."""
+    """A new process each. The peer is TypeScript on Node.js, which does not know the manifest."""
     tsc = shutil.which("tsc", path=Path(__file__).parents[1] / "node_modules" / ".bin")
     onbar = [sys.executable, "-m", "onbar"]
     with tempfile.TemporaryDirectory() as temporary:
@@ -94,7 +94,9 @@ def cold_commands() -> dict[str, float]:
         if tsc and shutil.which("node"):
             commands["cold `tsc` on Node.js (peer)"] = [tsc, "-p", folder / "jsconfig.json"]
         return {
-            name: min(milliseconds(lambda c=command: subprocess.run(c, capture_output=True)) for _ in range(3))
+            name: min(
+                milliseconds(lambda c=command: subprocess.run(c, capture_output=True)) for _ in range(3)
+            )
             for name, command in commands.items()
         }
 

@@ -53,8 +53,8 @@ def _limits_section(limits: Limits) -> str:
  *   Linking: {limits.link_seconds:g} s. Typechecking: {limits.typecheck_seconds:g} s.
  *   Memory: {limits.memory_mb:,} MB, dependencies included. Trim arrays that grow on every bar.
  *   One result: {limits.events:,} events, {limits.items:,} drawn items, {limits.result_mb:,} MB in all.
- *   A label: {limits.label_chars:,} characters. A payload: {limits.payload_bytes:,} bytes.
- *   A subtitle: {limits.subtitle_chars:,} characters. A key: {limits.key_chars:,}. An item's data: as a payload.
+ *   A label: {limits.label_chars:,} characters. A payload, or an item's data: {limits.payload_bytes:,} bytes.
+ *   A subtitle: {limits.subtitle_chars:,} characters. A key: {limits.key_chars:,}.
  *   A layer: {limits.record_kb:,} KB in one record, {limits.paint_commands:,} shapes and points in one frame.
  *   Params, events, outputs, and one event's payload fields: {limits.declarations:,} of each.
  *   Distinct sessions: {limits.sessions:,}. Timeframes: {limits.timeframes:,}.

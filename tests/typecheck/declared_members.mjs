@@ -18,8 +18,14 @@ function kindOf(type) {
 const interfaces = {};
 for (const { name } of file.statements.filter(ts.isInterfaceDeclaration)) {
   const members = checker.getTypeAtLocation(name).getProperties();
-  interfaces[name.text] = Object.fromEntries(members.map((member) => [member.name, kindOf(checker.getTypeOfSymbol(member))]));
+  interfaces[name.text] = Object.fromEntries(
+    members.map((member) => [member.name, kindOf(checker.getTypeOfSymbol(member))]),
+  );
 }
-const globals = checker.getSymbolsInScope(file, ts.SymbolFlags.Value).filter((symbol) => symbol.valueDeclaration?.getSourceFile() === file);
-const errors = ts.getPreEmitDiagnostics(program).map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, " "));
+const globals = checker
+  .getSymbolsInScope(file, ts.SymbolFlags.Value)
+  .filter((symbol) => symbol.valueDeclaration?.getSourceFile() === file);
+const errors = ts
+  .getPreEmitDiagnostics(program)
+  .map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, " "));
 console.log(JSON.stringify({ interfaces, globals: globals.map(({ name }) => name), errors }));

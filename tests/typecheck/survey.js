@@ -5,7 +5,11 @@ const accepted = {};
 function survey(name, object) {
   if (!object) return;
   const members = (found[name] ??= {});
-  for (let each = object; each && each !== Object.prototype && !("toJSON" in each && each !== object); each = Object.getPrototypeOf(each)) {
+  for (
+    let each = object;
+    each && each !== Object.prototype && !("toJSON" in each && each !== object);
+    each = Object.getPrototypeOf(each)
+  ) {
     for (const key of Object.getOwnPropertyNames(each)) {
       if (key !== "constructor") members[key] = object[key] === null ? (members[key] ?? null) : typeof object[key];
     }

@@ -88,7 +88,12 @@ def test_an_editors_typescript_knows_ctx_in_the_starter(cli, tmp_path):
 def test_new_overwrites_nothing(cli, tmp_path):
     (tmp_path / "taken").mkdir()
     (tmp_path / "taken" / "main.js").write_text("mine")
-    for name, cause in [("taken", "not empty"), ("taken/main.js", "is a file"), ("taken/main.js/x", "cannot make"), ("", "name")]:
+    for name, cause in [
+        ("taken", "not empty"),
+        ("taken/main.js", "is a file"),
+        ("taken/main.js/x", "cannot make"),
+        ("", "name"),
+    ]:
         outcome = cli("new", name)
         assert outcome.code == 2
         assert cause in outcome.err

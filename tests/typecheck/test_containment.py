@@ -24,7 +24,8 @@ def test_references_load_nothing(runtime, tmp_path, extension):
     outside.write_text("declare const fromDisk: number;")
     text = (
         f"/// <reference path={json.dumps(str(outside))} />\n"
-        '/// <reference types="node" />\n/// <reference lib="dom" />\n/// <reference no-default-lib="true" />\n'
+        '/// <reference types="node" />\n/// <reference lib="dom" />\n'
+        '/// <reference no-default-lib="true" />\n'
         f"/** @import * as outside from {json.dumps(str(outside))} */\n"
     ) + entry("ctx.log(fromDisk, Math.abs(ctx.close));")
     issues = runtime.typecheck({f"main.{extension}": text}).issues
@@ -61,8 +62,17 @@ def test_a_type_that_never_finishes_hits_the_time_limit():
         assert runtime.run({"main.js": EMPTY}, onbar.preset(onbar.market.DEFAULT_PRESET)[:5]).status == "ok"
 
 
+def test_code_too_deep_for_the_compiler_is_said_to_be_unchecked(runtime):
+    chain = "".join(f"function h{n}(c) {{ return h{n + 1}(c); }}\n" for n in range(600))
+    (issue,) = runtime.typecheck({"main.js": f"{chain}function h600(c) {{}}\n{entry('h0(ctx);')}"}).issues
+    assert (issue.rule, issue.severity) == ("limit", "warning")
+    assert "nothing was typechecked" in issue.message
+
+
 def test_one_definitions_types_never_reach_another(runtime):
-    widening = "declare global { interface Ctx { extra: number } interface Math { extra: number } var shared: 1 }\n"
+    widening = (
+        "declare global { interface Ctx { extra: number } interface Math { extra: number } var shared: 1 }\n"
+    )
     uses = entry("ctx.log(ctx.extra, Math.extra, shared);")
     assert runtime.typecheck({"main.ts": widening + uses}).issues == []
     assert len(runtime.typecheck({"main.ts": uses}).issues) == 3
@@ -79,7 +89,9 @@ def test_checks_on_several_threads_keep_apart(runtime):
 def test_a_flood_of_errors_is_cut_and_counted(runtime):
     issues = runtime.typecheck({"main.js": entry("ctx.nope;\n" * 250)}).issues
     assert sum(issue.rule == "type" for issue in issues) == 200
-    assert [issue.message for issue in issues if issue.rule == "limit"] == ["50 more type errors are not shown"]
+    assert [issue.message for issue in issues if issue.rule == "limit"] == [
+        "50 more type errors are not shown"
+    ]
 
 
 def test_a_strangers_text_is_short_and_harmless_in_a_message(runtime):

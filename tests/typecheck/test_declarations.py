@@ -20,7 +20,7 @@ SPECS = {
     "MetaSpec": 'meta({ kind: "flow", zzzzzzzz: 1 })',
     "ParamSpec": 'params.declare({ id: "a", type: "number", default: 1, zzzzzzzz: 1 })',
     "EventSpec": 'events.declare({ id: "a", zzzzzzzz: 1 })',
-    "PayloadFieldSpec": 'events.declare({ id: "b", payload: { a: { type: "time", description: "x", zzzzzzzz: 1 } } })',
+    "PayloadFieldSpec": 'events.declare({ id: "b", payload: { a: { zzzzzzzz: 1 } } })',
     "TimeframeSpec": 'timeframes.use({ tf: "1h", zzzzzzzz: 1 })',
     "SessionHours": 'timeframes.use({ tf: "1h", session: { zzzzzzzz: 1 } })',
     "PlainOutputSpec": 'outputs.declare({ id: "a", kind: "line", zzzzzzzz: 1 })',
@@ -43,7 +43,9 @@ class Library:
 
 @pytest.fixture(scope="module")
 def declared():
-    return json.loads(node(HERE / "declared_members.mjs", Path(reference.__file__).with_name("onbar.d.ts")).stdout)
+    return json.loads(
+        node(HERE / "declared_members.mjs", Path(reference.__file__).with_name("onbar.d.ts")).stdout
+    )
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +75,9 @@ def test_every_interface_is_compared(declared, running):
 def test_objects_have_the_declared_members_and_types(declared, running):
     for name, members in running["found"].items():
         expected = declared["interfaces"][name]
-        assert {key: "any" if expected.get(key) == "any" else kind for key, kind in members.items()} == expected, name
+        assert {
+            key: "any" if expected.get(key) == "any" else kind for key, kind in members.items()
+        } == expected, name
 
 
 def test_calls_take_the_declared_options(declared, running):

@@ -26,7 +26,7 @@ def closing(text, start):
 
 
 def uses(text, manifest):
-    """The kind and span of each name to misspell. It reads the text alone, and shares nothing with the checks."""
+    """The kind and span of each name to misspell. It shares no code with the checks."""
     code = COMMENT.sub(lambda found: re.sub(r".", " ", found[0]), text)
     for call in DECLARATION.finditer(code):
         end = closing(code, call.end() - 1)
@@ -65,7 +65,9 @@ def test_no_issue_in_an_example(runtime, example):
 def test_every_mutant_is_caught_at_its_line(runtime, example):
     files = onbar.load(example).files
     escaped, count = [], 0
-    for count, (kind, path, line, misspelled, text) in enumerate(mutants(files, runtime.derive(files).manifest), 1):
+    for count, (kind, path, line, misspelled, text) in enumerate(
+        mutants(files, runtime.derive(files).manifest), 1
+    ):
         silencer = "// @ts-nocheck\n" * (count % 2)
         issues = runtime.typecheck(files | {path: silencer + text}).issues
         place = path, line + count % 2

@@ -14,7 +14,10 @@ _DECLARERS = {"params": "id", "events": "id", "outputs": "id", "indicators": "al
 
 
 def declared_types(
-    linked: Linked, manifest: Manifest | None, dependencies: Mapping[str, Manifest], issues: Iterable[Diagnostic]
+    linked: Linked,
+    manifest: Manifest | None,
+    dependencies: Mapping[str, Manifest],
+    issues: Iterable[Diagnostic],
 ) -> str:
     """What is unknown, because deriving failed or a declaration was not reached, accepts anything."""
     errors = [issue for issue in issues if issue.severity == "error"]
@@ -27,7 +30,9 @@ def declared_types(
         id: _ANY_PAYLOAD if (event.site.path, event.site.line) in faulty else _payload_type(event)
         for id, event in manifest.events.items()
     }
-    handles = {alias: _handle_type(use, dependencies.get(alias)) for alias, use in manifest.dependencies.items()}
+    handles = {
+        alias: _handle_type(use, dependencies.get(alias)) for alias, use in manifest.dependencies.items()
+    }
     parts = {
         "params": dict.fromkeys(written["params"], "any") | params,
         "events": dict.fromkeys(written["events"], _ANY_PAYLOAD) | events,
@@ -48,11 +53,19 @@ def _written_ids(linked: Linked, declarer: str, key: str) -> list[str]:
     for module in linked.modules.values():
         for name in module.scopes.globals.get(declarer, ()):
             call = name.parent.parent if name.parent.type == "MemberExpression" else name
-            if call.type != "CallExpression" or not call.arguments or call.arguments[0].type != "ObjectExpression":
+            if (
+                call.type != "CallExpression"
+                or not call.arguments
+                or call.arguments[0].type != "ObjectExpression"
+            ):
                 continue
             for field in call.arguments[0].properties:
                 is_id = field.type == "Property" and field.key.type == "Identifier" and field.key.name == key
-                if is_id and field.value.type == "Literal" and re.fullmatch(r".{1,200}", str(field.value.value)):
+                if (
+                    is_id
+                    and field.value.type == "Literal"
+                    and re.fullmatch(r".{1,200}", str(field.value.value))
+                ):
                     found.append(str(field.value.value))
     return found
 
@@ -68,7 +81,9 @@ def _param_type(param: Param) -> str:
 
 
 def _payload_type(event: EventDeclaration) -> str:
-    return _object({name: _TYPES[field.type] + " | null" * field.nullable for name, field in event.payload.items()})
+    return _object(
+        {name: _TYPES[field.type] + " | null" * field.nullable for name, field in event.payload.items()}
+    )
 
 
 def _kinds(manifest: Manifest) -> dict[str, str]:

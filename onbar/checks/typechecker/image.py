@@ -47,7 +47,9 @@ _SKIPPED_HEAD = re.compile(rf"function ({'|'.join(_SKIPPED)})\(.*\) {{\n")
 # What the language leaves out, and the files that only list others.
 _UNUSED_LIBRARIES = re.compile(r"\.(intl|sharedmemory|proxy|weakref|full|float16)\.|^lib\.es20\d\d\.d\.ts")
 # Typed arrays are two thirds of what remains, and nothing is lost if they take any member.
-_TYPED_ARRAYS = [f"{kind}Array" for kind in ("Uint8Clamped", "Float16", "Float32", "Float64", "BigInt64", "BigUint64")]
+_TYPED_ARRAYS = [
+    f"{kind}Array" for kind in ("Uint8Clamped", "Float16", "Float32", "Float64", "BigInt64", "BigUint64")
+]
 _TYPED_ARRAYS += [f"{kind}{bits}Array" for kind in ("Int", "Uint") for bits in (8, 16, 32)]
 _UNUSED_DECLARATIONS = re.compile(
     r"^(?:interface (?:\w+(?:\d|Clamped)Array|PromiseConstructor)|declare namespace Intl).*?^}"
@@ -60,7 +62,7 @@ _COMMENT = re.compile(r"^[ \t]*(?:/\*.*?\*/|//[^\n]*)[ \t]*\r?\n", re.MULTILINE 
 @cache
 def typechecker_image() -> Image:
     ours = bundle(_JS / "main.js")
-    used = sorted(set(re.findall(r"\bts\.(\w+)", ours)))
+    used = sorted(set(re.findall(r"\bts\s*\.(\w+)", ours)))
     compiler = f"(() => {{\n{compiler_source()}\nreturn {{ {', '.join(used)} }};\n}})()"
     script = f"((ts, LIBRARY_TEXTS) => {ours})({compiler}, {json.dumps(_libraries())})"
     return Image("typechecker", (_JS / "postpone_collection.js").read_text(encoding="utf-8") + script)
@@ -82,10 +84,16 @@ def compiler_source() -> str:
 
 
 def _libraries() -> dict[str, str]:
-    files = [file for file in vendored("typescript").glob("lib.es*.d.ts") if not _UNUSED_LIBRARIES.search(file.name)]
+    files = [
+        file
+        for file in vendored("typescript").glob("lib.es*.d.ts")
+        if not _UNUSED_LIBRARIES.search(file.name)
+    ]
     texts = {file.name: file.read_text(encoding="utf-8") for file in sorted(files, key=_edition)}
     texts = {name: _UNUSED_DECLARATIONS.sub("", text) for name, text in texts.items()}
-    texts["typed-arrays.d.ts"] = "".join(f"declare var {name}: any; type {name}<T = any> = any;" for name in _TYPED_ARRAYS)
+    texts["typed-arrays.d.ts"] = "".join(
+        f"declare var {name}: any; type {name}<T = any> = any;" for name in _TYPED_ARRAYS
+    )
     texts["onbar.d.ts"] = declarations_file()
     return {name: _COMMENT.sub("", text) for name, text in texts.items()}
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from onbar.checks.typechecker.declared import declared_types
 from onbar.checks.typechecker.image import typechecker_image
 from onbar.core.colors import COLOR_FORMS, COLOR_PATTERN
-from onbar.core.diagnostics import Diagnostic, Position, Severity, did_you_mean
+from onbar.core.diagnostics import Diagnostic, Position, did_you_mean
 from onbar.core.errors import OnbarError
 from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest
@@ -30,7 +30,9 @@ class _Finding(BaseModel):
     path: str
     offset: int = Field(ge=0)
     """In UTF-16 code units."""
-    rule: Literal["type", "emit-undeclared", "emit-label", "output-undeclared", "effect-in-timeframe"] = "type"
+    rule: Literal["type", "emit-undeclared", "emit-label", "output-undeclared", "effect-in-timeframe"] = (
+        "type"
+    )
     message: str
     help: str | None = None
     name: _Name | None = None
@@ -40,7 +42,6 @@ class _Finding(BaseModel):
 class _Reply(BaseModel):
     findings: list[_Finding] = Field([], max_length=200)
     omitted: int = Field(0, ge=0, le=10**9)
-    too_deep: bool = Field(False, alias="tooDeep")
 
 
 class Typechecker:
@@ -59,7 +60,10 @@ class Typechecker:
 
     def _load(self) -> None:
         # Whatever goes wrong here goes wrong again in `check`, which reports it.
-        with suppress(OnbarError), self._sandbox.spawn(typechecker_image(), memory_mb=1, cancel=self._closing):
+        with (
+            suppress(OnbarError),
+            self._sandbox.spawn(typechecker_image(), memory_mb=1, cancel=self._closing),
+        ):
             pass
 
     def close(self) -> None:
@@ -95,8 +99,6 @@ class Typechecker:
             return [self._stopped(start, error.kind)]
         except (ValueError, KeyError, RecursionError):
             return [self._stopped(start, "crash")]
-        if reply.too_deep:
-            return [self._stopped(start, "depth")]
         if reply.omitted:
             message = f"{reply.omitted:,} more type errors are not shown"
             issues.append(Diagnostic.at(start, "limit", message, "fix these first, and check again"))
@@ -107,7 +109,11 @@ class Typechecker:
         sources = {path: module.source for path, module in linked.modules.items()}
         if any(path.endswith(".ts") for path in sources):
             for path, text in linked.definition.files.items():
-                if path not in sources and path.endswith(paths.EXTENSIONS) and len(text) <= self._limits.source_kb << 10:
+                if (
+                    path not in sources
+                    and path.endswith(paths.EXTENSIONS)
+                    and len(text) <= self._limits.source_kb << 10
+                ):
                     sources[path] = Source(path, text)
         return sources
 
@@ -117,17 +123,24 @@ class Typechecker:
         memory_mb = 128 + self._limits.source_kb // 2
         with self._sandbox.spawn(typechecker_image(), memory_mb=memory_mb, cancel=cancel) as worker:
             deadline = time.monotonic() + seconds
-            return worker.call("check", request, seconds=seconds, max_bytes=_MAX_REPLY_BYTES, deadline=deadline)
+            return worker.call(
+                "check", request, seconds=seconds, max_bytes=_MAX_REPLY_BYTES, deadline=deadline
+            )
 
     def _stopped(self, place: Position, kind: str) -> Diagnostic:
-        message = {
-            "timeout": f"typechecking took over {self._limits.typecheck_seconds:g} s (Limits.typecheck_seconds)",
-            "memory": "the typechecker ran out of memory, which it is given by Limits.source_kb",
-            "depth": "nothing was typechecked: the code or its types are nested too deeply",
-        }.get(kind, "the typechecker crashed on this definition")
-        # The stack is no limit that a host sets, and correct code can fill it.
-        severity: Severity = "warning" if kind == "depth" else "error"
-        return Diagnostic.at(place, "limit", message, "simplify recursive types and very long code", severity)
+        simplify = "simplify recursive types and very long code"
+        if kind == "timeout":
+            seconds = self._limits.typecheck_seconds
+            message = f"typechecking took over {seconds:g} s (Limits.typecheck_seconds)"
+            return Diagnostic.at(place, "limit", message, simplify)
+        if kind == "memory":
+            message = "the typechecker ran out of memory, which it is given by Limits.source_kb"
+            return Diagnostic.at(place, "limit", message, simplify)
+        if kind == "crash":
+            return Diagnostic.at(place, "limit", "the typechecker's process crashed", "try again")
+        # The compiler threw, as it does when its stack is full. Correct code can do that, and may still run.
+        message = "nothing was typechecked: the code or its types are too deep for the compiler"
+        return Diagnostic.at(place, "limit", message, simplify, "warning")
 
 
 def _diagnostic(finding: _Finding, source: Source) -> Diagnostic:

@@ -20,7 +20,9 @@ def register(app: typer.Typer) -> None:
 
 
 def new(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The folder to make. It may exist, if it is empty.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="The folder to make. It may exist, if it is empty.")
+    ],
     as_json: JsonOption = False,
 ) -> None:
     """Start a definition that runs, with the declarations that an editor needs."""

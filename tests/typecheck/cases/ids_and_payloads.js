@@ -44,6 +44,8 @@ export function onBar(ctx) {
   ctx.emit("ping", { label: "x", payload: {} });
   ctx.emit("ping", { label: "x", payload: { extra: 1 } }); // expect: has no field "extra" | events.declare
   ctx.emit("or_break", { label: "x" }); // expect: lacks "payload" | session, level, rsi
+  ctx.emit("or_break", { label: "x", payload: null }); // expect: lacks "session", "level", "rsi"
+  ctx.emit("constructor", { label: "x" }); // expect: "constructor" is not declared
   ctx.emit("or_break", { label: "x", payload, level: 1 }); // expect: move it into payload
   ctx.emit("or_break", { label: "x", payload: { session: "x", rsi: 1 } }); // expect: lacks "level" | a number
   ctx.emit("or_break", { label: "x", payload: { ...payload, more: 1 } }); // expect: has no field "more"

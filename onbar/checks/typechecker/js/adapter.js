@@ -24,8 +24,10 @@ export function adapted(usual, inference) {
       const [signature] = signatures;
       const isPlain = signatures.length === 1 && ts.isCallExpression(call);
       const isOurs = isPlain && isInLanguage(signature.declaration);
-      const needsArguments = signature?.typeParameters && !(isOurs && signature.declaration?.type?.kind === ts.SyntaxKind.BooleanKeyword);
-      if (!isPlain || needsArguments || !(isOurs || ts.isInJSFile(call))) return usual.resolveCall(call, signatures, ...rest);
+      const needsArguments =
+        signature?.typeParameters && !(isOurs && signature.declaration?.type?.kind === ts.SyntaxKind.BooleanKeyword);
+      if (!isPlain || needsArguments || !(isOurs || ts.isInJSFile(call)))
+        return usual.resolveCall(call, signatures, ...rest);
       usual.checkNodeDeferred(call);
       return signature;
     },
@@ -38,8 +40,12 @@ export function adapted(usual, inference) {
       const name = ts.isPropertyAccessExpression(reference) && reference.pos >= 0 ? reference.name : reference;
       const isPlain = ts.isIdentifier(name) && !inference()?.names.narrowed.has(name.text);
       // The type of `this.x` in a constructor is found by this very walk.
-      const isOwnField = name !== reference && /** @type {any} */ (reference).expression.kind === ts.SyntaxKind.ThisKeyword;
-      const canSkip = isPlain && !isOwnField && (ts.isInJSFile(reference) || (!(declared.flags & ts.TypeFlags.Union) && isLanguageType(declared)));
+      const isOwnField =
+        name !== reference && /** @type {any} */ (reference).expression.kind === ts.SyntaxKind.ThisKeyword;
+      const canSkip =
+        isPlain &&
+        !isOwnField &&
+        (ts.isInJSFile(reference) || (!(declared.flags & ts.TypeFlags.Union) && isLanguageType(declared)));
       return canSkip ? declared : usual.getFlowTypeOfReference(reference, declared, ...rest);
     },
   };

@@ -1,5 +1,16 @@
 // Checks the arguments of each call to the language, and what onBar returns.
-import { alternatives, described, isAny, isInLanguage, listed, literalsOf, memberNames, ownerName, typeNamed, writtenType } from "./language.js";
+import {
+  alternatives,
+  described,
+  isAny,
+  isInLanguage,
+  listed,
+  literalsOf,
+  memberNames,
+  ownerName,
+  typeNamed,
+  writtenType,
+} from "./language.js";
 import { nameText, quoted, returnedBy, textOf, unwrapped } from "./syntax.js";
 
 /** @typedef {import("./values.js").Slot} Slot @typedef {import("./origins.js").Origin} Origin */
@@ -23,7 +34,9 @@ export class Calls {
   /** The language's function that a call calls, if it is one. @param {import("typescript").CallExpression} call */
   signatureOf(call) {
     const [callee] = alternatives(this.checker.getTypeAtLocation(call.expression));
-    const [signature] = isInLanguage(callee.symbol?.declarations?.[0]) ? this.checker.getSignaturesOfType(callee, ts.SignatureKind.Call) : [];
+    const [signature] = isInLanguage(callee.symbol?.declarations?.[0])
+      ? this.checker.getSignaturesOfType(callee, ts.SignatureKind.Call)
+      : [];
     return /** @type {import("typescript").Signature | undefined} */ (signature);
   }
 
@@ -34,7 +47,8 @@ export class Calls {
     const declaration = /** @type {FunctionSyntax | undefined} */ (signature?.declaration);
     const owner = declaration && ownerName(declaration);
     // Declarations have been run, and the runtime has checked their real values.
-    if (!signature || !declaration || !owner || owner.endsWith("Declarer") || call.arguments.some(ts.isSpreadElement)) return [];
+    if (!signature || !declaration || !owner || owner.endsWith("Declarer") || call.arguments.some(ts.isSpreadElement))
+      return [];
     const { parameters } = declaration;
     if (parameters.some((parameter) => parameter.dotDotDotToken)) return [];
     const callee = textOf(call.expression);
@@ -56,14 +70,19 @@ export class Calls {
     const range = least === slots.length ? `${least}` : `${least} or ${slots.length}`;
     const message = `${callee} takes ${range} ${range === "1" ? "argument" : "arguments"}, not ${count}`;
     const rule = slots[1]?.members?.payload && count < least ? "emit-label" : undefined;
-    return [...findings, { node: call.arguments[slots.length] ?? call, rule, message, help: `write ${callee}(${shapes.join(", ")})` }];
+    return [
+      ...findings,
+      { node: call.arguments[slots.length] ?? call, rule, message, help: `write ${callee}(${shapes.join(", ")})` },
+    ];
   }
 
   /** @param {Slot} slot @param {import("typescript").ParameterDeclaration} parameter */
   #shapeOf({ type }, parameter) {
     const optional = (/** @type {unknown} */ flag) => (flag ? "?" : "");
     const isOptions = type.flags & ts.TypeFlags.Object && !this.checker.isArrayType(type);
-    const members = this.checker.getPropertiesOfType(type).map(({ name, flags }) => name + optional(flags & ts.SymbolFlags.Optional));
+    const members = this.checker
+      .getPropertiesOfType(type)
+      .map(({ name, flags }) => name + optional(flags & ts.SymbolFlags.Optional));
     return (isOptions ? `{ ${members.join(", ")} }` : nameText(parameter.name)) + optional(parameter.questionToken);
   }
 
@@ -76,11 +95,17 @@ export class Calls {
     } else if (owner === "FlowHandle") {
       const known = literalsOf(this.checker.getBaseConstraintOfType(slots[0].type) ?? slots[0].type);
       const help = known.length ? `its events are ${listed(known)}` : "it declares no events";
-      slots[0].unknownLiteral = (name, { node }) => [{ node, name, known, help, message: `${textOf(receiver)} has no event ${quoted(name)}` }];
+      slots[0].unknownLiteral = (name, { node }) => [
+        { node, name, known, help, message: `${textOf(receiver)} has no event ${quoted(name)}` },
+      ];
     } else if (owner === "Outputs" || owner === "IndicatorHandle") {
       /** @type {Slot["unknownLiteral"]} */
-      const unknownLiteral = (text, origin) => this.#unknownOutput(text, origin, method, owner === "Outputs" ? undefined : receiver);
-      Object.assign(slots[0], method === "lifecycle" ? { members: { outputId: { unknownLiteral } } } : { unknownLiteral });
+      const unknownLiteral = (text, origin) =>
+        this.#unknownOutput(text, origin, method, owner === "Outputs" ? undefined : receiver);
+      Object.assign(
+        slots[0],
+        method === "lifecycle" ? { members: { outputId: { unknownLiteral } } } : { unknownLiteral },
+      );
     }
   }
 
@@ -90,11 +115,19 @@ export class Calls {
     const payloads = typeNamed(checker, "Payloads");
     const given = id ? this.values.origins.of({ node: id }).map(({ node }) => checker.getTypeAtLocation(node)) : [];
     const certain = given.length > 0 && given.every((type) => literalsOf(type).length);
-    const ids = [...new Set(certain ? given.flatMap(literalsOf) : memberNames(checker, payloads))];
+    const ids = memberNames(checker, payloads).filter(
+      (each) => !certain || given.some((type) => literalsOf(type).includes(each)),
+    );
     const types = ids.flatMap((each) => checker.getTypeOfPropertyOfType(payloads, each) ?? []);
-    if (!types.length || types.some((type) => checker.getIndexInfosOfType(type).length)) return { type: checker.getAnyType() };
+    if (!types.length || types.some((type) => checker.getIndexInfosOfType(type).length))
+      return { type: checker.getAnyType() };
     const what = ids.length === 1 ? `the payload of ${quoted(ids[0])}` : "the payload";
-    return { type: checker.getUnionType(types), what, isPayload: true, refusesNull: types.every((type) => memberNames(checker, type).length) };
+    return {
+      type: checker.getUnionType(types),
+      what,
+      isPayload: true,
+      isRequired: types.every((type) => memberNames(checker, type).length),
+    };
   }
 
   /** @param {string} name @param {Origin} origin @param {Slot} slot @returns {Finding[]} */
@@ -117,18 +150,43 @@ export class Calls {
     if (kind) {
       const message = `the output ${quoted(name)} is ${withArticle(kind)}, but ${method}(…) takes ${withArticle(taken.join(" or "))}`;
       const reader = Object.keys(KINDS_TAKEN).findLast((each) => KINDS_TAKEN[each].includes(kind));
-      if (handle) return [{ node, message, help: reader ? `read it with ${reader}(…)` : "only lines, histograms, hlines and ranges can be read" }];
-      return [{ node, rule, message, help: `${taken.length > 1 ? "declare" : `call ${kind}(…), or declare`} it with kind: "${taken[0]}"` }];
+      if (handle)
+        return [
+          {
+            node,
+            message,
+            help: reader ? `read it with ${reader}(…)` : "only lines, histograms, hlines and ranges can be read",
+          },
+        ];
+      return [
+        {
+          node,
+          rule,
+          message,
+          help: `${taken.length > 1 ? "declare" : `call ${kind}(…), or declare`} it with kind: "${taken[0]}"`,
+        },
+      ];
     }
     const outputs = listed(all.map((id) => `${id} (${kindOf(id) ?? "not always declared"})`));
-    if (handle) return [{ node, name, known: all, message: `${textOf(handle)} has no output ${quoted(name)}`, help: `its outputs are ${outputs || "none"}` }];
+    if (handle)
+      return [
+        {
+          node,
+          name,
+          known: all,
+          message: `${textOf(handle)} has no output ${quoted(name)}`,
+          help: `its outputs are ${outputs || "none"}`,
+        },
+      ];
     const help = `declare it with outputs.declare({ id: ${quoted(name)}, kind: "${taken[0]}" })${outputs && `; the outputs are ${outputs}`}`;
     return [{ node, rule, name, known: all, message: `the output ${quoted(name)} is not declared`, help }];
   }
 
   /** @param {Expression} handle */
   #kindsOfHandle(handle) {
-    const type = /** @type {import("typescript").TypeReference} */ (alternatives(this.checker.getTypeAtLocation(handle))[0]);
+    const type = /** @type {import("typescript").TypeReference} */ (
+      alternatives(this.checker.getTypeAtLocation(handle))[0]
+    );
     return (type.target && this.checker.getTypeArguments(type)[0]) ?? this.checker.getNeverType();
   }
 
@@ -138,12 +196,18 @@ export class Calls {
     const fn = onBar && ts.isVariableDeclaration(onBar) && onBar.initializer ? unwrapped(onBar.initializer) : onBar;
     const series = typeNamed(checker, "SeriesValues");
     if (!fn || !ts.isFunctionLike(fn) || isAny(series) || checker.getIndexInfosOfType(series).length) return [];
-    const literals = returnedBy(fn).flatMap((node) => this.values.origins.of({ node })).filter(({ node }) => ts.isObjectLiteralExpression(node));
+    const literals = returnedBy(fn)
+      .flatMap((node) => this.values.origins.of({ node }))
+      .filter(({ node }) => ts.isObjectLiteralExpression(node));
     return literals.flatMap((origin) =>
       this.values.check(origin, { type: series, what: "what onBar returns" }).map((finding) => {
         const isKey = finding.name !== undefined && /** @type {any} */ (finding.node.parent).name === finding.node;
-        const [unknown] = isKey ? this.#unknownOutput(finding.name ?? "", { node: /** @type {any} */ (finding.node) }, "value", undefined) : [];
-        return unknown ? { ...unknown, message: unknown.message.replace("value(…) takes", "onBar can return only") } : finding;
+        const [unknown] = isKey
+          ? this.#unknownOutput(finding.name ?? "", { node: /** @type {any} */ (finding.node) }, "value", undefined)
+          : [];
+        return unknown
+          ? { ...unknown, message: unknown.message.replace("value(…) takes", "onBar can return only") }
+          : finding;
       }),
     );
   }
@@ -151,12 +215,25 @@ export class Calls {
   /** A comparison with a value that the other side never has. @param {Expression} subject @param {Expression} literal @returns {Finding[]} */
   checkComparison(subject, literal) {
     const { checker } = this;
-    if (!ts.isLiteralExpression(literal) && literal.kind !== ts.SyntaxKind.TrueKeyword && literal.kind !== ts.SyntaxKind.FalseKeyword) return [];
+    if (
+      !ts.isLiteralExpression(literal) &&
+      literal.kind !== ts.SyntaxKind.TrueKeyword &&
+      literal.kind !== ts.SyntaxKind.FalseKeyword
+    )
+      return [];
     // The declared type, since an earlier test may have narrowed it to where a correct value looks impossible.
     const type = this.#declaredTypeOf(unwrapped(subject));
     if (!type || !this.values.check({ node: literal }, { type, what: "" }).length) return [];
     const message = `${textOf(subject)} is never ${textOf(literal)}: it is ${described(checker, type)}`;
-    return [{ node: literal, message, name: nameText(literal), known: literalsOf(type), help: "compare it with a value that it can have" }];
+    return [
+      {
+        node: literal,
+        message,
+        name: nameText(literal),
+        known: literalsOf(type),
+        help: "compare it with a value that it can have",
+      },
+    ];
   }
 
   /** Of a member of the language, or a constant that holds one. @param {Expression} node @returns {Type | undefined} */
@@ -168,10 +245,18 @@ export class Calls {
     }
     if (ts.isCallExpression(node)) return this.signatureOf(node) && checker.getTypeAtLocation(node);
     const variable = this.names.declarationOf(node);
-    if (variable && ts.isBindingElement(variable) && !variable.initializer && isInLanguage(checker.getTypeAtLocation(variable.parent).symbol?.declarations?.[0])) {
+    if (
+      variable &&
+      ts.isBindingElement(variable) &&
+      !variable.initializer &&
+      isInLanguage(checker.getTypeAtLocation(variable.parent).symbol?.declarations?.[0])
+    ) {
       return checker.getTypeAtLocation(variable.name);
     }
-    const isConstant = variable && ts.isVariableDeclaration(variable) && ts.isVarConst(variable) && variable.initializer;
-    return isConstant && !ts.isIdentifier(unwrapped(isConstant)) ? this.#declaredTypeOf(unwrapped(isConstant)) : undefined;
+    const isConstant =
+      variable && ts.isVariableDeclaration(variable) && ts.isVarConst(variable) && variable.initializer;
+    return isConstant && !ts.isIdentifier(unwrapped(isConstant))
+      ? this.#declaredTypeOf(unwrapped(isConstant))
+      : undefined;
   }
 }

@@ -1,6 +1,16 @@
 // What a variable or a parameter may be given, found by following a function to where it is called.
 import { remembering } from "./remembering.js";
-import { accessOf, accessOn, calleeName, isCalled, isVariable, nameText, unwrapped, valueIn, wrapped } from "./syntax.js";
+import {
+  accessOf,
+  accessOn,
+  calleeName,
+  isCalled,
+  isVariable,
+  nameText,
+  unwrapped,
+  valueIn,
+  wrapped,
+} from "./syntax.js";
 
 /**
  * An expression, an element of one, a type of the language by name, or, with none of these, something unknown.
@@ -18,7 +28,9 @@ function elementParameters(method) {
 }
 
 /** @param {...(string | undefined)} typeNames @returns {Call} */
-const callWithTypes = (...typeNames) => (index) => ({ typeName: typeNames[index] });
+const callWithTypes =
+  (...typeNames) =>
+  (index) => ({ typeName: typeNames[index] });
 
 /** @param {readonly Expression[]} values @returns {Call} */
 const callWithValues = (values) => (index) =>
@@ -31,7 +43,8 @@ function handlerCall(name, owner) {
   const given = valueIn(owner, "kind");
   const kind = given && ts.isStringLiteralLike(given) ? given.text : undefined;
   if (name === "onBar" && has("tf")) return callWithTypes("TimeframeCtx");
-  if (name === "invalidateWhen" && has("mode")) return callWithTypes("Ctx", kind && { hline: "HlineItem", range: "RangeItem" }[kind]);
+  if (name === "invalidateWhen" && has("mode"))
+    return callWithTypes("Ctx", kind && { hline: "HlineItem", range: "RangeItem" }[kind]);
   if (kind !== "layer" && !(has("layout") && has("paint"))) return undefined;
   if (name === "layout") return callWithTypes("View");
   return name === "paint" ? callWithTypes("Graphics", undefined, "View") : undefined;
@@ -52,18 +65,20 @@ export class Flow {
   /** @type {(variable: Variable) => Source[]} */
   sourcesOf = remembering((variable) => {
     const given = this.#given(variable);
-    const isAlwaysGiven = ts.isParameter(variable) && given.length > 0 && given.length === this.#callsOf(variable.parent).length;
+    const isAlwaysGiven =
+      ts.isParameter(variable) && given.length > 0 && given.length === this.#callsOf(variable.parent).length;
     const initial = variable.initializer && !isAlwaysGiven ? [{ value: variable.initializer }] : [];
     return [...given, ...initial, ...this.assignedTo(variable)];
   });
 
-  /** What it is set to after its declaration. `x += 1` is left out. @param {Variable} variable @returns {Source[]} */
+  /** What it is set to after its declaration. `x++` and `x *= 2` keep a number a number. @param {Variable} variable @returns {Source[]} */
   assignedTo(variable) {
     if (ts.isVariableDeclaration(variable) && ts.isVarConst(variable)) return [];
     return this.names.referencesTo(variable).flatMap((reference) => {
       if (!ts.isAssignmentTarget(reference)) return [];
       const { parent } = wrapped(reference);
-      if (!ts.isBinaryExpression(parent)) return ts.isPrefixUnaryExpression(parent) || ts.isPostfixUnaryExpression(parent) ? [] : UNKNOWN;
+      if (!ts.isBinaryExpression(parent))
+        return ts.isPrefixUnaryExpression(parent) || ts.isPostfixUnaryExpression(parent) ? [] : UNKNOWN;
       return REPLACING.has(parent.operatorToken.kind) ? { value: parent.right } : [];
     });
   }
@@ -83,7 +98,8 @@ export class Flow {
     const key = ts.isObjectBindingPattern(variable.parent) && nameText(variable.propertyName ?? variable.name);
     return this.sourcesOf(variable.parent.parent).flatMap(({ value }) => {
       const literal = value && unwrapped(value);
-      if (!key || !literal || !ts.isObjectLiteralExpression(literal) || literal.properties.some(ts.isSpreadAssignment)) return UNKNOWN;
+      if (!key || !literal || !ts.isObjectLiteralExpression(literal) || literal.properties.some(ts.isSpreadAssignment))
+        return UNKNOWN;
       const given = valueIn(literal, key);
       return given ? { value: given } : [];
     });
@@ -106,21 +122,33 @@ export class Flow {
   /** Where a function goes from a declaration or an expression that holds it. @param {Syntax} holder @returns {(Call | Syntax)[]} */
   #follow(holder) {
     if (ts.isMethodDeclaration(holder)) return this.#followProperty(holder.name, holder.parent);
-    if (isVariable(holder) || ts.isFunctionDeclaration(holder) || ts.isClassDeclaration(holder) || ts.isExportAssignment(holder)) {
+    if (
+      isVariable(holder) ||
+      ts.isFunctionDeclaration(holder) ||
+      ts.isClassDeclaration(holder) ||
+      ts.isExportAssignment(holder)
+    ) {
       return [...(holder === this.onBar ? [callWithTypes("Ctx")] : []), ...this.names.referencesTo(holder)];
     }
     const node = wrapped(holder);
     const { parent } = node;
     if (ts.isCallExpression(parent) || ts.isNewExpression(parent)) {
-      return parent.expression === node ? [callWithValues(parent.arguments ?? [])] : [this.#followArgument(parent, node)];
+      return parent.expression === node
+        ? [callWithValues(parent.arguments ?? [])]
+        : [this.#followArgument(parent, node)];
     }
     if (ts.isExportAssignment(parent) || (isVariable(parent) && ts.isIdentifier(parent.name))) return [parent];
-    if (ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent) || ts.isPropertyDeclaration(parent)) {
+    if (
+      ts.isPropertyAssignment(parent) ||
+      ts.isShorthandPropertyAssignment(parent) ||
+      ts.isPropertyDeclaration(parent)
+    ) {
       return this.#followProperty(parent.name, parent.parent);
     }
     if (ts.isConditionalExpression(parent)) return [parent];
     const access = accessOn(node);
-    if (access?.name.text === "call" && ts.isCallExpression(access.parent)) return [callWithValues(access.parent.arguments.slice(1))];
+    if (access?.name.text === "call" && ts.isCallExpression(access.parent))
+      return [callWithValues(access.parent.arguments.slice(1))];
     return [() => UNKNOWN];
   }
 
@@ -147,12 +175,16 @@ export class Flow {
       if (!isCalled(access)) return !ts.isAssignmentTarget(access);
       const member = checker.getPropertyOfType(checker.getTypeAtLocation(access.expression), name);
       // Another class's method may be one that this overrides.
-      return !member?.declarations || member.declarations.some(({ parent }) => parent === owner || (ts.isClassLike(owner) && owner.heritageClauses));
+      return (
+        !member?.declarations ||
+        member.declarations.some(({ parent }) => parent === owner || (ts.isClassLike(owner) && owner.heritageClauses))
+      );
     });
   }
 }
 
 const REPLACING = new Set([
+  ts.SyntaxKind.PlusEqualsToken,
   ts.SyntaxKind.EqualsToken,
   ts.SyntaxKind.QuestionQuestionEqualsToken,
   ts.SyntaxKind.BarBarEqualsToken,

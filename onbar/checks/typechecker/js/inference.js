@@ -8,7 +8,17 @@ import { accessOn, isNothing, isVariable, nameText, unwrapped } from "./syntax.j
 
 const CTX_NAMES = /^_?(ctx|context)$/;
 const CTX_TYPES = ["Ctx", "TimeframeCtx", "View"];
-const TELLING_MEMBERS = new Set(["emit", "outputs", "params", "accum", "ta", "deps", "session", "barIndex", "localTime"]);
+const TELLING_MEMBERS = new Set([
+  "emit",
+  "outputs",
+  "params",
+  "accum",
+  "ta",
+  "deps",
+  "session",
+  "barIndex",
+  "localTime",
+]);
 const GROWING_METHODS = new Set(["push", "unshift", "splice", "fill"]);
 
 export class Inference {
@@ -21,7 +31,8 @@ export class Inference {
 
   /** @param {Syntax} declaration @param {() => Type | undefined} usual What the compiler would have said. */
   typeOfVariable(declaration, usual) {
-    if (ts.isPropertyDeclaration(declaration) && !declaration.type && !ts.isInJSFile(declaration)) return this.#typeOfField(declaration) ?? usual();
+    if (ts.isPropertyDeclaration(declaration) && !declaration.type && !ts.isInJSFile(declaration))
+      return this.#typeOfField(declaration) ?? usual();
     if (!isVariable(declaration) || !isAuthors(declaration) || isAnnotated(declaration)) return usual();
     if (ts.isParameter(declaration)) return this.#typeOfParameter(declaration, usual);
     const loose = ts.isInJSFile(declaration);
@@ -45,7 +56,8 @@ export class Inference {
 
   /** @param {import("typescript").PropertyAccessExpression} access @param {Type} usual @param {import("typescript").Symbol | undefined} member */
   typeOfProperty(access, usual, member) {
-    const changes = this.names.written.has(access.name.text) && ts.isInJSFile(access) && isAuthors(member?.valueDeclaration);
+    const changes =
+      this.names.written.has(access.name.text) && ts.isInJSFile(access) && isAuthors(member?.valueDeclaration);
     return changes && !this.#isLanguageValue(usual) ? this.checker.getAnyType() : usual;
   }
 
@@ -63,7 +75,9 @@ export class Inference {
       const isOurs = field.parent.pos <= parent.pos && parent.end <= field.parent.end && ts.isAssignmentTarget(parent);
       return isOurs && ts.isBinaryExpression(parent.parent) ? this.#typeOfSource({ value: parent.parent.right }) : [];
     });
-    return !field.initializer && types.length && types.every((type) => this.#isLanguageValue(type)) ? this.checker.getUnionType(types) : undefined;
+    return !field.initializer && types.length && types.every((type) => this.#isLanguageValue(type))
+      ? this.checker.getUnionType(types)
+      : undefined;
   }
 
   /** @type {(variable: Variable) => Type | undefined} */
@@ -86,7 +100,10 @@ export class Inference {
       if (!sources.length && each !== variable) types.push(this.checker.getAnyType());
       for (const source of sources) {
         const passed = source.value && this.names.declarationOf(unwrapped(source.value));
-        const type = passed && ts.isParameter(passed) && !isAnnotated(passed) ? void variables.add(passed) : this.#typeOfSource(source);
+        const type =
+          passed && ts.isParameter(passed) && !isAnnotated(passed)
+            ? void variables.add(passed)
+            : this.#typeOfSource(source);
         if (type && !isNullish(type)) types.push(type);
         // Nothing that follows could make it one of the language's.
         if (type && !isNullish(type) && !isAny(type) && !this.#isLanguageValue(type)) return types;
@@ -99,7 +116,8 @@ export class Inference {
   #typeOfSource({ value, elementOf, typeName }) {
     const { checker } = this;
     if (typeName) return typeNamed(checker, typeName);
-    if (elementOf) return checker.getElementTypeOfArrayType(checker.getTypeAtLocation(elementOf)) ?? checker.getAnyType();
+    if (elementOf)
+      return checker.getElementTypeOfArrayType(checker.getTypeAtLocation(elementOf)) ?? checker.getAnyType();
     if (!value) return checker.getAnyType();
     const node = unwrapped(value);
     if (isNothing(node)) return checker.getNullType();
@@ -119,19 +137,32 @@ export class Inference {
       ? variable.name.elements.flatMap((element) => nameText(element.propertyName ?? element.name) ?? [])
       : names.referencesTo(variable).flatMap((reference) => accessOn(reference)?.name.text ?? []);
     const telling = used.some((name) => TELLING_MEMBERS.has(name) && !names.isOwnProperty(name));
-    if (!named && !telling) return undefined;
+    const sources = this.flow.sourcesOf(variable);
+    if (!named && (!telling || sources.some((source) => source.elementOf))) return undefined;
     const lacking = (/** @type {Type} */ type) => used.filter((name) => !checker.getPropertyOfType(type, name));
-    const best = CTX_TYPES.map((name) => typeNamed(checker, name)).reduce((a, b) => (lacking(b).length < lacking(a).length ? b : a));
+    const best = CTX_TYPES.map((name) => typeNamed(checker, name)).reduce((a, b) =>
+      lacking(b).length < lacking(a).length ? b : a,
+    );
     if (lacking(best).some((name) => names.isOwnProperty(name))) return undefined;
+    // The name alone is not enough against a caller that passes who knows what.
+    if (
+      !seen.length &&
+      lacking(best).length === used.length &&
+      sources.some((source) => source.value ?? source.elementOf)
+    )
+      return undefined;
     // Under another name, an event's `payload.session` or a saved `state.params` must not pass for ctx.
-    if (!named && !seen.length && !used.some((name) => name !== "session" && TELLING_MEMBERS.has(name))) return undefined;
+    if (!named && !seen.length && !used.some((name) => name !== "session" && TELLING_MEMBERS.has(name)))
+      return undefined;
     return seen.length ? checker.getUnionType(seen) : best;
   }
 
   /** A number that is only ever replaced by numbers stays one. @param {Variable} variable */
   #onePrimitive(variable) {
     const { checker } = this;
-    const types = this.flow.sourcesOf(variable).map((source) => checker.getBaseTypeOfLiteralType(this.#typeOfSource(source)));
+    const types = this.flow
+      .sourcesOf(variable)
+      .map((source) => checker.getBaseTypeOfLiteralType(this.#typeOfSource(source)));
     const [first, ...rest] = types.filter((type) => !isNullish(type));
     const primitive = first?.flags & (ts.TypeFlags.Number | ts.TypeFlags.String | ts.TypeFlags.Boolean);
     return primitive && rest.every((type) => type === first) ? first : undefined;
@@ -141,7 +172,9 @@ export class Inference {
   #grows(variable) {
     return this.names.referencesTo(variable).some((reference) => {
       const { parent } = reference;
-      return ts.isElementAccessExpression(parent) ? ts.isAssignmentTarget(parent) : GROWING_METHODS.has(accessOn(reference)?.name.text ?? "");
+      return ts.isElementAccessExpression(parent)
+        ? ts.isAssignmentTarget(parent)
+        : GROWING_METHODS.has(accessOn(reference)?.name.text ?? "");
     });
   }
 

@@ -9,19 +9,22 @@ export function isInLanguage(declaration) {
 }
 
 /** @param {Syntax | undefined} declaration */
-export const isAuthors = (declaration) => !!declaration && ts.getSourceFileOfNode(declaration).fileName.startsWith(AUTHOR_FOLDER);
+export const isAuthors = (declaration) =>
+  !!declaration && ts.getSourceFileOfNode(declaration).fileName.startsWith(AUTHOR_FOLDER);
 
 /** @param {Type} type */
 export const isAny = (type) => (type.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown)) !== 0;
 
 /** @param {Type} type */
-export const isNullish = (type) => (type.flags & (ts.TypeFlags.Null | ts.TypeFlags.Undefined | ts.TypeFlags.Never)) !== 0;
+export const isNullish = (type) =>
+  (type.flags & (ts.TypeFlags.Null | ts.TypeFlags.Undefined | ts.TypeFlags.Never)) !== 0;
 
 /** @param {Type} type @returns {readonly Type[]} */
 export const alternatives = (type) => (type.flags & ts.TypeFlags.Union ? /** @type {any} */ (type).types : [type]);
 
 /** The one string that a type allows. @param {Type} type @returns {string | undefined} */
-export const stringOf = (type) => (type.flags & ts.TypeFlags.StringLiteral ? /** @type {any} */ (type).value : undefined);
+export const stringOf = (type) =>
+  type.flags & ts.TypeFlags.StringLiteral ? /** @type {any} */ (type).value : undefined;
 
 /** An object or a function that the language hands out. @param {Type} type @returns {boolean} */
 export function isLanguageType(type) {
@@ -66,9 +69,11 @@ export function categoryOf(checker, type) {
 /** In plain words: `a number`, `"day" or "week"`, `an object { time, price }`. @param {Checker} checker @param {Type} type */
 export function described(checker, type) {
   const words = alternatives(type).map((each) => {
-    if (each.flags & ts.TypeFlags.StringOrNumberLiteral) return clipped(JSON.stringify(/** @type {any} */ (each).value));
+    if (each.flags & ts.TypeFlags.StringOrNumberLiteral)
+      return clipped(JSON.stringify(/** @type {any} */ (each).value));
     const category = categoryOf(checker, each);
-    if (category !== "object") return category ? `${category === "array" ? "an" : "a"} ${category}` : checker.typeToString(each);
+    if (category !== "object")
+      return category ? `${category === "array" ? "an" : "a"} ${category}` : checker.typeToString(each);
     return isLanguageType(each) ? `an object { ${listed(memberNames(checker, each))} }` : "an object";
   });
   return [...new Set(words)].slice(0, MOST_LISTED).join(" or ");

@@ -30,7 +30,9 @@ function findingsIn(request) {
   const calls = new Calls(new Values(new Origins(flow), request));
   const members = new Members(calls);
   const verdicts = new Verdicts(members);
-  const compilers = files.flatMap((file) => checker.getDiagnostics(file).flatMap((diagnostic) => verdicts.of(diagnostic, file)));
+  const compilers = files.flatMap((file) =>
+    checker.getDiagnostics(file).flatMap((diagnostic) => verdicts.of(diagnostic, file)),
+  );
   return [
     ...names.calls.flatMap((call) => (isMathCall(call) ? members.notNumbers(call.arguments) : calls.check(call))),
     ...names.elementAccesses.flatMap((access) => members.checkElement(access)),
@@ -50,16 +52,13 @@ function replyTo(request) {
   }));
   // One mistake can be reached from several calls. The first finding at a place is the one kept.
   const distinct = new Map(findings.reverse().map((finding) => [`${finding.path}:${finding.offset}`, finding]));
-  const ordered = [...distinct.values()].sort((a, b) => (a.path === b.path ? a.offset - b.offset : a.path < b.path ? -1 : 1));
+  const ordered = [...distinct.values()].sort((a, b) =>
+    a.path === b.path ? a.offset - b.offset : a.path < b.path ? -1 : 1,
+  );
   return { findings: ordered.slice(0, MOST_FINDINGS), omitted: Math.max(0, ordered.length - MOST_FINDINGS) };
 }
 
 /** @param {string} _operation @param {string} argument */
 export function main(_operation, argument) {
-  try {
-    return JSON.stringify(replyTo(JSON.parse(argument)));
-  } catch (error) {
-    if (error instanceof RangeError && /stack/.test(error.message)) return JSON.stringify({ tooDeep: true });
-    throw error;
-  }
+  return JSON.stringify(replyTo(JSON.parse(argument)));
 }

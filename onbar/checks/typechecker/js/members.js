@@ -1,14 +1,37 @@
 // Decides whether a member that a type lacks is a mistake, and words the repair.
-import { alternatives, categoryOf, described, isAny, isAuthors, isInLanguage, isLanguageType, isNullish, languageName, listed, memberNames, stringOf, typeNamed } from "./language.js";
+import {
+  alternatives,
+  categoryOf,
+  described,
+  isAny,
+  isAuthors,
+  isInLanguage,
+  isLanguageType,
+  isNullish,
+  languageName,
+  listed,
+  memberNames,
+  stringOf,
+  typeNamed,
+} from "./language.js";
 import { isCalled, isTested, mayBeAbsent, quoted, textOf, unwrapped } from "./syntax.js";
 
 /** The runtime's own objects. Unlike a bar or a pivot, no object of the author's is ever taken for one. */
-const SERVICES = new Set("Ctx TimeframeCtx TimeframeHandle Ta Outputs Graphics View Streams Logger IndicatorHandle FlowHandle DeclaredParams DeclaredDependencies".split(" "));
+const SERVICES = new Set(
+  "Ctx TimeframeCtx TimeframeHandle Ta Outputs Graphics View Streams Logger IndicatorHandle FlowHandle DeclaredParams DeclaredDependencies".split(
+    " ",
+  ),
+);
+
+const LANGUAGE_FIELDS = new Set(LIBRARY_TEXTS["onbar.d.ts"].match(/\w+(?=: number\b)/g));
 
 /** What other languages' habits look for on ctx. @type {[RegExp, (ctx: string) => string][]} */
 const HABITS = [
   [/^(state|store|storage|memory|vars|cache)$/, (ctx) => `keep state in ${ctx}.accum`],
-  [/^(bars|candles?|history|series|prev.*|closes|highs|lows|opens|volumes|get(Bar|Candle)s?)$/, (ctx) => `read earlier bars with ${ctx}.bar(n)`],
+  [
+    /^(bars|candles?|history|series|prev.*|closes|highs|lows|opens|volumes|get(Bar|Candle)s?)$/,
+    (ctx) => `read earlier bars with ${ctx}.bar(n)`,
+  ],
   [/^(plot.*|draw.*|chart)$/, (ctx) => `declare an output, and draw it through ${ctx}.outputs`],
   [/^(alert|signal|buy|sell)$/, (ctx) => `declare an event, and call ${ctx}.emit`],
   [/^(index|i|bar_index)$/, (ctx) => `write ${ctx}.barIndex`],
@@ -16,7 +39,10 @@ const HABITS = [
   [/^(date|hour|minute|weekday)$/, (ctx) => `read it from ${ctx}.localTime(tz)`],
   [/^(inputs?|config|settings|options)$/, (ctx) => `write ${ctx}.params`],
   [/^(htf|timeframes|security)$/, () => "keep the handle that timeframes.use(…) returns at the top level"],
-  [/^(isLast.*|barCount|totalBars|length)$/, () => "a definition cannot tell how many bars there are; a session has isLastBar and barCount"],
+  [
+    /^(isLast.*|barCount|totalBars|length)$/,
+    () => "a definition cannot tell how many bars there are; a session has isLastBar and barCount",
+  ],
 ];
 
 export class Members {
@@ -31,24 +57,40 @@ export class Members {
   checkMissing(key, name) {
     const { checker } = this;
     const use = key.parent;
-    const receiver = ts.isPropertyAccessExpression(use) || ts.isElementAccessExpression(use) ? use.expression : undefined;
+    const receiver =
+      ts.isPropertyAccessExpression(use) || ts.isElementAccessExpression(use) ? use.expression : undefined;
     if (!receiver && !ts.isBindingElement(use)) return [];
     const holder = receiver ?? use.parent;
     const type = checker.getTypeAtLocation(holder);
-    const has = (/** @type {Type} */ each) => isAny(each) || checker.getPropertyOfType(each, name) || checker.getIndexInfoOfType(each, ts.IndexKind.String);
+    const has = (/** @type {Type} */ each) =>
+      isAny(each) || checker.getPropertyOfType(each, name) || checker.getIndexInfoOfType(each, ts.IndexKind.String);
     if (isNullish(type) || alternatives(type).some((each) => has(checker.getApparentType(each)))) return [];
     const source = receiver ?? /** @type {Variable} */ (holder.parent).initializer;
     if (!this.#isMistake(type, name, use, source)) return [];
-    return [{ node: key, name, known: memberNames(checker, type), ...this.#wording(type, name, use, source ? textOf(source) : undefined) }];
+    return [
+      {
+        node: key,
+        name,
+        known: memberNames(checker, type),
+        ...this.#wording(type, name, use, source ? textOf(source) : undefined),
+      },
+    ];
   }
 
   /** @param {Type} type @param {string} name @param {Syntax} use @param {Expression | undefined} source */
   #isMistake(type, name, use, source) {
     const { names } = this;
     const owner = languageName(type);
-    if (SERVICES.has(owner ?? "") || owner?.endsWith("Declarer") || type.symbol?.flags & ts.SymbolFlags.ValueModule) return true;
+    if (SERVICES.has(owner ?? "") || owner?.endsWith("Declarer") || type.symbol?.flags & ts.SymbolFlags.ValueModule)
+      return true;
+    // As in `item.top ?? item.price`, in a helper for both kinds of item.
+    if (mayBeAbsent(use) && isLanguageType(type) && LANGUAGE_FIELDS.has(name)) return false;
     const certain = source && this.comesFromLanguage(source);
-    if (certain && (isFrozen(this.checker, type) || categoryOf(this.checker, type) === "number" || !names.written.has(name))) return true;
+    if (
+      certain &&
+      (isFrozen(this.checker, type) || categoryOf(this.checker, type) === "number" || !names.written.has(name))
+    )
+      return true;
     if (isAnnotatedType(type)) return true;
     // JavaScript's objects grow, and one variable may hold several shapes in turn.
     if (names.isOwnProperty(name) || mayBeAbsent(use)) return false;
@@ -61,7 +103,8 @@ export class Members {
   comesFromLanguage(value, depth = 0) {
     const node = unwrapped(value);
     if (ts.isCallExpression(node)) return this.calls.signatureOf(node) !== undefined;
-    if (ts.isPropertyAccessExpression(node)) return isInLanguage(this.checker.getSymbolAtLocation(node.name)?.declarations?.[0]);
+    if (ts.isPropertyAccessExpression(node))
+      return isInLanguage(this.checker.getSymbolAtLocation(node.name)?.declarations?.[0]);
     if (ts.isElementAccessExpression(node)) return this.comesFromLanguage(node.expression, depth);
     const variable = this.names.declarationOf(node);
     if (!variable || depth > 8 || !(ts.isVariableDeclaration(variable) || ts.isParameter(variable))) return false;
@@ -81,10 +124,16 @@ export class Members {
     const subject = text ?? (owner === "Ctx" ? "ctx" : "this object");
     const others = members.length ? `, or use one of ${listed(members)}` : "";
     if (owner === "DeclaredParams") {
-      return { message: `the param ${quoted(name)} is not declared`, help: `declare it with params.declare({ id: ${quoted(name)}, type, default })${others}` };
+      return {
+        message: `the param ${quoted(name)} is not declared`,
+        help: `declare it with params.declare({ id: ${quoted(name)}, type, default })${others}`,
+      };
     }
     if (owner === "DeclaredDependencies") {
-      return { message: `no dependency has the alias ${quoted(name)}`, help: `declare it with indicators.use or imports.use${others}` };
+      return {
+        message: `no dependency has the alias ${quoted(name)}`,
+        help: `declare it with indicators.use or imports.use${others}`,
+      };
     }
     if (owner === "TimeframeCtx" && (name === "emit" || name === "outputs")) {
       const help = `set a flag in ${subject}.accum, and act on it in the entry's onBar`;
@@ -95,13 +144,24 @@ export class Members {
       const help = `call it first: ${subject}(${subject.endsWith("bar") ? "n" : "…"}).${name}`;
       return { message: `${subject} is a function, so it has no member ${quoted(name)}`, help, known: [] };
     }
-    const what = category && category !== "object" && category !== "function" ? ` is ${described(checker, checker.getBaseTypeOfLiteralType(type))}, which` : "";
+    const what =
+      category && category !== "object" && category !== "function"
+        ? ` is ${described(checker, checker.getBaseTypeOfLiteralType(type))}, which`
+        : "";
     const message = `${subject}${what} has no member ${quoted(name)}`;
-    if (owner && ts.isAssignmentTarget(use)) return { message, help: "it cannot be changed; keep your own state in ctx.accum" };
+    if (owner && ts.isAssignmentTarget(use))
+      return { message, help: "it cannot be changed; keep your own state in ctx.accum" };
     const exact = this.#elsewhere(type, name, subject);
     if (exact) return { message, help: exact, known: [] };
-    if (category === "number") return { message, help: "use the number itself" };
-    return { message, help: owner === "Ta" ? `compute it with streams or by hand; the functions are ${listed(members)}` : `its members are ${listed(members)}` };
+    if (category === "number")
+      return { message, help: "use the number itself", known: members.filter((each) => each !== "valueOf") };
+    return {
+      message,
+      help:
+        owner === "Ta"
+          ? `compute it with streams or by hand; the functions are ${listed(members)}`
+          : `its members are ${listed(members)}`,
+    };
   }
 
   /** Where the language keeps what was looked for. @param {Type} type @param {string} name @param {string} subject */
@@ -114,7 +174,8 @@ export class Members {
       return nested && memberNames(checker, nested).includes(name);
     });
     if (inner) return `write ${subject}.${inner}.${name}`;
-    if (owner === "Ctx" && checker.getPropertyOfType(typeNamed(checker, "Session"), name) && name !== "openTime") return `read it from ${subject}.session({ period, open, close, tz })`;
+    if (owner === "Ctx" && checker.getPropertyOfType(typeNamed(checker, "Session"), name) && name !== "openTime")
+      return `read it from ${subject}.session({ period, open, close, tz })`;
     return owner === "Ctx" ? HABITS.find(([pattern]) => pattern.test(name))?.[1](subject) : undefined;
   }
 
@@ -139,7 +200,14 @@ export class Members {
       return [{ node: key, message: `${textOf(expression)} is a number, not a series`, help }];
     }
     if (!isLanguageType(type)) return [];
-    if (category === "function") return [{ node: key, message: `${textOf(expression)} is a function`, help: `write ${textOf(expression)}(${textOf(key)})` }];
+    if (category === "function")
+      return [
+        {
+          node: key,
+          message: `${textOf(expression)} is a function`,
+          help: `write ${textOf(expression)}(${textOf(key)})`,
+        },
+      ];
     const name = stringOf(checker.getTypeAtLocation(key));
     return name === undefined ? [] : this.checkMissing(key, name);
   }
@@ -148,13 +216,21 @@ export class Members {
 /** @param {Checker} checker @param {Type} type */
 function isFrozen(checker, type) {
   const declaration = checker.getPropertiesOfType(type)[0]?.valueDeclaration;
-  return isInLanguage(declaration) && !!declaration && (ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Readonly) !== 0;
+  return (
+    isInLanguage(declaration) &&
+    !!declaration &&
+    (ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Readonly) !== 0
+  );
 }
 
 /** An interface or an object type that the author wrote in TypeScript. @param {Type} type */
 function isAnnotatedType(type) {
   return alternatives(type).every(({ symbol }) => {
     const declaration = symbol?.declarations?.[0];
-    return !!declaration && isAuthors(declaration) && (ts.isInterfaceDeclaration(declaration) || ts.isTypeLiteralNode(declaration));
+    return (
+      !!declaration &&
+      isAuthors(declaration) &&
+      (ts.isInterfaceDeclaration(declaration) || ts.isTypeLiteralNode(declaration))
+    );
   });
 }

@@ -2,7 +2,18 @@
 import { remembering } from "./remembering.js";
 import { accessOf, calleeName, isVariable, nameText, unwrapped, wrapped } from "./syntax.js";
 
-const TAKES_OPTIONS = new Set(["meta", "declare", "use", "emit", "session", "marker", "segment", "hline", "range", "lifecycle"]);
+const TAKES_OPTIONS = new Set([
+  "meta",
+  "declare",
+  "use",
+  "emit",
+  "session",
+  "marker",
+  "segment",
+  "hline",
+  "range",
+  "lifecycle",
+]);
 
 export class Names {
   /** @type {Map<string, Identifier[]>} */
@@ -25,7 +36,7 @@ export class Names {
     /** @type {Syntax[]} */
     const pending = [...files];
     const add = (/** @type {Syntax} */ child) => void pending.push(child);
-    for (let node; (node = pending.pop()); ) {
+    for (let node; (node = pending.pop());) {
       if (ts.isIdentifier(node)) this.#addIdentifier(node);
       else {
         if (ts.isCallExpression(node)) this.calls.push(node);
@@ -44,7 +55,8 @@ export class Names {
     const access = accessOf(name);
     if (isAskedItsType(access ?? name)) this.narrowed.add(text);
     if (access) this.#noteWrite(access, text);
-    else if ((ts.isImportSpecifier(parent) || ts.isImportClause(parent)) && parent.name === name) this.#imported.push(name);
+    else if ((ts.isImportSpecifier(parent) || ts.isImportClause(parent)) && parent.name === name)
+      this.#imported.push(name);
   }
 
   /** @param {import("typescript").ElementAccessExpression} access */
@@ -84,7 +96,12 @@ export class Names {
       const owner = this.declarationOf(node.expression);
       if (owner && ts.isSourceFile(owner)) symbol = checker.getSymbolAtLocation(node.name);
     } else if (ts.isIdentifier(node)) {
-      symbol = checker.resolveName(node.text, node, ts.SymbolFlags.Value | ts.SymbolFlags.ExportValue | ts.SymbolFlags.Alias, false);
+      symbol = checker.resolveName(
+        node.text,
+        node,
+        ts.SymbolFlags.Value | ts.SymbolFlags.ExportValue | ts.SymbolFlags.Alias,
+        false,
+      );
     }
     if (symbol && symbol.flags & ts.SymbolFlags.Alias) symbol = checker.getAliasedSymbol(symbol);
     return symbol && checker.getExportSymbolOfSymbol(symbol).valueDeclaration;
@@ -109,14 +126,19 @@ export class Names {
   functionNamedBy(expression) {
     let node = this.declarationOf(unwrapped(expression));
     if (node && ts.isExportAssignment(node)) node = unwrapped(node.expression);
-    if (node && isVariable(node)) node = ts.isVariableDeclaration(node) && node.initializer ? unwrapped(node.initializer) : undefined;
+    if (node && isVariable(node))
+      node = ts.isVariableDeclaration(node) && node.initializer ? unwrapped(node.initializer) : undefined;
     return node && ts.isFunctionLike(node) ? node : undefined;
   }
 }
 
 /** @param {Syntax} node */
 function isAskedItsType({ parent }) {
-  if (ts.isBinaryExpression(parent)) return parent.operatorToken.kind === ts.SyntaxKind.InstanceOfKeyword || parent.operatorToken.kind === ts.SyntaxKind.InKeyword;
+  if (ts.isBinaryExpression(parent))
+    return (
+      parent.operatorToken.kind === ts.SyntaxKind.InstanceOfKeyword ||
+      parent.operatorToken.kind === ts.SyntaxKind.InKeyword
+    );
   return ts.isTypeOfExpression(parent) || (ts.isCallExpression(parent) && calleeName(parent) === "isArray");
 }
 

@@ -6,7 +6,8 @@ import { accessOf, accessOn, isTested, isVariable, returnedBy, unwrapped, valueI
 /**
  * `indirect`: it got here through a name. `shared`: through a parameter that serves several callers and
  * several uses, which may pair up. `mayGrow`: the object may have gained properties on the way.
- * @typedef {{ node: Expression, indirect?: boolean, shared?: boolean, mayGrow?: boolean }} Origin
+ * `returned`: from one call of a function, to which its other calls' arguments mean nothing.
+ * @typedef {{ node: Expression, indirect?: boolean, shared?: boolean, mayGrow?: boolean, returned?: boolean }} Origin
  */
 
 const MOST_STEPS = 300;
@@ -38,16 +39,23 @@ export class Origins {
   /** @param {Origin} origin @param {(origin: Origin) => Origin[]} trace @returns {Origin[] | undefined} */
   #before(origin, trace) {
     const { node } = origin;
-    if (ts.isConditionalExpression(node)) return [node.whenTrue, node.whenFalse].map((branch) => ({ ...origin, node: branch }));
+    if (ts.isConditionalExpression(node))
+      return [node.whenTrue, node.whenFalse].map((branch) => ({ ...origin, node: branch }));
     if (ts.isCallExpression(node)) {
       const fn = this.names.functionNamedBy(node.expression);
       const returned = fn ? returnedBy(fn) : [];
       // Which of several returns a call takes may depend on its arguments.
-      const shared = origin.shared || (node.arguments.length > 0 && (returned.length > 1 || returned.some((each) => ts.isConditionalExpression(unwrapped(each)))));
-      return returned.map((each) => ({ ...origin, node: each, indirect: true, shared }));
+      const shared =
+        origin.shared ||
+        (node.arguments.length > 0 &&
+          (returned.length > 1 || returned.some((each) => ts.isConditionalExpression(unwrapped(each)))));
+      return returned.map((each) => ({ ...origin, node: each, indirect: true, shared, returned: true }));
     }
     const declaration = this.names.declarationOf(node);
-    if (declaration) return isVariable(declaration) && !isInLanguage(declaration) ? this.#heldBy(declaration, origin, trace) : undefined;
+    if (declaration)
+      return isVariable(declaration) && !isInLanguage(declaration)
+        ? this.#heldBy(declaration, origin, trace)
+        : undefined;
     if (!ts.isPropertyAccessExpression(node) || this.names.written.has(node.name.text)) return undefined;
     if (this.#isGuardedProperty(node.name.text)) return undefined;
     const owners = trace({ ...origin, node: node.expression });
@@ -57,23 +65,34 @@ export class Origins {
     });
     const shared = owners.length > 1 || owners.some((owner) => owner.shared);
     // Nothing here watches what happens to an object while it is another's property.
-    return values.every((value) => !!value) ? values.map((value) => ({ node: value, indirect: true, shared, mayGrow: true })) : undefined;
+    return values.every((value) => !!value)
+      ? values.map((value) => ({
+          node: value,
+          indirect: true,
+          shared,
+          mayGrow: true,
+          returned: owners.some((owner) => owner.returned),
+        }))
+      : undefined;
   }
 
   /** @param {Variable} variable @param {Origin} origin @param {(origin: Origin) => Origin[]} trace @returns {Origin[] | undefined} */
   #heldBy(variable, origin, trace) {
     const { count, isSteady, mayChange } = this.#usesOf(variable);
     const sources = isSteady ? this.flow.sourcesOf(variable) : [];
-    if (sources.length > MOST_STEPS) return undefined;
+    if (sources.length > (origin.returned ? 1 : MOST_STEPS)) return undefined;
     const through = {
       indirect: true,
+      returned: origin.returned,
       shared: origin.shared || (sources.length > 1 && count > 1),
       mayGrow: origin.mayGrow || mayChange,
     };
     return sources.flatMap(({ value, elementOf }) => {
       if (value) return { ...through, node: value };
-      const lists = elementOf ? trace({ node: elementOf }) : [];
-      const elements = lists.flatMap(({ node }) => (ts.isArrayLiteralExpression(node) ? [...node.elements] : [origin.node]));
+      const lists = elementOf ? trace({ node: elementOf, returned: origin.returned }) : [];
+      const elements = lists.flatMap(({ node }) =>
+        ts.isArrayLiteralExpression(node) ? [...node.elements] : [origin.node],
+      );
       // What cannot be followed stays as the name, which ends its trail.
       return (elements.length ? elements : [origin.node]).map((node) => ({ ...through, node, shared: true }));
     });
@@ -81,8 +100,14 @@ export class Origins {
 
   #usesOf = remembering((/** @type {Variable} */ variable) => {
     const references = this.names.referencesTo(variable);
-    const isSteady = !references.some((each) => ts.isAssignmentTarget(each) || this.#isGuarded(each));
-    return { count: references.length, isSteady, mayChange: isSteady && references.some((each) => this.#mayChange(each)) };
+    const isText =
+      ts.isVariableDeclaration(variable) && !!variable.initializer && ts.isStringLiteralLike(variable.initializer);
+    const isSteady = !references.some((each) => ts.isAssignmentTarget(each) || (!isText && this.#isGuarded(each)));
+    return {
+      count: references.length,
+      isSteady,
+      mayChange: isSteady && references.some((each) => this.#mayChange(each)),
+    };
   });
 
   #isGuardedProperty = remembering((/** @type {string} */ text) =>
@@ -103,7 +128,8 @@ export class Origins {
       return ts.isAssignmentTarget(parent) || ts.isDeleteExpression(parent.parent);
     }
     if (ts.isCallExpression(parent)) return !this.#isLanguageCall(parent);
-    if (ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent)) return this.#mayChange(parent.parent);
+    if (ts.isPropertyAssignment(parent) || ts.isShorthandPropertyAssignment(parent))
+      return this.#mayChange(parent.parent);
     return !ts.isSpreadAssignment(parent) && !ts.isReturnStatement(parent);
   }
 

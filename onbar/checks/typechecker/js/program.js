@@ -40,7 +40,9 @@ function parsedFile(name, text) {
     jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
     // A file with no import or export is a module too.
     setExternalModuleIndicator(/** @type {any} */ file) {
-      file.externalModuleIndicator = name.startsWith(AUTHOR_FOLDER) ? (ts.isFileProbablyExternalModule(file) ?? true) : undefined;
+      file.externalModuleIndicator = name.startsWith(AUTHOR_FOLDER)
+        ? (ts.isFileProbablyExternalModule(file) ?? true)
+        : undefined;
     },
   };
   return Object.assign(ts.createSourceFile(name, text, options), {

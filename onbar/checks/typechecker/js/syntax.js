@@ -15,11 +15,15 @@ export const quoted = (text) => JSON.stringify(clipped(text));
 export const textOf = (node) => clipped(ts.getSourceFileOfNode(node).text.slice(ts.getTokenPosOfNode(node), node.end));
 
 /** The name of a property or a variable, unless it is computed. @param {Syntax | undefined} name */
-export const nameText = (name) => (name && (ts.isIdentifier(name) || ts.isStringLiteralLike(name)) ? name.text : undefined);
+export const nameText = (name) =>
+  name && (ts.isIdentifier(name) || ts.isStringLiteralLike(name)) ? name.text : undefined;
 
 /** @param {Syntax} node */
 const isWrapper = (node) =>
-  ts.isParenthesizedExpression(node) || ts.isAsExpression(node) || ts.isSatisfiesExpression(node) || ts.isNonNullExpression(node);
+  ts.isParenthesizedExpression(node) ||
+  ts.isAsExpression(node) ||
+  ts.isSatisfiesExpression(node) ||
+  ts.isNonNullExpression(node);
 
 /** Without parentheses, casts and Object.freeze, none of which changes a value. @param {Expression} node @returns {Expression} */
 export function unwrapped(node) {
@@ -35,28 +39,38 @@ export function wrapped(node) {
 
 /** @param {Syntax} node @returns {node is import("typescript").CallExpression & {frozen: true}} */
 const isFreezing = (node) =>
-  ts.isCallExpression(node) && node.arguments.length === 1 && calleeName(node) === "freeze" && textOf(node.expression) === "Object.freeze";
+  ts.isCallExpression(node) &&
+  node.arguments.length === 1 &&
+  calleeName(node) === "freeze" &&
+  textOf(node.expression) === "Object.freeze";
 
 /** @param {import("typescript").CallExpression} call */
-export const calleeName = ({ expression }) => nameText(ts.isPropertyAccessExpression(expression) ? expression.name : expression);
+export const calleeName = ({ expression }) =>
+  nameText(ts.isPropertyAccessExpression(expression) ? expression.name : expression);
 
 /** @param {import("typescript").CallExpression} call */
-export const isMathCall = ({ expression }) => ts.isPropertyAccessExpression(expression) && nameText(expression.expression) === "Math" && ts.isIdentifier(expression.expression);
+export const isMathCall = ({ expression }) =>
+  ts.isPropertyAccessExpression(expression) &&
+  nameText(expression.expression) === "Math" &&
+  ts.isIdentifier(expression.expression);
 
 /** @param {Syntax} node */
 export const isCalled = (node) => ts.isCallExpression(node.parent) && node.parent.expression === node;
 
 /** @param {Syntax} node */
-export const isNothing = (node) => node.kind === ts.SyntaxKind.NullKeyword || (ts.isIdentifier(node) && node.text === "undefined");
+export const isNothing = (node) =>
+  node.kind === ts.SyntaxKind.NullKeyword || (ts.isIdentifier(node) && node.text === "undefined");
 
 /** @param {Syntax} node @returns {node is Variable} */
 export const isVariable = (node) => ts.isParameter(node) || ts.isVariableDeclaration(node) || ts.isBindingElement(node);
 
 /** `a.b`, given the `b`. @param {Syntax} name */
-export const accessOf = (name) => (ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : undefined);
+export const accessOf = (name) =>
+  ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : undefined;
 
 /** `a.b`, given the `a`. @param {Syntax} node */
-export const accessOn = (node) => (ts.isPropertyAccessExpression(node.parent) && node.parent.expression === node ? node.parent : undefined);
+export const accessOn = (node) =>
+  ts.isPropertyAccessExpression(node.parent) && node.parent.expression === node ? node.parent : undefined;
 
 /** What an object literal gives for a key. @param {import("typescript").ObjectLiteralExpression} literal @param {string} key */
 export function valueIn(literal, key) {
@@ -96,7 +110,13 @@ export function mayBeAbsent(value) {
   const { parent } = node;
   if (ts.isBindingElement(node)) return node.initializer !== undefined;
   if (ts.isTypeOfExpression(parent)) return true;
-  if (!ts.isBinaryExpression(parent)) return ts.isOptionalChain(parent) && parent.expression === node && "questionDotToken" in parent && !!parent.questionDotToken;
+  if (!ts.isBinaryExpression(parent))
+    return (
+      ts.isOptionalChain(parent) &&
+      parent.expression === node &&
+      "questionDotToken" in parent &&
+      !!parent.questionDotToken
+    );
   if (parent.operatorToken.kind === ts.SyntaxKind.QuestionQuestionToken) return parent.left === node;
   return isNothing(parent.right);
 }

@@ -2,7 +2,18 @@
 //
 // That is looser than the compiler, to which `{ period: "day" }` in a variable holds just any string, and
 // stricter: an object may have no key that its type lacks, however it was made.
-import { alternatives, categoryOf, described, isAny, isLanguageType, listed, literalsOf, memberNames, stringOf, writtenType } from "./language.js";
+import {
+  alternatives,
+  categoryOf,
+  described,
+  isAny,
+  isLanguageType,
+  listed,
+  literalsOf,
+  memberNames,
+  stringOf,
+  writtenType,
+} from "./language.js";
 import { isNothing, nameText, quoted, valueOf } from "./syntax.js";
 
 /**
@@ -14,7 +25,8 @@ import { isNothing, nameText, quoted, valueOf } from "./syntax.js";
  * @property {string} what
  * @property {string} [written]
  * @property {boolean} [isPayload]
- * @property {boolean} [refusesNull]
+ * @property {boolean} [isPayloadField]
+ * @property {boolean} [isRequired] Even though its type says that it is optional.
  * @property {Record<string, Partial<Slot>>} [members]
  * @property {(text: string, origin: Origin) => Finding[]} [unknownLiteral]
  */
@@ -35,11 +47,19 @@ export class Values {
     if (isAny(type)) return [];
     // The commonest case, and any value of the right primitive type will do.
     const isPrimitive = type.flags & (ts.TypeFlags.Number | ts.TypeFlags.Boolean);
-    if (isPrimitive && !isNothing(value.node) && (ts.isNumericLiteral(value.node) ? type.flags & ts.TypeFlags.Number : this.checker.getTypeAtLocation(value.node) === type)) return [];
+    if (
+      isPrimitive &&
+      !isNothing(value.node) &&
+      (ts.isNumericLiteral(value.node)
+        ? type.flags & ts.TypeFlags.Number
+        : this.checker.getTypeAtLocation(value.node) === type)
+    )
+      return [];
     const origins = this.origins.of(value);
     const findings = origins.map((origin) => this.#checkOrigin(origin, { ...slot, type }));
     // Which caller's value meets which use is not known, so one that fits is enough. A misspelling fits none.
-    const excused = (/** @type {Origin} */ origin) => origin.shared && !slot.unknownLiteral && findings.some((each) => !each.length);
+    const excused = (/** @type {Origin} */ origin) =>
+      origin.shared && !slot.unknownLiteral && findings.some((each) => !each.length);
     return findings.filter((_, index) => !excused(origins[index])).flat();
   }
 
@@ -47,22 +67,36 @@ export class Values {
   #checkOrigin(origin, slot) {
     const { checker } = this;
     const { node } = origin;
-    const wanted = (/** @type {string} */ category) => alternatives(slot.type).filter((each) => categoryOf(checker, each) === category);
+    const wanted = (/** @type {string} */ category) =>
+      alternatives(slot.type).filter((each) => categoryOf(checker, each) === category);
     if (isNothing(node)) {
-      if (!slot.refusesNull || origin.indirect) return [];
-      return [{ node, message: `${slot.what} is not nullable`, help: "give it a value, or declare the field with nullable: true" }];
+      if (origin.indirect) return [];
+      if (slot.isRequired) return [this.#missing(node, checker.getPropertiesOfType(alternatives(slot.type)[0]), slot)];
+      if (!slot.isPayloadField || slot.written?.endsWith("null")) return [];
+      return [
+        {
+          node,
+          message: `${slot.what} is not nullable`,
+          help: "give it a value, or declare the field with nullable: true",
+        },
+      ];
     }
     if (ts.isObjectLiteralExpression(node) && wanted("object").length) {
       const shared = origin.shared || wanted("object").length > 1;
-      const attempts = wanted("object").map((type) => this.#checkObject(node, { ...origin, shared }, { ...slot, type }));
+      const attempts = wanted("object").map((type) =>
+        this.#checkObject(node, { ...origin, shared }, { ...slot, type }),
+      );
       return attempts.reduce((best, each) => (each.length < best.length ? each : best));
     }
     if (ts.isArrayLiteralExpression(node) && wanted("array").length) {
       const type = checker.getElementTypeOfArrayType(wanted("array")[0]) ?? checker.getAnyType();
       const elements = node.elements.filter((each) => !ts.isSpreadElement(each) && !ts.isOmittedExpression(each));
-      return elements.flatMap((element) => this.check({ ...origin, node: element }, { type, what: `each element of ${slot.what}` }));
+      return elements.flatMap((element) =>
+        this.check({ ...origin, node: element }, { type, what: `each element of ${slot.what}` }),
+      );
     }
-    if (ts.isStringLiteralLike(node) && (wanted("string").length || slot.unknownLiteral)) return this.#checkString(node.text, origin, slot);
+    if (ts.isStringLiteralLike(node) && (wanted("string").length || slot.unknownLiteral))
+      return this.#checkString(node.text, origin, slot);
     const actual = checker.getTypeAtLocation(node);
     const fits = (/** @type {Type} */ type) => {
       const category = categoryOf(checker, type);
@@ -70,17 +104,29 @@ export class Values {
     };
     if (!alternatives(actual).some(fits)) return [this.#mismatch(node, actual, slot)];
     const [only, ...others] = wanted("object");
-    return only && !others.length && isLanguageType(actual) && alternatives(actual).length === 1 && !origin.mayGrow ? this.#checkMembers(node, actual, { ...slot, type: only }) : [];
+    return only && !others.length && isLanguageType(actual) && alternatives(actual).length === 1 && !origin.mayGrow
+      ? this.#checkMembers(node, actual, { ...slot, type: only })
+      : [];
   }
 
   /** @param {Syntax} node @param {Type} actual @param {Slot} slot @returns {Finding} */
   #mismatch(node, actual, slot) {
     const { checker } = this;
     const given = checker.getBaseTypeOfLiteralType(actual);
-    const [expected, found] = [slot.unknownLiteral ? "a string" : described(checker, slot.type), described(checker, given)];
-    const help = isLanguageType(actual) && found.startsWith("an object") ? "read one of its fields" : CONVERSIONS[`${found} to ${expected}`];
-    const redeclare = slot.refusesNull === undefined ? undefined : "change the field's type in events.declare";
-    return { node, message: `${slot.what} must be ${expected}, not ${found}`, help: [help, redeclare].filter(Boolean).join("; or ") || `pass ${expected}` };
+    const [expected, found] = [
+      slot.unknownLiteral ? "a string" : described(checker, slot.type),
+      described(checker, given),
+    ];
+    const help =
+      isLanguageType(actual) && found.startsWith("an object")
+        ? "read one of its fields"
+        : CONVERSIONS[`${found} to ${expected}`];
+    const redeclare = slot.isPayloadField && "change the field's type in events.declare";
+    return {
+      node,
+      message: `${slot.what} must be ${expected}, not ${found}`,
+      help: [help, redeclare].filter(Boolean).join("; or ") || `pass ${expected}`,
+    };
   }
 
   /** @param {string} text @param {Origin} origin @param {Slot} slot @returns {Finding[]} */
@@ -89,7 +135,9 @@ export class Values {
     // An empty string in a variable stands for "none".
     if (text === "" && origin.indirect) return [];
     if (slot.written === "Color") {
-      return this.color.test(text) ? [] : [{ node, message: `${quoted(text)} is not a color`, help: `write ${this.colorForms}` }];
+      return this.color.test(text)
+        ? []
+        : [{ node, message: `${quoted(text)} is not a color`, help: `write ${this.colorForms}` }];
     }
     const accepted = alternatives(slot.type);
     if (accepted.some((each) => stringOf(each) === text || each.flags & ts.TypeFlags.String)) return [];
@@ -112,10 +160,25 @@ export class Values {
     for (const [name, { key, value }] of given) {
       const member = members.find((each) => each.name === name);
       if (value.mayGrow && this.names.written.has(name)) continue;
-      if (member) findings.push(...(value.node === key && !ts.isShorthandPropertyAssignment(key.parent) ? [] : this.check(value, this.#slotOf(member, slot))));
-      else unknownKeys = findings.push(this.#unknownKey(key, name, slot, absent.map((each) => each.name)));
+      if (member)
+        findings.push(
+          ...(value.node === key && !ts.isShorthandPropertyAssignment(key.parent)
+            ? []
+            : this.check(value, this.#slotOf(member, slot))),
+        );
+      else
+        unknownKeys = findings.push(
+          this.#unknownKey(
+            key,
+            name,
+            slot,
+            absent.map((each) => each.name),
+          ),
+        );
     }
-    const missing = absent.filter((member) => slot.members?.[member.name]?.refusesNull || !(member.flags & ts.SymbolFlags.Optional));
+    const missing = absent.filter(
+      (member) => slot.members?.[member.name]?.isRequired || !(member.flags & ts.SymbolFlags.Optional),
+    );
     // An unknown key is most often the missing one, misspelled.
     if (missing.length && !open && !unknownKeys) findings.push(this.#missing(literal, missing, slot));
     return findings;
@@ -125,7 +188,11 @@ export class Values {
   #checkMembers(node, actual, slot) {
     const { checker } = this;
     const missing = checker.getPropertiesOfType(slot.type).filter((member) => {
-      return !(member.flags & ts.SymbolFlags.Optional) && !checker.getPropertyOfType(actual, member.name) && !this.names.written.has(member.name);
+      return (
+        !(member.flags & ts.SymbolFlags.Optional) &&
+        !checker.getPropertyOfType(actual, member.name) &&
+        !this.names.written.has(member.name)
+      );
     });
     return missing.length && !checker.getIndexInfosOfType(actual).length ? [this.#missing(node, missing, slot)] : [];
   }
@@ -163,7 +230,7 @@ export class Values {
   #slotOf(member, owner) {
     const written = writtenType(member);
     const slot = { type: this.checker.getTypeOfSymbol(member), written, what: `"${member.name}" in ${owner.what}` };
-    return { ...slot, refusesNull: owner.isPayload ? !written.endsWith("null") : undefined, ...owner.members?.[member.name] };
+    return { ...slot, isPayloadField: owner.isPayload, ...owner.members?.[member.name] };
   }
 
   /** @param {Syntax} node @param {string} name @param {Slot} slot @param {string[]} absent @returns {Finding} */
@@ -171,15 +238,25 @@ export class Values {
     const all = memberNames(this.checker, slot.type);
     const fields = all.length ? `its fields are ${listed(all)}` : "it has no fields";
     const payload = slot.members?.payload?.type;
-    let help = slot.isPayload ? `remove it, or add it to the payload in events.declare; ${fields}` : `remove it; ${fields}`;
+    let help = slot.isPayload
+      ? `remove it, or add it to the payload in events.declare; ${fields}`
+      : `remove it; ${fields}`;
     const belongsInPayload = payload && memberNames(this.checker, payload).includes(name);
     if (belongsInPayload) help = `move it into payload: { ${name}: … }`;
-    return { node, message: `${slot.what} has no field ${quoted(name)}`, name, known: belongsInPayload ? [] : absent, help };
+    return {
+      node,
+      message: `${slot.what} has no field ${quoted(name)}`,
+      name,
+      known: belongsInPayload ? [] : absent,
+      help,
+    };
   }
 
   /** @param {Syntax} node @param {import("typescript").Symbol[]} missing @param {Slot} slot @returns {Finding} */
   #missing(node, missing, slot) {
-    const wanted = missing.map((member) => `${member.name} (${described(this.checker, this.#slotOf(member, slot).type)})`);
+    const wanted = missing.map(
+      (member) => `${member.name} (${described(this.checker, this.#slotOf(member, slot).type)})`,
+    );
     const names = missing.map(({ name }) => name);
     const rule = names.includes("label") && slot.members?.payload ? "emit-label" : undefined;
     return { node, rule, message: `${slot.what} lacks ${listed(names.map(quoted))}`, help: `add ${listed(wanted)}` };

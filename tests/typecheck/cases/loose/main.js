@@ -167,6 +167,15 @@ export function onBar(ctx) {
   } catch (error) {
     console.log(error.code, Object.groupBy([1], String), new Set([1]).union(new Set()), seen.values().next().value);
   }
+  const pick = (when, yes, no) => (when ? yes : no);
+  out.hline("levels", { price: pick(count, 1, 2), label: pick(count, "a", "b") });
+  let key = 0;
+  key += "th";
+  out.end("levels", key);
+  a.list.forEach((context) => context.note);
+  a.list.map((run) => run.params.own);
+  active.map((item) => item.price ?? item.top);
+  if (p.size == "1") ctx.log(1);
   if (count < 0) return ctx.emit("plain", { label: "x" });
   const values = {};
   values.delta = 1;
