@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/onbar run examples/opening-range-break --market equity-5m --from 2024-03-04 --to 2024-03-15 --tz America/New_York
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto --dist loadgroup
+	$(BIN)/pytest -n auto --dist loadfile
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -119,9 +119,7 @@ def _print_logs(result: "Result", zone: tzinfo) -> None:
         when = "loading" if log.bar_time is None else _clock(log.bar_time, zone)
         out.print(Text(f"log {when}: ", "dim") + plain(log.message))
     if more := len(result.logs[_LOGS_SHOWN:]) + result.logs_dropped:
-        out.print(
-            f"… and {_count(more, 'more log line')}; --json gives the first {len(result.logs):,}", style="dim"
-        )
+        out.print(f"… and {_count(more, 'more log line')}; --json gives {len(result.logs):,}", style="dim")
 
 
 def _as_issue(failure: "Failure", zone: tzinfo) -> Diagnostic:

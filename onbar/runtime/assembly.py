@@ -86,7 +86,7 @@ class _UnmetError(Exception):
     """Its arguments are a rule, a message and a repair."""
 
 
-class Assembly(ExitStack):
+class Assembly:
     """Closing it ends the workers."""
 
     def __init__(
@@ -97,7 +97,6 @@ class Assembly(ExitStack):
         resolver: Resolver,
         cancel: Cancellation | None,
     ) -> None:
-        super().__init__()
         self.allowance = allowance
         self.nodes: list[Node] = []
         """Each after those that it depends on."""
@@ -107,6 +106,10 @@ class Assembly(ExitStack):
         self._cancel = cancel
         self._by_params: dict[str, Node] = {}
         self._started = 0
+        self._workers = ExitStack()
+
+    def close(self) -> None:
+        self._workers.close()
 
     def build(self, definition: Definition, params: Params | None) -> Node:
         root = self.load_alone(definition, params)
@@ -122,7 +125,10 @@ class Assembly(ExitStack):
         self, definition: Definition, params: Params | None, name: str
     ) -> tuple[Node, Callable[[], None]]:
         """Also gives a way to end its worker early."""
-        node, own = Node(self._linker.link(definition, self._cancel), name), self.enter_context(ExitStack())
+        node, own = (
+            Node(self._linker.link(definition, self._cancel), name),
+            self._workers.enter_context(ExitStack()),
+        )
         if node.linked.ok:
             memory_mb = self.allowance.limits.memory_mb + SPARE_MB
             worker = own.enter_context(

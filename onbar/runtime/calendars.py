@@ -1,4 +1,4 @@
-"""Answers an engine's questions about zones and sessions. One calendar, here, serves sessions and timeframes."""
+"""Answers an engine's questions about zones and sessions. It serves timeframes as well."""
 
 import json
 from datetime import UTC, date, datetime, timedelta

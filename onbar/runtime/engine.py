@@ -1,4 +1,4 @@
-"""One linked definition in one worker: the calls made to it, and the way back from its places to the author's."""
+"""One linked definition in one worker: the calls made to it, and where its failures are."""
 
 import json
 import time
@@ -130,8 +130,9 @@ class Engine:
             )
         if error.kind == "timeout":
             return "timeout", (
-                f"{what} took more than {limits.execution_seconds:g} s (Limits.execution_seconds), and the engine "
-                "was killed; look for deep recursion, a regular expression that backtracks, or a huge array or string"
+                f"{what} took more than {limits.execution_seconds:g} s (Limits.execution_seconds), and the "
+                "engine was killed; look for deep recursion, a regular expression that backtracks, "
+                "or a huge array or string"
             )
         return error.kind, f"{error.message[:1000]}, in {what}"
 

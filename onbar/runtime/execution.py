@@ -1,4 +1,4 @@
-"""One run, from its loaded engines to its results. A batch, a scan and a stream differ only in where they cut."""
+"""One run, from loaded engines to results. A batch, a scan and a stream differ only in where they cut."""
 
 import json
 import time
@@ -87,8 +87,8 @@ class Execution:
         if not self._events_only and len(series) * count * 8 > most_mb << 20:
             stage = self._stages[-1]
             message = (
-                f"{len(series)} series on {count:,} bars would take more than {most_mb:,} MB (Limits.series_mb); "
-                "declare fewer, or run on fewer bars"
+                f"{len(series)} series on {count:,} bars would take more than {most_mb:,} MB "
+                "(Limits.series_mb); declare fewer, or run on fewer bars"
             )
             self._stop(
                 stage.engine.failure("limit", message, stage.manifest.outputs[next(iter(series))].site)
@@ -99,7 +99,7 @@ class Execution:
         self.endings = [failure] if failure else []
 
     def cut(self, bars: Bars, started: float, *, with_state: bool = True, is_over: bool = True) -> Result:
-        """The result for what was done since the last cut. `bars` begin there; `started` is by time.monotonic."""
+        """The result for what was done since the last cut, where `bars` begin."""
         root, manifest = self.root, self.root.loaded.manifest
         result = Result(
             status="ok",

@@ -181,7 +181,7 @@ class Painter:
         times = self._market.time
         latest = max((record["time"] for record in self._records), default=None)
         stop = len(times) if latest is None else int(np.searchsorted(times, latest, side="right"))
-        frames = []
+        frames: list[dict[str, float]] = []
         for width, height, count in _BENCH_VIEWS:
             shown = times[max(stop - count, 0) : stop]
             view = View(width, height, int(shown[0]), int(shown[-1])) if len(shown) else View(width, height)

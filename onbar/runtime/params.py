@@ -1,4 +1,4 @@
-"""The values that a host gives in place of a definition's defaults. The engine judges them by their declarations."""
+"""The values that a host gives in place of the defaults. The engine judges them by their declarations."""
 
 import math
 from collections.abc import Mapping

@@ -90,7 +90,7 @@ class Relay:
         # Its dependent has to hold these rows, and up to three slices wait in the host.
         most_mb = self._engine.limits.memory_mb
         if self._bytes > (most_mb << 20) // 4:
-            message = f"its events and items on {len(piece.bars):,} bars are too much for {most_mb} MB (Limits.memory_mb)"
+            message = f"it emits and draws too much at once for {most_mb} MB (Limits.memory_mb)"
             raise FailedError(self._engine.failure("memory", message))
         self._thrown = self._thrown or next(iter(page.failures), None)
 

@@ -1,4 +1,4 @@
-"""The shape of everything that an engine sends. A broken engine may send anything, so all of it is checked."""
+"""The shape of everything that an engine sends. A broken one may send anything, so all is checked."""
 
 from typing import Annotated, Any, Literal, TypeVar
 

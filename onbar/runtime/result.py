@@ -137,7 +137,7 @@ class Result:
         return pd.DataFrame(series, index=index, copy=True)
 
     def to_html(self, **options: Any) -> str:
-        """The run on a chart, as one offline page. The options are those of `onbar.chart.page.render_html`."""
+        """The run on a chart, as one offline page. `onbar.chart.page.render_html` has the options."""
         from onbar.chart.page import render_html
 
         return render_html(self, **options)
@@ -148,7 +148,11 @@ class Result:
         return render_inline(self)
 
     def __repr__(self) -> str:
-        counts = {"issues": self.issues, "failures": self.failures, "warnings": self.warnings}
+        counts: dict[str, list[Any]] = {
+            "issues": self.issues,
+            "failures": self.failures,
+            "warnings": self.warnings,
+        }
         trouble = "".join(f", {len(found)} {name}" for name, found in counts.items() if found)
         return f"<Result {self.status}: {self.bars:,} bars, {self.events_total:,} events{trouble}>"
 

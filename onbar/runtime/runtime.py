@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Self
 
 from onbar.checks import Subject, lint
@@ -74,7 +74,7 @@ class Runtime:
         resolver: Resolver | None = None,
         progress: Progress | None = None,
     ) -> Result:
-        """On the bars that open from `start` up to `end`, after the warm-up. `progress` gets (done, total)."""
+        """On the bars that open from `start` up to `end`, and a warm-up. `progress` gets (done, total)."""
         (result,) = self._parts(
             definition, bars, params, Window.of(start, end), cancel, resolver, progress, True
         )
@@ -150,12 +150,15 @@ class Runtime:
         resolver: Resolver | None = None,
         cancel: Cancellation | None = None,
     ) -> Stream:
-        """It holds processes of its own, and none of `workers`. The symbol is by default that of the first bars."""
+        """It holds processes of its own, not `workers`. By default the first bars give the symbol."""
         length = Timeframe.parse(timeframe)
-        with self._assembly(resolver, cancel, None) as assembly:
+        assembly = self._assembly(resolver, cancel, None)
+        try:
             root = assembly.build(load(definition), params)
-            execution = Execution(assembly, root, self._sandbox.isolation)
-            return Stream(assembly.pop_all(), execution, length, symbol)
+            return Stream(assembly, Execution(assembly, root, self._sandbox.isolation), length, symbol)
+        except BaseException:
+            assembly.close()
+            raise
 
     def derive(
         self,
@@ -240,7 +243,7 @@ class Runtime:
             )
         files = load(definition)
         seconds = self.limits.run_seconds if whole else None
-        with self._sandbox.slot(cancel), self._assembly(resolver, cancel, seconds) as assembly:
+        with self._sandbox.slot(cancel), closing(self._assembly(resolver, cancel, seconds)) as assembly:
             started = time.monotonic()
             root = assembly.build(files, params)
             execution = Execution(assembly, root, self._sandbox.isolation, events_only=not whole)
@@ -253,7 +256,7 @@ class Runtime:
         resolver: Resolver | None,
         cancel: Cancellation | None,
     ) -> Derived:
-        with self._assembly(resolver, cancel, self.limits.run_seconds) as assembly:
+        with closing(self._assembly(resolver, cancel, self.limits.run_seconds)) as assembly:
             return assembly.build(load(definition), params).derived()
 
     def _lint(self, derived: Derived, resolver: Resolver | None) -> list[Diagnostic]:
@@ -286,7 +289,10 @@ class Runtime:
     @contextmanager
     def _painter(self, result: Result, output_id: str, cancel: Cancellation | None) -> Iterator[Painter]:
         layer_records(result, output_id)
-        with self._sandbox.slot(cancel), self._assembly(None, cancel, self.limits.run_seconds) as assembly:
+        with (
+            self._sandbox.slot(cancel),
+            closing(self._assembly(None, cancel, self.limits.run_seconds)) as assembly,
+        ):
             yield Painter(assembly.load_alone(result.definition, result.params), result, output_id)
 
 

@@ -111,4 +111,5 @@ class Window:
 def _why_empty(bars: Bars) -> str:
     if not len(bars):
         return "there are no bars to run on"
-    return f"no bar opens in the window: the data runs from {format_time(bars.time[0])} to {format_time(bars.time[-1])}"
+    span = f"{format_time(bars.time[0])} to {format_time(bars.time[-1])}"
+    return f"no bar opens in the window: the data runs from {span}"
