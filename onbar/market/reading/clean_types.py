@@ -32,5 +32,7 @@ def clean_types(names: Sequence[str], top: Sequence[Sequence[str]]) -> dict[int,
     types = dict.fromkeys(numbers, pa.float64())
     # Where there are several, their spellings help to choose among them.
     if len(times := [index for index, name in enumerate(names) if time_of(name)]) == 1:
-        types |= {times[0]: kind for form, kind in _TIMES if all(map(form.fullmatch, cells[times[0]]))}
+        for form, kind in _TIMES:
+            if all(map(form.fullmatch, cells[times[0]])):
+                types[times[0]] = kind
     return types
