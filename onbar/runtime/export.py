@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMATS = (".csv", ".json", ".parquet")
+# Every declared field is a column in every row, so a small result could make a table of any size.
+_ORDINARY_COLUMNS, _MOST_CELLS = 100, 25_000_000
 _TIMES = ("bar_time", "start", "known_at")
 
 
@@ -26,6 +28,11 @@ def events_frame(events: Sequence[Event], manifest: Manifest | None = None) -> "
     own = [field.name for field in fields(events[0] if events else Event) if field.name != "payload"]
     declared = [name for event in manifest.events.values() for name in event.payload] if manifest else []
     payload = dict.fromkeys([*declared, *(name for event in events for name in event.payload)])
+    if len(payload) > _ORDINARY_COLUMNS and len(payload) * len(events) > _MOST_CELLS:
+        raise UsageError(
+            f"{len(events):,} events with {len(payload):,} payload fields are too many for a table; "
+            "take them as JSON, or from result.events"
+        )
     columns = {name: [getattr(event, name) for event in events] for name in own}
     for name in payload:
         columns[f"payload.{name}" if name in own else name] = [event.payload.get(name) for event in events]

@@ -35,6 +35,11 @@ export function overLimit(name, excess, help) {
   return halt("limit", `${excess}; Limits.${name} allows ${limits[name]}`, help);
 }
 
+/** Overflows the stack now, where that would otherwise happen midway. @param {number} frames @returns {number} */
+export function requireStack(frames) {
+  return frames && requireStack(frames - 1) + 1;
+}
+
 /** The definition's innermost call. */
 export function here() {
   return placeOf(new Error());

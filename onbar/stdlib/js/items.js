@@ -2,7 +2,7 @@
 
 import { checkColor, checkData, checkFields, checkFinite, checkText, checkTime, fieldSet, frozenData } from "./arguments.js";
 import { ageWatch, comparisonWatch, functionWatch, touchWatch } from "./endings.js";
-import { fault, here, warn } from "./faults.js";
+import { fault, here, requireStack, warn } from "./faults.js";
 import { bars } from "./history.js";
 import { record } from "./journal.js";
 import { Ledger, makeItem } from "./ledger.js";
@@ -11,6 +11,8 @@ import { Remembered } from "./remembered.js";
 /** @typedef {import("./ledger.js").Entry} Entry */
 
 const MOST_ACTIVE = 1000;
+/** Enough to create or end an item. One left half done would look to the host like a broken engine. */
+const CHANGE_FRAMES = 8;
 const MADE_UP = "auto:";
 const ITEM_FIELDS = ["key", "label", "color", "start", "data"];
 const HLINE_FIELDS = fieldSet("price", ...ITEM_FIELDS);
@@ -103,10 +105,12 @@ export class Items {
   create(key, top, bottom, label, color, start, data) {
     const { ledger } = this;
     const now = bars.time[bars.at];
+    const parsed = data && frozenData(data);
+    requireStack(CHANGE_FRAMES);
     if (this.mode === "replace" && ledger.entries.length) this.end(ledger.entries[0], "replace");
     if (ledger.entries.length >= MOST_ACTIVE) this.evict();
     const serial = this.serial++;
-    const item = makeItem(key ?? MADE_UP + serial, top, bottom, label, data && frozenData(data), start ?? now, now, null, null);
+    const item = makeItem(key ?? MADE_UP + serial, top, bottom, label, parsed, start ?? now, now, null, null);
     const entry = ledger.create(serial, item, { index: bars.base + bars.at, isNamed: key !== null, color, data });
     this.active.set(item.key, entry);
     this.watch?.add?.(entry);
@@ -130,6 +134,7 @@ export class Items {
 
   /** @param {Entry} entry @param {string} reason */
   end(entry, reason) {
+    requireStack(CHANGE_FRAMES);
     this.watch?.remove?.(entry);
     this.close(entry, reason);
   }

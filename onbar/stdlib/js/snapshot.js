@@ -102,7 +102,10 @@ export class Snapshot {
     }
     const copied = Object.create(null);
     const isTrusted = trustedViews.has(value);
-    for (const name of Object.keys(value)) {
+    const names = Object.keys(value);
+    // Passing over hidden keys takes time too.
+    this.values -= Reflect.ownKeys(value).length - names.length;
+    for (const name of names) {
       if (this.isFull) break;
       const field = isTrusted ? orNull(() => value[name]) : Object.getOwnPropertyDescriptor(value, name)?.value;
       copied[this.text(name)] = this.copy(field);
@@ -135,7 +138,7 @@ export class Snapshot {
     for (const [key, value] of entries) {
       if (this.isFull) break;
       const name = this.copy(key);
-      copied[typeof name === "string" ? name : JSON.stringify(name)] = this.copy(value);
+      copied[typeof name === "string" ? name : this.text(String(JSON.stringify(name)))] = this.copy(value);
     }
     return copied;
   }

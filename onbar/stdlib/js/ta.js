@@ -1,7 +1,7 @@
 // ctx.ta, and a timeframe's `ta`. Each distinct call gets columns, filled a slice at a time from then on.
 
 import { checkChoice, checkFields, checkFinite, checkWhole, fieldSet, wrong } from "./arguments.js";
-import { fault, here, overLimit, warn } from "./faults.js";
+import { fault, here, overLimit, requireStack, warn } from "./faults.js";
 import { INDICATORS, sourceColumn } from "./indicators.js";
 import { LONGEST_PERIOD } from "./kernels.js";
 import { requireCovered, sessionSchedule } from "./schedules.js";
@@ -13,6 +13,7 @@ import { constants, limits, LOADING, run } from "./state.js";
 
 const SOURCES = ["close", "open", "high", "low", "volume", "hl2", "hlc3", "ohlc4"];
 const TA_OPTIONS = fieldSet("source", "ago");
+const FILL_FRAMES = 200;
 const MAY_BE_ZERO = ["left", "right", "displacement"];
 /** @type {TaOptions} */
 const NO_TA_OPTIONS = { source: undefined, ago: 0 };
@@ -55,6 +56,8 @@ function startInstance(name, history, values, source) {
     const help = "each distinct function, period and source is one, so do not compute periods from prices";
     throw overLimit("ta_instances", `ta.${name} would be ta instance ${taInstances + 1}`, help);
   }
+  // The fill reads later bars. Were it to overflow the stack on some and not others, a script could tell.
+  requireStack(FILL_FRAMES);
   taInstances++;
   const columns = Array.from({ length: indicator.width }, () => history.column());
   const build = indicator.build(history, columns, ...values);
