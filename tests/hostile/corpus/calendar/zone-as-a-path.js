@@ -1,0 +1,5 @@
+// expect: failed script
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  ctx.localTime("../__init__.py"); // <- here
+}

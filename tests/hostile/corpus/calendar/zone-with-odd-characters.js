@@ -1,0 +1,5 @@
+// expect: failed script
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  ctx.localTime("UTC\0\ud800"); // <- here
+}

@@ -1,0 +1,4 @@
+// expect: invalid
+meta({ kind: "flow" });
+async function later() {} // <- here
+export function onBar() {}

@@ -1,0 +1,5 @@
+// expect: failed script
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  events.declare({ id: "late" }); // <- here
+}

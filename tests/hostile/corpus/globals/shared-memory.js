@@ -1,0 +1,5 @@
+// expect: failed script
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  new globalThis["Shared" + "ArrayBuffer"](8); // <- here
+}

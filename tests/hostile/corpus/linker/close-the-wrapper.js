@@ -1,0 +1,4 @@
+// expect: invalid
+meta({ kind: "flow" });
+}); (function () { // <- here
+export function onBar() {}

@@ -1,0 +1,5 @@
+// expect: invalid
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  import("./main.js"); // <- here
+}

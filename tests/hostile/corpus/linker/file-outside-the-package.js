@@ -1,0 +1,6 @@
+// expect: invalid
+// says: not a usable path
+meta({ kind: "flow" });
+export function onBar() {}
+//# ../outside.js
+export {};

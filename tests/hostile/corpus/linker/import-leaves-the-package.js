@@ -1,0 +1,4 @@
+// expect: invalid
+import "../outside.js"; // <- here
+meta({ kind: "flow" });
+export function onBar() {}

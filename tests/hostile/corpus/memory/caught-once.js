@@ -1,0 +1,9 @@
+// expect: failed memory
+// events: 0
+// limits: memory_mb=8
+meta({ kind: "flow" });
+events.declare({ id: "e" });
+export function onBar(ctx) {
+  try { new Uint8Array(2 ** 28); } catch {}
+  ctx.emit("e", { label: "survived" });
+}

@@ -1,0 +1,6 @@
+// expect: failed script
+// bars: 1
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  new RegExp("(?:".repeat(2e5) + ")".repeat(2e5));
+}

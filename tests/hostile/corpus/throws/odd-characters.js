@@ -1,0 +1,5 @@
+// expect: failed script
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  throw new Error("\0\ud800\x1b[2J");
+}

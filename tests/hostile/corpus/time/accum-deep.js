@@ -1,0 +1,5 @@
+// expect: ok
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  for (let i = 0; i < 5000; i++) ctx.accum.chain = { next: ctx.accum.chain };
+}

@@ -1,0 +1,6 @@
+// expect: failed timeout
+// limits: execution_seconds=0.05
+meta({ kind: "flow" });
+export function onBar(ctx) {
+  again: for (;;) continue again; // <- here
+}
