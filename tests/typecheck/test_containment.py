@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import onbar
-from onbar.checks.typechecker.image import compiler_source
+from onbar.checks.typechecker.compiler import compiler_source
 from onbar.core.vendor import vendored
 
 META = 'meta({ kind: "flow" });\n'

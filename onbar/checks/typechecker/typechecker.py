@@ -107,14 +107,12 @@ class Typechecker:
     def _sources(self, linked: Linked) -> dict[str, Source]:
         """The files that run, and those that `import type` could name."""
         sources = {path: module.source for path, module in linked.modules.items()}
-        if any(path.endswith(".ts") for path in sources):
-            for path, text in linked.definition.files.items():
-                if (
-                    path not in sources
-                    and path.endswith(paths.EXTENSIONS)
-                    and len(text) <= self._limits.source_kb << 10
-                ):
-                    sources[path] = Source(path, text)
+        room = self._limits.source_kb << 10 if any(path.endswith(".ts") for path in sources) else 0
+        for path, text in linked.definition.files.items():
+            # The linker's limits do not count declaration files.
+            if path not in sources and path.endswith(paths.EXTENSIONS) and len(path) + len(text) <= room:
+                room -= len(path) + len(text)
+                sources[path] = Source(path, text)
         return sources
 
     def _ask(self, request: str, cancel: Cancellation | None) -> str:

@@ -7,18 +7,8 @@ import { remembering } from "./remembering.js";
 import { accessOn, isNothing, isVariable, nameText, unwrapped } from "./syntax.js";
 
 const CTX_NAMES = /^_?(ctx|context)$/;
-const CTX_TYPES = ["Ctx", "TimeframeCtx", "View"];
-const TELLING_MEMBERS = new Set([
-  "emit",
-  "outputs",
-  "params",
-  "accum",
-  "ta",
-  "deps",
-  "session",
-  "barIndex",
-  "localTime",
-]);
+const CTX_TYPES = ["Ctx", "TimeframeCtx", "View", "Graphics"];
+const TELLING_MEMBERS = new Set(["emit", "outputs", "params", "accum", "ta", "deps", "barIndex", "localTime"]);
 const GROWING_METHODS = new Set(["push", "unshift", "splice", "fill"]);
 
 export class Inference {
@@ -132,28 +122,21 @@ export class Inference {
    */
   #guessed(variable, seen) {
     const { checker, names } = this;
-    const named = CTX_NAMES.test(nameText(variable.name) ?? "");
+    const name = nameText(variable.name) ?? "";
     const used = ts.isObjectBindingPattern(variable.name)
       ? variable.name.elements.flatMap((element) => nameText(element.propertyName ?? element.name) ?? [])
       : names.referencesTo(variable).flatMap((reference) => accessOn(reference)?.name.text ?? []);
-    const telling = used.some((name) => TELLING_MEMBERS.has(name) && !names.isOwnProperty(name));
     const sources = this.flow.sourcesOf(variable);
-    if (!named && (!telling || sources.some((source) => source.elementOf))) return undefined;
-    const lacking = (/** @type {Type} */ type) => used.filter((name) => !checker.getPropertyOfType(type, name));
-    const best = CTX_TYPES.map((name) => typeNamed(checker, name)).reduce((a, b) =>
-      lacking(b).length < lacking(a).length ? b : a,
-    );
-    if (lacking(best).some((name) => names.isOwnProperty(name))) return undefined;
-    // The name alone is not enough against a caller that passes who knows what.
-    if (
-      !seen.length &&
-      lacking(best).length === used.length &&
-      sources.some((source) => source.value ?? source.elementOf)
-    )
-      return undefined;
-    // Under another name, an event's `payload.session` or a saved `state.params` must not pass for ctx.
-    if (!named && !seen.length && !used.some((name) => name !== "session" && TELLING_MEMBERS.has(name)))
-      return undefined;
+    const isTelling = used.some((member) => TELLING_MEMBERS.has(member) && !names.isOwnProperty(member));
+    if (!CTX_NAMES.test(name) && (!isTelling || sources.some((source) => source.elementOf))) return undefined;
+    const lacking = (/** @type {Type} */ type) => used.filter((member) => !checker.getPropertyOfType(type, member));
+    const candidates = CTX_TYPES.map((each) => typeNamed(checker, each));
+    const best = candidates.reduce((a, b) => (lacking(b).length < lacking(a).length ? b : a));
+    if (lacking(best).some((member) => names.isOwnProperty(member))) return undefined;
+    // With no member of ctx in use, only that very name is enough, and not against a caller that passes who knows what.
+    const isNameEnough =
+      name === "ctx" && used.length > 0 && !sources.some((source) => source.value ?? source.elementOf);
+    if (!seen.length && lacking(best).length === used.length && !isNameEnough) return undefined;
     return seen.length ? checker.getUnionType(seen) : best;
   }
 

@@ -20,7 +20,7 @@ function findingsIn(request) {
   const program = programOf(request);
   /** @type {Inference | undefined} */
   let inference;
-  // image.py makes createTypeChecker call this.
+  // compiler.py makes createTypeChecker call this.
   Object.assign(program, { adaptChecker: (/** @type {Internals} */ usual) => adapted(usual, () => inference) });
   const checker = program.getTypeChecker();
   const files = program.getSourceFiles().filter(isAuthors);

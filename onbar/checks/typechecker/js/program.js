@@ -38,11 +38,10 @@ function parsedFile(name, text) {
     languageVersion: ts.ScriptTarget.ESNext,
     // A comment is never wrong at run time, so none may add an error or hide one.
     jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
-    // A file with no import or export is a module too.
+    // An author's file with no import or export is a module too.
     setExternalModuleIndicator(/** @type {any} */ file) {
-      file.externalModuleIndicator = name.startsWith(AUTHOR_FOLDER)
-        ? (ts.isFileProbablyExternalModule(file) ?? true)
-        : undefined;
+      file.externalModuleIndicator =
+        ts.isFileProbablyExternalModule(file) ?? (name.startsWith(AUTHOR_FOLDER) || undefined);
     },
   };
   return Object.assign(ts.createSourceFile(name, text, options), {

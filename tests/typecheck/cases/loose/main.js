@@ -165,7 +165,7 @@ export function onBar(ctx) {
     error.code = 1;
     throw error;
   } catch (error) {
-    console.log(error.code, Object.groupBy([1], String), new Set([1]).union(new Set()), seen.values().next().value);
+    console.log(error.code, Object.groupBy([1], String), new Set([1]).union(new Set()), seen.values().map(String).toArray());
   }
   const pick = (when, yes, no) => (when ? yes : no);
   out.hline("levels", { price: pick(count, 1, 2), label: pick(count, "a", "b") });

@@ -54,6 +54,9 @@ export const STRATEGIES = {
   settings: (setup) => setup.params.own,
 };
 
+export const painter = (style) => (ctx) => ctx.rect(0, 0, 1, 1, style);
+export const isQuoted = (context) => context.startsWith('"');
+
 function Old(n) {
   this.n = n;
 }
