@@ -16,11 +16,11 @@ from onbar.core.diagnostics import Position
 from onbar.linker.constant_options import constant_options
 from onbar.linker.estree import LOOPS, Node
 from onbar.linker.exports import Exports, Origin
+from onbar.linker.lifecycle_calls import lifecycle_call
 from onbar.linker.module import Module
-from onbar.linker.program import Program, ProgramWriter
+from onbar.linker.program import Edit, Program, ProgramWriter
 from onbar.linker.scopes import Binding
 
-_Edit = tuple[int, int, str]
 _EXPORT_DEFAULT = re.compile(r"export(?:[\s\ufeff]|/\*.*?\*/|//[^\n\u2028\u2029]*)*+default", re.DOTALL)
 
 
@@ -111,16 +111,18 @@ class _Emitter:
         tagged = f"Object.defineProperty({{ __proto__: null{members} }}, {tag})"
         return f"const {self._read(Origin(path, None))} = Object.freeze({tagged});\n"
 
-    def _edits(self, module: Module) -> Iterator[_Edit]:
+    def _edits(self, module: Module) -> Iterator[Edit]:
         # Where two end at one place, the throw is inside the loop, and so must close first.
         yield from self._throw_edits(module)
         yield from self._loop_edits(module)
         yield from self._declaration_edits(module)
+        yield from self._pattern_edits(module)
+        yield from self._call_edits(module)
         yield from self._option_edits(module)
         yield from self._live_import_edits(module)
         yield from _script_edits(module)
 
-    def _throw_edits(self, module: Module) -> Iterator[_Edit]:
+    def _throw_edits(self, module: Module) -> Iterator[Edit]:
         """A thrown value that is no Error has no stack, so the runtime is told where it was thrown."""
         for statement in module.nodes("ThrowStatement"):
             value = statement.argument
@@ -128,7 +130,7 @@ class _Emitter:
             yield value.end, value.end, "))"
             self._loops.append(module.position(statement))
 
-    def _loop_edits(self, module: Module) -> Iterator[_Edit]:
+    def _loop_edits(self, module: Module) -> Iterator[Edit]:
         own = self._prefix
         for loop in module.nodes(*LOOPS):
             tick = f"if (--{own}fuel < 0) {own}fuel = {own}hooks.tick({len(self._loops)});"
@@ -140,7 +142,7 @@ class _Emitter:
                 yield body.start, body.start, "{" + tick
                 yield body.end, body.end, "}"
 
-    def _declaration_edits(self, module: Module) -> Iterator[_Edit]:
+    def _declaration_edits(self, module: Module) -> Iterator[Edit]:
         # A semicolon stands in for what is removed, so that the statements around it stay apart.
         for node in module.tree.body:
             if node.type == "ExportDefaultDeclaration" and isinstance(module.exports["default"].origin, Node):
@@ -157,7 +159,38 @@ class _Emitter:
                 kept = getattr(node, "declaration", None)
                 yield node.start, kept.start if kept else node.end, ";"
 
-    def _option_edits(self, module: Module) -> Iterator[_Edit]:
+    def _pattern_edits(self, module: Module) -> Iterator[Edit]:
+        """Destructuring has no position of its own, and would fail at the statement before it."""
+        for statement in module.nodes("VariableDeclaration"):
+            is_listed = statement.parent.type in ("BlockStatement", "Program", "SwitchCase")
+            if is_listed and any(each.id.type != "Identifier" for each in statement.declarations):
+                yield statement.start, statement.start, f";if (0) {self._prefix}ctx;"
+
+    def _call_edits(self, module: Module) -> Iterator[Edit]:
+        """The engine places a call at the last thing that it compiled, which may be many lines down.
+
+        So the last argument is followed by a branch that never runs, and that counts as being at the
+        callee's name. The compiler drops the branch, and keeps its position.
+        """
+        own = self._prefix
+        calls = module.nodes("CallExpression", "NewExpression")
+        for call in sorted(calls, key=lambda call: (call.start, -call.end)):
+            if not call.arguments:
+                continue
+            callee = call.callee
+            name = callee.property.start if callee.type == "MemberExpression" else call.start
+            if found := call.type == "CallExpression" and lifecycle_call(call, module.text):
+                yield call.start, call.start, f"{own}hooks.lifecycle("
+                yield found.owner.end, found.output_id.start, ", ("
+                yield found.output_id.end, found.at.start, "), ("
+                yield found.at.end, call.end, f"), 1 ? {found.lists} : {own}ctx)", name
+                continue
+            last = call.arguments[-1]
+            last = last.argument if last.type == "SpreadElement" else last
+            yield last.start, last.start, "1 ? ("
+            yield last.end, last.end, f") : {own}ctx", name
+
+    def _option_edits(self, module: Module) -> Iterator[Edit]:
         own = self._prefix
         for options in constant_options(module):
             name, start = f"{own}options{len(self._constants)}", options.argument.start
@@ -165,7 +198,7 @@ class _Emitter:
             self._constants.append(f"const {name} = {own}hooks.constant({options.literal}, {transient});\n")
             yield start, start, f"{options.receiver} === {own}ctx ? {name} : "
 
-    def _live_import_edits(self, module: Module) -> Iterator[_Edit]:
+    def _live_import_edits(self, module: Module) -> Iterator[Edit]:
         statement_starts = {node.start for node in module.nodes("ExpressionStatement")}
         for binding, origin in self._imports(module):
             for use in binding.references if origin in self._live else ():
@@ -178,7 +211,7 @@ class _Emitter:
                 yield use.start, use.end, text
 
 
-def _script_edits(module: Module) -> Iterator[_Edit]:
+def _script_edits(module: Module) -> Iterator[Edit]:
     """For text that the engine would read differently inside a script."""
     if module.text.startswith("#!"):
         yield 0, 2, "//"

@@ -13,6 +13,9 @@ FIRST_LINE = 20_000
 # Where a piece of the program came from: the file, the offset there, and whether it is a plain copy.
 _Origin = tuple[Source, int, bool] | None
 
+Edit = tuple[int, int, str] | tuple[int, int, str, int]
+"""A span, the text that replaces it, and where that counts as being, if not at the span's start."""
+
 
 class Program:
     def __init__(self, pieces: list[tuple[str, _Origin]], loops: list[Position]) -> None:
@@ -53,14 +56,14 @@ class ProgramWriter:
         """Adds code of the linker's own, which has no place in any file."""
         self.pieces.append((text, None))
 
-    def edited(self, source: Source, code: str, edits: list[tuple[int, int, str]]) -> None:
+    def edited(self, source: Source, code: str, edits: list[Edit]) -> None:
         """Adds a file's code, with each (start, end) replaced. Edits at one place keep their order."""
         done = 0
-        for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+        for start, end, text, *origin in sorted(edits, key=lambda edit: edit[:2]):
             if start < done:
                 continue
             if start > done:
                 self.pieces.append((code[done:start], (source, done, True)))
-            self.pieces.append((text, (source, start, False)))
+            self.pieces.append((text, (source, origin[0] if origin else start, False)))
             done = end
         self.pieces.append((code[done:], (source, done, True)))

@@ -1,6 +1,7 @@
 """One linked definition in one worker: the calls made to it, and where its failures are."""
 
 import json
+import re
 import time
 from base64 import b64encode
 from collections.abc import Callable, Iterator
@@ -24,6 +25,8 @@ SPARE_MB = 64
 # The engine stops an ordinary loop itself, with its line. The kill is for one that it cannot stop.
 _GRACE_SECONDS = 0.5
 _MOST_QUESTIONS = 1001
+_OWNER = re.compile(r"(?:[\w$]+\??\.)*\Z")
+_CALLEE = re.compile(r"([\w$]{1,80})\s{0,80}\(")
 _COLUMNS = ("time", "close_time", "open", "high", "low", "close", "volume")
 
 
@@ -105,7 +108,17 @@ class Engine:
 
     def failure(self, kind: FailureKind, message: str, place: Place | Position = None) -> Failure:
         at = place if isinstance(place, Position) else self.position(place)
+        if message == "TypeError: not a function":
+            message = self._name_callee(at) or message
         return Failure(kind, message, at.path, at.line, at.column)
+
+    def _name_callee(self, at: Position) -> str | None:
+        """The engine does not say what was called, but a call's position is that of its name."""
+        module = self.linked.modules[at.path]
+        offset = module.source.line_starts[at.line - 1] + at.column - 1
+        owner = _OWNER.search(module.text[max(offset - 80, 0) : offset])
+        callee = _CALLEE.match(module.text, offset)
+        return f"TypeError: {owner[0]}{callee[1]} is not a function" if owner and callee else None
 
     @contextmanager
     def doing(self, what: object) -> Iterator[None]:

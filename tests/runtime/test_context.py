@@ -124,6 +124,16 @@ def test_a_run_stops_after_100_failed_bars(runtime):
     assert codes(result) == ["stopped_early"]
 
 
+def test_a_call_of_many_lines_fails_at_its_name(runtime):
+    failure = failure_of(runtime, 'ctx.emit("e", {\n  label: "x",\n  price: Math.abs(\n    ctx.close),\n});')
+    assert (failure.line, failure.column) == (4, 5)
+
+
+@pytest.mark.parametrize("pattern", ["{ high }", "[first]"])
+def test_destructuring_fails_at_its_own_line(runtime, pattern):
+    assert failure_of(runtime, f"ctx.bar(1)\nconst {pattern} = ctx.accum.none;").line == 5
+
+
 def test_calling_what_is_no_function_names_it(runtime):
     assert "ctx.ta.emaa" in failure_of(runtime, "const x = 1 + ctx.ta.emaa(ctx.bar(1).close);").message
 

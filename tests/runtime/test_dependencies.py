@@ -227,7 +227,19 @@ def test_built_in_session_range(runtime):
 
 
 # A published version never changes. To change an indicator, add a file for its next version.
-PINNED = {}
+PINNED = {
+    "atr 1": "89edc7aff7da1374",
+    "bollinger-bands 1": "5b69c48fb900001e",
+    "ema 1": "843b92915ad499ea",
+    "fair-value-gaps 1": "8950b9a440d8b96e",
+    "ichimoku 1": "c644c618d74ecd15",
+    "macd 1": "cfacde9643379664",
+    "rsi 1": "4df32c6202e4e278",
+    "session-range 1": "f23db59447745345",
+    "sma 1": "12103050ff005532",
+    "swing-points 1": "1012a1833bb6452c",
+    "vwap 1": "f2cf42e9d47e6002",
+}
 
 
 def test_built_in_versions_are_pinned():

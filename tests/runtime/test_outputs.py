@@ -253,3 +253,10 @@ def test_invalidate_when_may_not_draw(runtime):
     failure = failure_of(runtime, 'ctx.outputs.hline("o", { price: 1 });', top)
     assert (failure.line, failure.bar_index) == (2, 1)
     assert "invalidateWhen" in failure.message
+
+
+def test_a_lifecycle_method_of_the_definitions_own_is_called_as_written(runtime):
+    top = "const own = { n: 2, lifecycle(query) { return { ended: [this.n, query] }; } }, none = null;"
+    calls = """[own.lifecycle({ outputId: ("x", "o"), at: 1 }).ended, none?.lifecycle({ outputId: "o", at: 1 }).ended,
+      Array.of(own.lifecycle({ outputId: "o", at: own.lifecycle({ outputId: 1, at: 1 }).ended[0] }).ended[1].at)]"""
+    assert observe(runtime, calls, minutes(1), top) == [[[2, {"outputId": "o", "at": 1}], None, [2]]]

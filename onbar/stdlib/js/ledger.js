@@ -16,11 +16,13 @@ import { firstPassing } from "./schedules.js";
  * @property {any} own For whoever keeps the ledger.
  */
 
-export const LISTS = /** @type {const} */ (["carried", "created", "ended", "active"]);
+const ALL_LISTS = 15;
 const LIFECYCLE_FIELDS = fieldSet("outputId", "at");
 
 /** @param {Entry} a @param {Entry} b */
 const bySerial = (a, b) => a.serial - b.serial;
+/** @param {Entry} entry */
+const finalOf = (entry) => entry.final;
 
 /**
  * An hline has no bottom.
@@ -89,11 +91,18 @@ export class Ledger {
     if (count * 2 > this.ended.length) this.ended = this.ended.slice(count);
   }
 
-  /** @param {number} at */
-  lifecycle(at) {
-    if (at === bars.time[bars.at]) {
-      return { carried: this.carried(at), created: this.created(at), ended: this.endedOn(at), active: this.items.slice() };
+  /** @param {unknown} given @param {number} lists A bit for each list that the caller reads. */
+  lifecycle(given, lists) {
+    const now = bars.time[bars.at];
+    if (given === now) {
+      return {
+        carried: lists & 1 ? this.withEnded(0, this.older(now), now, false) : null,
+        created: lists & 2 ? this.withEnded(this.older(now), this.items.length, now, true) : null,
+        ended: lists & 4 ? (this.lastEnding === now ? this.endedNow(now).map(finalOf) : []) : null,
+        active: lists & 8 ? this.items.slice() : null,
+      };
     }
+    const at = checkEarlierTime(given, now);
     const ended = this.ended.slice(firstPassing(this.ended, (entry) => entry.final?.endedAt >= at));
     const alive = [...this.entries, ...ended].filter((entry) => entry.item.createdAt <= at).sort(bySerial);
     const items = alive.map((entry) => itemAsOf(entry, at));
@@ -105,13 +114,6 @@ export class Ledger {
     };
   }
 
-  /** One list alone, where the caller reads no other. @param {typeof LISTS[number]} name @param {number} at */
-  list(name, at) {
-    if (at !== bars.time[bars.at]) return this.lifecycle(at)[name];
-    if (name === "ended") return this.lastEnding === at ? this.endedOn(at) : [];
-    return name === "carried" ? this.carried(at) : name === "created" ? this.created(at) : this.items.slice();
-  }
-
   /** @param {number} now */
   endedNow(now) {
     const { ended } = this;
@@ -120,27 +122,12 @@ export class Ledger {
     return ended.length - from > 1 ? ended.slice(from).sort(bySerial) : ended.slice(from);
   }
 
-  /** @param {number} now */
-  endedOn(now) {
-    return this.lastEnding === now ? this.endedNow(now).map((entry) => entry.final) : [];
-  }
-
   /** How many of the active items are from earlier bars. @param {number} now */
   older(now) {
     const { items } = this;
     let count = items.length;
     while (count > 0 && items[count - 1].createdAt === now) count--;
     return count;
-  }
-
-  /** @param {number} now */
-  carried(now) {
-    return this.withEnded(0, this.older(now), now, false);
-  }
-
-  /** @param {number} now */
-  created(now) {
-    return this.withEnded(this.older(now), this.items.length, now, true);
   }
 
   /** Some active items, and in their places those that ended now. @param {number} from @param {number} to @param {number} now @param {boolean} areNew */
@@ -163,10 +150,8 @@ function itemAsOf({ item, final, since, earlier }, at) {
   return earlier[firstPassing(earlier, (version) => version.since > at) - 1].item;
 }
 
-/** @param {unknown} at @returns {number} */
-export function checkLifecycleTime(at) {
-  const now = bars.time[bars.at];
-  if (at === now) return now;
+/** @param {unknown} at @param {number} now @returns {number} */
+function checkEarlierTime(at, now) {
   const isEarly = bars.base + bars.at < bars.lookback;
   // ctx.bar(n).time is NaN before the first bar, where there are no items.
   if (at !== at && isEarly) return -Infinity;
@@ -187,8 +172,19 @@ export function lifecycleFunction(findLedger) {
   /** @param {unknown} options */
   const lifecycle = (options) => {
     const { outputId, at } = checkFields("the argument of lifecycle", options, LIFECYCLE_FIELDS);
-    return findLedger(outputId).lifecycle(checkLifecycleTime(at));
+    return findLedger(outputId).lifecycle(at, ALL_LISTS);
   };
   ledgerFinders.set(lifecycle, findLedger);
   return Object.freeze(lifecycle);
+}
+
+/**
+ * The linker calls this in place of `owner.lifecycle({ outputId, at })`, where it can tell which lists are read.
+ * @param {any} owner @param {unknown} outputId @param {unknown} at @param {number} lists
+ */
+export function lifecycleOf(owner, outputId, at, lists) {
+  const { lifecycle } = owner;
+  const findLedger = ledgerFinders.get(lifecycle);
+  if (findLedger !== undefined) return findLedger(outputId).lifecycle(at, lists);
+  return Reflect.apply(lifecycle, owner, [{ outputId, at }]);
 }

@@ -7,6 +7,7 @@ import { checkDeclarations, declarationGlobals, declared, manifest } from "./dec
 import { declarationIssues, noteIssue } from "./declaring.js";
 import { fault, halted, noteThrow, problemOf, warn, warnings } from "./faults.js";
 import { resetQuestions, takePage } from "./journal.js";
+import { lifecycleOf } from "./ledger.js";
 import { log } from "./logging.js";
 import { runSlice, startRun } from "./loop.js";
 import { paintFrame } from "./painting.js";
@@ -27,6 +28,7 @@ const linkerHooks = Object.freeze({
   ctx,
   tick,
   thrown: noteThrow,
+  lifecycle: lifecycleOf,
   /** @param {object} options @param {boolean} isTransient */
   constant(options, isTransient) {
     harden([options]);
