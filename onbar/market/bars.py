@@ -25,7 +25,7 @@ EARLIEST, LATEST = -8_520_336_000_000, 7_258_118_400_000
 class Bars:
     """Bars in time order. `time` is each bar's opening and `close_time` its close, in epoch ms.
 
-    The columns are read-only copies of what was passed in. A slice shares them.
+    The columns are read-only, and copied from any array that could change. A slice shares them.
     """
 
     time: Times
@@ -143,8 +143,9 @@ def _checked_times(time: ArrayLike) -> Times:
 
 
 def _checked_values(name: str, values: ArrayLike, times: Times) -> Values:
+    frozen = isinstance(values, np.ndarray) and values.flags.owndata and not values.flags.writeable
     try:
-        column = np.array(values, dtype=np.float64)
+        column = np.asarray(values, dtype=np.float64) if frozen else np.array(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise DataError(f"{name} must be a column of numbers: {error}") from None
     if column.shape != times.shape:

@@ -57,6 +57,9 @@ def assemble(table: Table, options: Options) -> Bars:
     notices += overlaps(time, timeframe, rows.numbers)
     if options.timeframe is None:
         notices += longer_stretches(time, timeframe, rows.numbers)
+    for column in rows.values:
+        # Bars then takes it over, where a copy would double the memory of a long file.
+        column.flags.writeable = False
     bars = Bars(time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices)
     if options.tf is not None:
         bars = aggregate(bars, options.tf)
@@ -67,7 +70,7 @@ def assemble(table: Table, options: Options) -> Bars:
 def _check_ranges(rows: _Rows, has_header: bool, notices: list[Notice]) -> None:
     open, high, low, close, _ = rows.values
     inverted = high < low
-    outside = (np.maximum(open, close) > high) | (np.minimum(open, close) < low)
+    outside = (open > high) | (close > high) | (open < low) | (close < low)
     if not has_header and outside.mean() > 0.2 and outside.sum() > 1:
         raise DataError(
             f"it has no header, and its columns are not in the order time, open, high, low, close (row "

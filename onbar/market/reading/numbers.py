@@ -178,4 +178,6 @@ def _parse(text: Column, mark: str) -> Values:
 def _floats(column: Column) -> Values:
     # pyarrow's cast from decimal is not always the nearest float; its cast from text is.
     exact = column.cast(pa.string()) if pa.types.is_decimal(column.type) else column
-    return np.asarray(exact.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False), dtype=np.float64)
+    floats = exact.cast(pa.float64(), safe=False)
+    chunks = floats.chunks if isinstance(floats, pa.ChunkedArray) else [floats]
+    return np.concatenate([np.empty(0), *(chunk.to_numpy(zero_copy_only=False) for chunk in chunks)])
