@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from onbar.core.diagnostics import Diagnostic
-from onbar.core.errors import CancelledError, OnbarError, UsageError
+from onbar.core.errors import OnbarError, UsageError
 from onbar.core.manifest import ParamValue
 from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
 from onbar.tools.updates import Update
@@ -142,9 +142,9 @@ class Previewer:
         empty = Preview(job.inputs.revision, job.inputs.market)
         try:
             job.preview = preview = self._calculate(job, empty)
-        except CancelledError:
-            return
         except Exception as error:
+            if job.cancellation.cancelled:
+                return
             if not isinstance(error, OnbarError):
                 _log.exception("the preview failed")
             job.preview = preview = replace(empty, problem=str(error))
@@ -159,7 +159,7 @@ class Previewer:
 
     def _calculate(self, job: _Job, empty: Preview) -> Preview:
         box, inputs = self._box, job.inputs
-        status = box.status(inputs.revision)
+        status = box.status(inputs.revision, job.cancellation)
         if not status.runnable or status.manifest is None:
             return replace(empty, issues=status.issues)
         params = {id: value for id, value in inputs.params.items() if id in status.manifest.params}

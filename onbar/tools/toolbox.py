@@ -96,7 +96,7 @@ class Toolbox:
             tool = self.tools.find(str(name))
             return _bounded(tool.function(self, read_arguments(tool.arguments, tool.schema, arguments)))
         except Exception as error:
-            return _bounded(self._failure(name, error))
+            return self._failure(name, error)
         finally:
             self._calls.discard(cancel)
             _cancellation.reset(token)
@@ -124,9 +124,11 @@ class Toolbox:
         """
         return self._updates.subscribe(listener)
 
-    def status(self, revision: int | None = None) -> DraftStatus:
+    def status(self, revision: int | None = None, cancel: Cancellation | None = None) -> DraftStatus:
         """The draft with its manifest, and what keeps it from running."""
-        return examine(self.flow.draft(revision), self.flow, self.runtime, self.store)
+        return examine(
+            self.flow.draft(revision), self.flow, self.runtime, self.store, cancel or self.cancellation
+        )
 
     def decide(self, id: str, approved: bool, version: int | None = None) -> Approval:
         """The user's answer to a proposal; without `version`, to the latest for that indicator."""
@@ -136,8 +138,10 @@ class Toolbox:
 
     def announce_changes(self) -> None:
         """After a write through `flow`: tells the listeners now, and brings the preview up to date."""
-        self._updates.refresh()
-        self._recalculate()
+        # The write has happened, so a store that fails now must not make it look refused.
+        with suppress(OnbarError):
+            self._updates.refresh()
+            self._recalculate()
 
     @property
     def runtime(self) -> "Runtime":
@@ -172,7 +176,8 @@ class Toolbox:
         saved = self.flow.update_chart(
             lambda stored: change(checked(ChartState, stored)).to_dict(), clear_viewport=clear_viewport
         )
-        self._updates.refresh()
+        with suppress(OnbarError):
+            self._updates.refresh()
         return checked(ChartState, saved)
 
     @property
@@ -235,7 +240,11 @@ class Toolbox:
         data = dict(error.data) if isinstance(error, Refusal) else {}
         with suppress(OnbarError):
             data.setdefault("revision", self.flow.state().revision)
-        return ToolResult(False, message, data)
+        try:
+            return _bounded(ToolResult(False, message, data))
+        except (TypeError, ValueError):
+            _log.exception("the data of a refusal by %s is not JSON", name)
+            return _bounded(ToolResult(False, message))
 
 
 def _bounded(outcome: ToolResult) -> ToolResult:

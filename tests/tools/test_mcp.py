@@ -58,10 +58,10 @@ def test_the_official_client_goes_from_an_empty_flow_to_the_opening_range_break(
             return (await call("dry_run_flow"))[1]["events"]
 
     events = asyncio.run(session())
-    assert [(each["bar_time"], each["event"], each["payload"]) for each in events] == [
-        (each["bar_time"], each["event"], pytest.approx(each["payload"], rel=1e-9))
-        for each in expected["events"]
-    ]
+    for ours, theirs in zip(events, expected["events"], strict=True):
+        height = pytest.approx(theirs["payload"]["rangePct"], rel=1e-9)
+        assert (ours["bar_time"], ours["event"]) == (theirs["bar_time"], theirs["event"])
+        assert ours["payload"] == theirs["payload"] | {"rangePct": height}
 
 
 def call(box, name, arguments, **options):

@@ -1,11 +1,13 @@
+import json
 import queue
 import threading
 import time
 
 import pytest
 
+import onbar
 from onbar.core.errors import CancelledError, UsageError
-from tests.tools.drafts import ASK_FOR_SMA, START, STEP, THROWS, above, create, flow, replace
+from tests.tools.drafts import ASK_FOR_SMA, START, STEP, THROWS, above, create, flow, layer, replace
 from tests.tools.fixtures import ok, refused
 
 READERS = ("wait_for_preview", "inspect_preview", "get_flow_logs")
@@ -131,12 +133,26 @@ def test_the_overview_sums_up_every_kind_of_output(box):
 
 def test_around_time_shows_the_bars_and_values_of_one_event(box):
     box.flow.save({"main.js": DRAWS})
-    data = ok(box, "inspect_preview", {"aroundTime": START + 50 * STEP}).data
+    data = ok(box, "inspect_preview", {"aroundTime": START + 50 * STEP, "eventId": "hit"}).data
     assert [bar["close"] for bar in data["bars"]] == list(range(145, 156))
     assert data["outputs"]["twice"]["values"] == list(range(290, 312, 2))
     assert [event["bar_index"] for event in data["events"]] == [50]
     assert [item["price"] for item in data["outputs"]["level"]["items"]] == [100, 150]
     assert "outside" in refused(box, "inspect_preview", {"aroundTime": START // 1000}).result
+
+
+def test_a_large_layer_record_is_cut(box):
+    box.flow.save({"main.js": layer("").replace("{ price: ctx.close }", '"x".repeat(50000)')})
+    outcome = ok(box, "inspect_preview")
+    assert outcome.data["outputs"]["profile"]["items"][0]["cut"]
+    assert len(json.dumps(outcome.to_dict())) < 6000
+
+
+def test_a_runtime_that_was_closed_is_a_reason_and_not_a_wait(make_box):
+    with onbar.Runtime() as runtime:
+        box = make_box(runtime=runtime)
+    box.flow.save({"main.js": above(1)})
+    assert "could not be calculated" in refused(box, "wait_for_preview").result
 
 
 def test_logs_are_filtered_and_limited(box):

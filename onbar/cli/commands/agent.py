@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from onbar.cli import data_options as options
-from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.terminal import EXIT_FAILED, EXIT_INVALID, JsonOption, console, plain, print_json
-from onbar.cli.toolbox_options import DEFAULT_FLOW, FlowOption, offered_markets
+from onbar.cli.toolbox_options import ToolboxOptions, with_toolbox_options
 
 if TYPE_CHECKING:
     from onbar.store import Approval
@@ -21,47 +19,24 @@ def register(app: typer.Typer) -> None:
     app.command()(agent)
 
 
+@with_toolbox_options
 def agent(
+    options: ToolboxOptions,
     request: Annotated[str, typer.Argument(help="What the definition should do, or what to change.")],
     model: Annotated[
         str | None,
         typer.Option(envvar="ONBAR_MODEL", metavar="PROVIDER:NAME", help="Any model that pydantic-ai knows."),
     ] = None,
-    flow: FlowOption = DEFAULT_FLOW,
     new: Annotated[
         bool, typer.Option("--new", help="Forget the conversation first. The draft stays.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Approve every indicator that it asks for.")] = False,
     max_steps: Annotated[int, typer.Option(min=1, help="The most requests to the model.")] = 40,
-    store: StoreOption = None,
-    tenant: TenantOption = None,
     as_json: JsonOption = False,
-    data: options.DataOption = None,
-    tf: options.TfOption = None,
-    market: options.MarketOption = None,
-    tz: options.TzOption = None,
-    symbol: options.SymbolOption = None,
-    stamp: options.StampOption = None,
-    monthfirst: options.MonthfirstOption = False,
-    dayfirst: options.DayfirstOption = False,
-    decimal: options.DecimalOption = None,
 ) -> None:
     """Have a model write or change a definition. Another call on the same flow continues the conversation."""
-    from onbar.tools import Toolbox
     from onbar.tools.agent import Agent
 
-    bars = options.load_bars(
-        data,
-        market,
-        tz=tz,
-        stamp=stamp,
-        tf=tf,
-        symbol=symbol,
-        dayfirst=dayfirst,
-        monthfirst=monthfirst,
-        decimal=decimal,
-    )
-    markets = offered_markets(bars, data, market)
     approve = (lambda _: True) if yes else _ask if sys.stdin and sys.stdin.isatty() else None
     steps: list[Progress] = []
 
@@ -69,13 +44,13 @@ def agent(
         steps.append(step)
         _print_step(step)
 
-    with open_store(store, tenant) as opened, Toolbox(opened, flow, markets=markets, approve=approve) as box:
+    with options.open(approve=approve) as box:
         author = Agent(box, model, max_steps=max_steps)
         if new and not author.setup_problem():
             author.reset()
         reply = author.run(request, on_progress)
     if as_json:
-        print_json({**reply.to_dict(), "flow": flow, "progress": [step.to_dict() for step in steps]})
+        print_json({**reply.to_dict(), "flow": options.flow, "progress": [step.to_dict() for step in steps]})
     else:
         console(stderr=not reply.ok).print(plain(reply.text, keep="\n\t"))
     if not reply.ok:
@@ -85,7 +60,7 @@ def agent(
 def _print_step(step: "Progress") -> None:
     """On standard error, so that standard output holds only the reply."""
     out = console(stderr=True)
-    if step.kind == "tool_result":
+    if step.kind == "tool_result" and not step.text.startswith("Files updated"):
         first_line = step.text.partition("\n")[0]
         summary = first_line if len(first_line) <= 100 else f"{first_line[:100]}…"
         out.print(plain(f"  {step.data['name']}: {summary}", "dim" if step.data["ok"] else "red"))

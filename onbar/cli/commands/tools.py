@@ -8,10 +8,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from onbar.cli import data_options as options
 from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.terminal import EXIT_INVALID, JsonOption, console, plain, print_json
-from onbar.cli.toolbox_options import DEFAULT_FLOW, FlowOption, offered_markets
+from onbar.cli.toolbox_options import DEFAULT_FLOW, ToolboxOptions, with_toolbox_options
 from onbar.core.errors import UsageError
 
 
@@ -70,48 +69,22 @@ def _argument_lines(schema: dict[str, Any], indent: str = "") -> Iterator[str]:
         yield from _argument_lines(part.get("items", part), f"{indent}  ")
 
 
+@with_toolbox_options
 def tool(
+    options: ToolboxOptions,
     name: Annotated[str, typer.Argument(help="As `onbar tools` lists it.")],
     arguments: Annotated[
         str | None, typer.Argument(metavar="[JSON]", help="Its arguments; - reads them from standard input.")
     ] = None,
-    flow: FlowOption = DEFAULT_FLOW,
-    data: options.DataOption = None,
-    market: options.MarketOption = None,
-    tz: options.TzOption = None,
-    stamp: options.StampOption = None,
-    tf: options.TfOption = None,
-    symbol: options.SymbolOption = None,
-    dayfirst: options.DayfirstOption = False,
-    monthfirst: options.MonthfirstOption = False,
-    decimal: options.DecimalOption = None,
-    store: StoreOption = None,
-    tenant: TenantOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Call one tool. The draft, approvals and chart last between calls, in the store."""
-    from onbar.tools import Toolbox
 
     if arguments == "-":
-        if data == "-":
+        if options.data == "-":
             raise UsageError("standard input can hold the arguments or the data, not both")
         arguments = sys.stdin.buffer.read().decode("utf-8-sig", errors="surrogateescape")
-    bars = options.load_bars(
-        data,
-        market,
-        tz=tz,
-        stamp=stamp,
-        tf=tf,
-        symbol=symbol,
-        dayfirst=dayfirst,
-        monthfirst=monthfirst,
-        decimal=decimal,
-    )
-    markets = offered_markets(bars, data, market)
-    with (
-        open_store(store, tenant) as opened,
-        Toolbox(opened, flow, markets=markets, preview_on_edit=False) as box,
-    ):
+    with options.open(preview_on_edit=False) as box:
         outcome = box.call(name, arguments)
     if as_json:
         print_json(outcome.to_dict())

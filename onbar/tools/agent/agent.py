@@ -47,7 +47,9 @@ class Agent:
         self.model = model or os.environ.get(MODEL_VARIABLE) or None
         self.max_steps = max_steps
         self.instructions = f"{INSTRUCTIONS}\n{instructions}".rstrip()
-        self.model_settings = model_settings
+        # Each step sends the tools and the manual again. A model object has settings of its own.
+        caching: ModelSettings = {"cache": True} if isinstance(self.model, str) else {}
+        self.model_settings = caching | (model_settings or {})
         self._conversation = Conversation(toolbox.flow)
         self._busy = threading.Lock()
 

@@ -226,10 +226,11 @@ def report_approval(box: "Toolbox", id: str, version: int) -> ToolResult:
         "declined": f"Declined: the user does not want {id}. Do not use it or ask again. "
         "Say what can be done without it.",
         "pending": f"Pending: the user has not yet answered for {id}, version {version}. End your turn, "
-        f"and tell them so. They answer on its card, or with: {approve_command(box, id)}",
+        f"and tell them so. Only they may answer, on its card or with: {approve_command(box, id)}",
     }[approval.status]
     return done(text, revision=box.flow.state().revision, **approval.to_dict(), declaration=declaration)
 
 
 def approve_command(box: "Toolbox", id: str) -> str:
-    return f"onbar approve {id} --flow {shlex.quote(box.flow.id)}"
+    tenant = [] if box.store.tenant == "default" else ["--tenant", box.store.tenant]
+    return shlex.join(["onbar", "approve", id, "--flow", box.flow.id, *tenant])

@@ -36,7 +36,7 @@ def get_flow_state(box: "Toolbox", _: Arguments) -> ToolResult:
     state = box.flow.state()
     status = box.status(state.revision)
     approvals, versions = box.flow.approvals(), box.flow.versions()
-    files = status.draft.files
+    files, market = status.draft.files, box.markets.descriptions[box.preview.market]
     title = f'titled "{clip(state.title)}"' if state.title else "untitled (call update_title)"
     return done(
         [
@@ -46,7 +46,7 @@ def get_flow_state(box: "Toolbox", _: Arguments) -> ToolResult:
             *(_declarations(status.manifest) if status.manifest else []),
             f"Indicators asked for: {names(f'{a.id} v{a.version} {a.status}' for a in approvals)}.",
             f"Published: {names(f'{each.id} v{each.version}' for each in versions)}.",
-            f"The chart's market is {box.preview.market}.",
+            f"The chart's market is {box.preview.market}{f': {market}' if market else ''}.",
         ],
         id=state.id,
         title=state.title,
@@ -185,7 +185,7 @@ def apply_flow_edits(box: "Toolbox", args: ApplyFlowEdits) -> ToolResult:
     return done(
         [saved, "It is runnable.", *bench_lines, "Next: lint_flow, typecheck_flow and dry_run_flow."]
         if status.runnable
-        else [saved, *not_runnable(draft.revision, status.issues, draft.files)],
+        else [saved, *not_runnable(draft.revision, status.issues, draft.files), "Repair that first."],
         **facts,
         runnable=status.runnable,
         link_errors=as_dicts(status.link_errors),

@@ -97,14 +97,16 @@ def inspect_preview(box: "Toolbox", args: InspectPreview) -> ToolResult:
     window = None if args.around_time is None else _window(result.market, args.around_time)
     is_overview = args.output_id is None and args.event_id is None
     most = _FEW if is_overview and not window else _MANY
+    # Around a time, naming an event does not hide the values that explain it, nor the other way round.
+    shows_the_rest = is_overview or window is not None
     events = [
         event
         for event in result.events
-        if (is_overview or event.event == args.event_id)
+        if (event.event == args.event_id if args.event_id else shows_the_rest)
         and (not window or window.start <= event.bar_index < window.stop)
     ]
     latest = [asdict(event) for event in events[-_EVENTS_IN_DATA:]]
-    ids = [id for id in result.outputs if is_overview or id == args.output_id]
+    ids = [id for id in result.outputs if (id == args.output_id if args.output_id else shows_the_rest)]
     outputs = {id: summarize(result.outputs[id], result.market, window) for id in ids[:_OUTPUTS_LISTED]}
     bars = _bar_rows(result.market, window) if window else []
 
@@ -119,7 +121,7 @@ def inspect_preview(box: "Toolbox", args: InspectPreview) -> ToolResult:
         lines += [f"{counted(len(events), 'event')}{' on those bars' * bool(window)}{cut}."]
         lines += map(event_line, latest[-most:])
     for id, summary in outputs.items():
-        lines += summary_lines(id, summary, _FEW if is_overview else _MANY)
+        lines += summary_lines(id, summary, _MANY if args.output_id else _FEW)
     if len(ids) > len(outputs):
         lines.append(f"… cut: ask with outputId for {names(ids[len(outputs) :])}.")
     return done(lines, **_facts(preview, result), events=latest, outputs=outputs, bars=bars)

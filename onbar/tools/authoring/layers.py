@@ -84,7 +84,7 @@ def bench_layer(box: "Toolbox", args: BenchLayer) -> ToolResult:
     frames = [
         f"- {frame['width']:g} x {frame['height']:g}, {frame['bars']} bars: "
         f"layout {frame['layout_ms']:.2f} ms, paint {frame['paint_ms']:.2f} ms, "
-        f"{counted(frame['commands'], 'call')}"
+        f"{counted(int(frame['commands']), 'call')}"
         for frame in bench.frames
     ]
     lines = [f"Revision {revision}.", *_bench_lines(args.output_id, bench, result), *frames]

@@ -1,5 +1,6 @@
 """A run's series and drawn items, summed up or around one bar."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from onbar.tools.results import clip, counted
 
 Output = Mapping[str, Any]
 _ITEMS_IN_DATA = 50
+_DATA_CHARACTERS = 4096
 
 
 def summarize(output: Output, bars: Bars, window: slice | None) -> dict[str, Any]:
@@ -22,7 +24,8 @@ def summarize(output: Output, bars: Bars, window: slice | None) -> dict[str, Any
     if window:
         times = bars.time[window]
         items = [item for item in items if _overlaps(_span(item), int(times[0]), int(times[-1]))]
-    summary = {"kind": output["kind"], "items_total": len(items), "items": items[-_ITEMS_IN_DATA:]}
+    latest = [_without_bulk(item) for item in items[-_ITEMS_IN_DATA:]]
+    summary = {"kind": output["kind"], "items_total": len(items), "items": latest}
     if output["kind"] in ("hline", "range"):
         summary["active"] = sum(item["ended_at"] is None for item in items)
     return summary
@@ -32,7 +35,7 @@ def summary_lines(id: str, summary: Mapping[str, Any], most_items: int) -> list[
     head = f"{id} ({summary['kind']})"
     if "items" in summary:
         shown = summary["items"][-most_items:]
-        active = f", {summary['active']} active at the end" if "active" in summary else ""
+        active = f", {summary['active']} never ended" if "active" in summary else ""
         cut = f", cut to the latest {len(shown)}" if len(shown) < summary["items_total"] else ""
         return [f"{head}: {counted(summary['items_total'], 'item')}{active}{cut}.", *map(_item_line, shown)]
     if "values" in summary:
@@ -57,6 +60,14 @@ def _series(values: Any, bars: Bars, window: slice | None) -> dict[str, Any]:
         "max": float(values[known].max()),
         "last": float(values[known[-1]]),
     }
+
+
+def _without_bulk(item: Output) -> Output:
+    """A layer's record may hold hundreds of kilobytes. Then its data is given as the start of its JSON."""
+    text = json.dumps(item.get("data"), ensure_ascii=False)
+    return (
+        item if len(text) <= _DATA_CHARACTERS else {**item, "data": clip(text, _DATA_CHARACTERS), "cut": True}
+    )
 
 
 def _span(item: Output) -> list[float]:
