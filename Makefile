@@ -26,5 +26,7 @@ bench: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml package.json hatch_build.py
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	@# uv is much quicker, but does not read pip's settings, such as a mirror.
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]' || $(BIN)/pip install --editable '.[dev]'
 	touch $@
