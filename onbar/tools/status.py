@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING
 
 from onbar.core.diagnostics import Diagnostic
 from onbar.core.manifest import DependencyUse, Manifest
-from onbar.core.resolver import Resolver
-from onbar.sandbox import Cancellation
 from onbar.store import Draft, Flow
 
 if TYPE_CHECKING:
-    from onbar.runtime import Runtime
+    from onbar.runtime import Derived
 
 
 @dataclass(frozen=True)
@@ -34,10 +32,7 @@ class DraftStatus:
         return not self.issues
 
 
-def examine(
-    draft: Draft, flow: Flow, runtime: "Runtime", resolver: Resolver, cancel: Cancellation | None
-) -> DraftStatus:
-    derived = runtime.derive(draft.definition, resolver=resolver, cancel=cancel)
+def examine(draft: Draft, derived: "Derived", flow: Flow) -> DraftStatus:
     linked = derived.linked
     errors = [issue for issue in derived.issues if issue.severity == "error"]
     unapproved = flow.unapproved(derived.manifest) if derived.manifest else []

@@ -28,7 +28,7 @@ from onbar.tools.status import DraftStatus, examine
 from onbar.tools.updates import Update, Updates
 
 if TYPE_CHECKING:
-    from onbar.runtime import Runtime
+    from onbar.runtime import Derived, Runtime
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _log = logging.getLogger(__name__)
@@ -70,6 +70,7 @@ class Toolbox:
         self._preview_on_edit = preview_on_edit
         self._lock = threading.Lock()
         self._calls: set[Cancellation] = set()
+        self._last_derived: Derived | None = None
         self._closed = False
         market = self.markets.check(next(iter(self.markets.descriptions)) if market is None else market)
         self.flow = store.flow(flow_id, create=True)
@@ -126,9 +127,13 @@ class Toolbox:
 
     def status(self, revision: int | None = None, cancel: Cancellation | None = None) -> DraftStatus:
         """The draft with its manifest, and what keeps it from running."""
-        return examine(
-            self.flow.draft(revision), self.flow, self.runtime, self.store, cancel or self.cancellation
-        )
+        draft, derived, runtime = self.flow.draft(revision), self._last_derived, self.runtime
+        definition = draft.definition
+        # Only a success is reused: a missing dependency may be published, and a timeout may not recur.
+        if not (derived and derived.ok and derived.linked.definition.digest == definition.digest):
+            derived = runtime.derive(definition, resolver=self.store, cancel=cancel or self.cancellation)
+            self._last_derived = derived
+        return examine(draft, derived, self.flow)
 
     def decide(self, id: str, approved: bool, version: int | None = None) -> Approval:
         """The user's answer to a proposal; without `version`, to the latest for that indicator."""

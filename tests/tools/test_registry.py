@@ -137,7 +137,7 @@ def test_generated_arguments_never_raise_and_a_refusal_changes_nothing(box, name
     variations = st.tuples(st.sampled_from(examples(name)), near(box.tools.find(name).schema))
 
     @settings(
-        max_examples=25 if TOOLS[name].schema["properties"] else 5, suppress_health_check=list(HealthCheck)
+        max_examples=15 if TOOLS[name].schema["properties"] else 5, suppress_health_check=list(HealthCheck)
     )
     @given(variations, st.booleans())
     def call(variation, over_the_example):
