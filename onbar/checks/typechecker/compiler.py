@@ -17,10 +17,11 @@ _EXPORTS = "\n// src/typescript/typescript.ts"
 # js/adapter.js stands in front of some of the checker's functions.
 _CHECKER = "\nfunction createTypeChecker(host) {\n"
 _ADAPTED = (
-    "getTypeForVariableLikeDeclaration, checkPropertyAccessExpression, resolveCall, "
+    "getTypeForVariableLikeDeclaration, checkPropertyAccessExpression, resolveCall, resolveUntypedCall, "
     "functionHasImplicitReturn, getFlowTypeOfReference"
 )
-_ADAPTER = f"({{ {_ADAPTED} }} = host.adaptChecker({{ {_ADAPTED}, getNodeLinks, checkNodeDeferred }}));\n"
+_LENT = "getNodeLinks, checkNodeDeferred, checkExpression"
+_ADAPTER = f"({{ {_ADAPTED} }} = host.adaptChecker({{ {_ADAPTED}, {_LENT} }}));\n"
 
 # Functions that return at once, and with what.
 _SKIPPED = {

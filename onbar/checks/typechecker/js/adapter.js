@@ -1,5 +1,9 @@
 // Stands in front of some functions of the compiler's checker: the first two to infer types, the rest to save work.
 import { isInLanguage, isLanguageType } from "./language.js";
+import { nameText, valueOf } from "./syntax.js";
+
+/** Has no arguments, so the compiler gives only its signature for a call that it knows nothing of. */
+const NO_CALL = /** @type {Syntax} */ ({ kind: ts.SyntaxKind.Unknown });
 
 /**
  * `inference()` is undefined while the checker is being made.
@@ -24,12 +28,19 @@ export function adapted(usual, inference) {
       const [signature] = signatures;
       const isPlain = signatures.length === 1 && ts.isCallExpression(call);
       const isOurs = isPlain && isInLanguage(signature.declaration);
-      const needsArguments =
-        signature?.typeParameters && !(isOurs && signature.declaration?.type?.kind === ts.SyntaxKind.BooleanKeyword);
-      if (!isPlain || needsArguments || !(isOurs || ts.isInJSFile(call)))
-        return usual.resolveCall(call, signatures, ...rest);
+      const isNeeded =
+        !isPlain ||
+        (isOurs ? resultDependsOnArguments(call, signature) : signature.typeParameters || !ts.isInJSFile(call));
+      if (isNeeded) return usual.resolveCall(call, signatures, ...rest);
       usual.checkNodeDeferred(call);
       return signature;
+    },
+
+    // What `checkNodeDeferred` comes to. The type of an options object is not wanted, only the errors within it.
+    resolveUntypedCall(call) {
+      if (!ts.isCallExpression(call) || !ts.isInJSFile(call)) return usual.resolveUntypedCall(call);
+      for (const value of call.arguments.flatMap(computedParts)) usual.checkExpression(value);
+      return usual.resolveUntypedCall(NO_CALL);
     },
 
     // Finding out recurses once for each `if` in the function, and changes no type that matters in JavaScript.
@@ -49,4 +60,20 @@ export function adapted(usual, inference) {
       return canSkip ? declared : usual.getFlowTypeOfReference(reference, declared, ...rest);
     },
   };
+}
+
+/** @param {import("typescript").CallExpression} call @param {import("typescript").Signature} signature */
+function resultDependsOnArguments(call, { typeParameters, declaration }) {
+  return (
+    typeParameters && !ts.isExpressionStatement(call.parent) && declaration?.type?.kind !== ts.SyntaxKind.BooleanKeyword
+  );
+}
+
+/** An argument without its literals, which can hold no error. @param {Expression} value @returns {Expression[]} */
+function computedParts(value) {
+  if (ts.isLiteralExpression(value)) return [];
+  const parts = ts.isObjectLiteralExpression(value)
+    ? value.properties.map((each) => nameText(each.name) && valueOf(each))
+    : [undefined];
+  return parts.every((part) => !!part) ? parts.flatMap(computedParts) : [value];
 }

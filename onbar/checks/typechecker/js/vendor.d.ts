@@ -63,6 +63,8 @@ declare global {
     checkPropertyAccessExpression(node: TS.PropertyAccessExpression, ...rest: unknown[]): Type;
     resolveCall(call: Syntax, signatures: TS.Signature[], ...rest: unknown[]): TS.Signature;
     getFlowTypeOfReference(reference: Syntax, declared: Type, ...rest: unknown[]): Type;
+    resolveUntypedCall(call: Syntax): TS.Signature;
+    checkExpression(node: Syntax): Type;
     functionHasImplicitReturn(fn: Syntax): boolean;
     /** For a call: has its arguments checked, each by itself, at the end of the file. */
     checkNodeDeferred(node: Syntax): void;
