@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import cycle
 from typing import TYPE_CHECKING
 
-from onbar.chart.page.scene import Scene, plot
+from onbar.chart.page.scene import UP, Scene, plot
 from onbar.core.diagnostics import Diagnostic, Severity
 from onbar.core.manifest import OutputDeclaration
 from onbar.market import Bars
@@ -67,7 +67,7 @@ def _studies(result: "Result") -> Iterator[Scene]:
         return
     for declared, spare_color in zip(result.manifest.outputs.values(), cycle(_PALETTE)):
         if declared.id in result.outputs:
-            color = declared.color or spare_color
+            color = declared.color or (UP if declared.kind == "histogram" else spare_color)
             yield {
                 "key": f"output:{declared.id}",
                 "label": declared.label or declared.id,
@@ -80,7 +80,7 @@ def _studies(result: "Result") -> Iterator[Scene]:
 def _drawn(declared: OutputDeclaration, output: Scene, bars: Bars, color: str) -> Scene:
     match declared.kind:
         case "line":
-            return {"plots": [plot(output["values"], bars, color)]}
+            return {"plots": [plot(output["values"], bars, color, width=2)]}
         case "histogram":
             return {"plots": [plot(output["values"], bars, declared.color, kind="histogram")]}
         case "marker":

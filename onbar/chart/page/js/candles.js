@@ -1,4 +1,5 @@
-import { ACCENT, DOWN, UP, cssColor } from "./colors.js";
+import { ACCENT, DOWN, UP } from "./colors.js";
+import { volumePainter } from "./volume.js";
 
 // Bars of empty future, so that the time axis and the crosshair go on past the last candle.
 const FUTURE_BARS = 600;
@@ -8,24 +9,20 @@ const FUTURE_BARS = 600;
  * Loading a long history is the slow part, so a series is loaded when first shown, and after that only hidden.
  */
 export class Candles {
+  /** @type {import("./pane.js").Painter[]} */
+  painters = [];
   #pane;
   #market;
   #candles;
   #line;
-  #volume;
-  /** @type {Map<SeriesApi, unknown>} */
-  #loadedWith = new Map();
+  /** @type {Set<SeriesApi>} */
+  #loaded = new Set();
 
   /** @param {import("./pane.js").Pane} pane @param {import("./market.js").Market} market */
   constructor(pane, market) {
-    const { CandlestickSeries, HistogramSeries, LineSeries } = LightweightCharts;
+    const { CandlestickSeries, LineSeries } = LightweightCharts;
     this.#pane = pane;
     this.#market = market;
-    this.#volume = pane.api.addSeries(HistogramSeries, {
-      priceScaleId: "volume",
-      lastValueVisible: false,
-      priceLineVisible: false,
-    });
     this.#candles = pane.api.addSeries(CandlestickSeries, {
       upColor: UP,
       downColor: DOWN,
@@ -36,36 +33,28 @@ export class Candles {
     this.#line = pane.api.addSeries(LineSeries, { color: ACCENT, lineWidth: 2 });
   }
 
-  /**
-   * @param {SeriesApi} series
-   * @param {unknown} setting falsy hides the series; a new value loads it again
-   * @param {(index: number) => any} point
-   */
-  #show(series, setting, point) {
-    series.applyOptions({ visible: Boolean(setting) });
-    if (!setting || this.#loadedWith.get(series) === setting) return;
-    this.#loadedWith.set(series, setting);
+  /** @param {SeriesApi} series @param {boolean} visible @param {(index: number) => any} point */
+  #show(series, visible, point) {
+    series.applyOptions({ visible });
+    if (!visible || this.#loaded.has(series)) return;
+    this.#loaded.add(series);
     const { last } = this.#market;
     series.setData(Array.from({ length: last + 1 + FUTURE_BARS }, (_, time) => (time > last ? { time } : point(time))));
   }
 
   /** @param {StateScene} state */
-  update({ chartType, priceScaleMode, volume: { enabled, opacity, height } }) {
-    const { open, high, low, close, volume } = this.#market;
+  update({ chartType, priceScaleMode, volume }) {
+    const { open, high, low, close } = this.#market;
     this.#show(this.#candles, chartType === "candles", (time) => {
       return { time, open: open[time], high: high[time], low: low[time], close: close[time] };
     });
     this.#show(this.#line, chartType === "line", (time) => ({ time, value: close[time] }));
-    const [up, down] = [cssColor(UP, opacity), cssColor(DOWN, opacity)];
-    const hasVolume = enabled && volume.some((amount) => amount > 0);
-    this.#show(this.#volume, hasVolume && opacity, (time) => {
-      return { time, value: volume[time], color: close[time] < open[time] ? down : up };
-    });
-    this.#volume.priceScale().applyOptions({ scaleMargins: { top: 1 - height, bottom: 0 } });
+    const hasVolume = volume.enabled && this.#market.volume.some((amount) => amount > 0);
+    this.painters = hasVolume ? [volumePainter(this.#market, volume)] : [];
     const { Normal, Logarithmic } = LightweightCharts.PriceScaleMode;
     this.#pane.anchor.priceScale().applyOptions({
       mode: priceScaleMode === "log" ? Logarithmic : Normal,
-      scaleMargins: { top: 0.14, bottom: hasVolume ? Math.min(0.3, height + 0.02) : 0.12 },
+      scaleMargins: { top: 0.14, bottom: hasVolume ? Math.min(0.3, volume.height + 0.02) : 0.12 },
     });
   }
 }

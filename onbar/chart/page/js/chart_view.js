@@ -184,6 +184,7 @@ export class ChartView extends EventTarget {
     this.selectedDrawing = drawingId;
     if (this.#markers) this.#markers.selected = event;
     if (this.#drawings) this.#drawings.selectedId = drawingId;
+    if (this.#stage && this.market) this.#stage.chosenBar = event && this.market.indexAt(event.bar_time);
     this.#stage?.redraw();
   }
 
@@ -196,10 +197,9 @@ export class ChartView extends EventTarget {
       const [first, last] = [market.nearestBar(from), market.nearestBar(to)];
       const size = { width: Math.max(1, Math.round((last - first + 1) * spacing)), height: Math.max(1, Math.round(height)) };
       // A pane that holds only layers takes its scale from the painting, not the other way round.
-      const scaled = pane.api.getSeries().length > 1;
       const [priceMin, priceMax] = [priceAt(height), priceAt(0)];
       const logScale = pane.anchor.priceScale().options().mode === LightweightCharts.PriceScaleMode.Logarithmic;
-      const prices = scaled && priceMin < priceMax ? { priceMin, priceMax, logScale: logScale && priceMin > 0 } : {};
+      const prices = pane.hasSeries && priceMin < priceMax ? { priceMin, priceMax, logScale: logScale && priceMin > 0 } : {};
       return { layer, view: { ...size, start: market.time[first], end: market.time[last], ...prices } };
     });
   }

@@ -2,6 +2,16 @@ import { INTENT_COLORS, cssColor, inkOn } from "./colors.js";
 
 const ARROW = 9;
 const STACKED_LABELS = 3;
+const LONGEST_STEM = 70;
+
+/**
+ * @typedef {object} Label
+ * @property {RunEvent} event
+ * @property {string} color
+ * @property {number} x
+ * @property {number} base where the arrow ends
+ * @property {number} away 1 for downward, -1 for upward
+ */
 
 /** @param {RunEvent} event @param {RunScene} run */
 export function eventColor(event, run) {
@@ -49,6 +59,7 @@ export class EventMarkers {
     const labelled = visible.length <= scales.width / 16;
     const size = labelled ? ARROW : 6;
     const lastX = new Map();
+    /** @type {Label[]} */
     const labels = [];
     this.#drawn = [];
     for (const { event, index, color } of visible) {
@@ -64,47 +75,68 @@ export class EventMarkers {
       else frame.trace([[x, tip], [x + half, (tip + base) / 2], [x, base], [x - half, (tip + base) / 2]]);
       frame.fill(cssColor(color));
       this.#drawn.push({ event, box: [x - 7, Math.min(tip, base) - 2, 14, size + 4] });
-      const label = () => this.#label(frame, event, color, x, base, away);
-      if (chosen) labels.unshift(label);
-      else if (labelled) labels.push(label);
+      if (x < 0 || x > scales.width) continue;
+      if (chosen) labels.unshift({ event, color, x, base, away });
+      else if (labelled) labels.push({ event, color, x, base, away });
     }
-    for (const label of labels) label();
+    const placed = labels.flatMap((label) => this.#place(frame, label) ?? []);
+    for (const { x, base, box: [, top, , height] } of placed) {
+      // Dotted and grey, or it could be taken for a wick.
+      frame.trace([[Math.floor(x) + 0.5, base], [Math.floor(x) + 0.5, top + height / 2]]);
+      frame.stroke(frame.theme.muted, 1, [1, 2]);
+    }
+    for (const label of placed) this.#write(frame, label);
     if (this.selected) this.#showAnchor(frame, this.selected);
   }
 
-  /**
-   * @param {import("./frame.js").Frame} frame
-   * @param {RunEvent} event
-   * @param {string} color
-   * @param {number} x
-   * @param {number} base where the arrow ends
-   * @param {number} away 1 for downward, -1 for upward
-   */
-  #label(frame, event, color, x, base, away) {
-    const { canvas, scales } = frame;
+  /** Finds room for a label, if there is any. @param {import("./frame.js").Frame} frame @param {Label} label */
+  #place(frame, label) {
+    const { scales } = frame;
+    const { event, x, base, away } = label;
     const lines = [frame.measure(event.label, 11, 600)];
     if (event.subtitle) lines.push(frame.measure(event.subtitle, 10));
     const width = Math.ceil(Math.max(...lines.map((line) => line.width))) + 12;
     const height = 5 + 13 * lines.length;
     const left = Math.round(Math.max(2, Math.min(scales.width - width - 2, x - width / 2)));
+    const clear = away * (this.#edgeOfCandles(scales, left, width, away) - base);
     for (let row = 0; row < STACKED_LABELS; row++) {
-      const near = base + away * (3 + row * (height + 3));
+      const near = base + away * (3 + Math.max(0, Math.min(LONGEST_STEM, clear)) + row * (height + 3));
       const top = Math.round(Math.max(1, Math.min(scales.height - height - 1, away > 0 ? near : near - height)));
-      if (!frame.claim(left, top, width, height)) continue;
-      canvas.beginPath();
-      canvas.roundRect(left, top, width, height, 4);
-      frame.fill(cssColor(color));
-      if (event === this.selected) frame.stroke(frame.theme.text, 1.5);
-      canvas.fillStyle = inkOn(color);
-      canvas.textAlign = "center";
-      canvas.textBaseline = "middle";
-      lines.forEach(({ text, font }, line) => {
-        canvas.font = font;
-        canvas.fillText(text, left + width / 2, top + 9.5 + 13 * line);
-      });
-      this.#drawn.push({ event, box: [left, top, width, height] });
-      return;
+      if (frame.claim(left, top, width, height)) return { ...label, lines, box: [left, top, width, height] };
     }
+    return null;
+  }
+
+  /**
+   * @param {import("./frame.js").Frame} frame
+   * @param {Label & { lines: { text: string, font: string }[], box: number[] }} label
+   */
+  #write(frame, { event, color, lines, box }) {
+    const { canvas } = frame;
+    const [left, top, width, height] = box;
+    canvas.beginPath();
+    canvas.roundRect(left, top, width, height, 4);
+    frame.fill(cssColor(color, 1));
+    if (event === this.selected) frame.stroke(frame.theme.text, 1.5);
+    canvas.fillStyle = inkOn(color);
+    canvas.textAlign = "center";
+    canvas.textBaseline = "middle";
+    lines.forEach(({ text, font }, line) => {
+      canvas.font = font;
+      canvas.fillText(text, left + width / 2, top + 9.5 + 13 * line);
+    });
+    this.#drawn.push({ event, box });
+  }
+
+  /**
+   * How far down, or up, the candles reach within a label's width. Beyond that it hides none of them.
+   * @param {import("./pane.js").Scales} scales @param {number} left @param {number} width @param {number} away
+   */
+  #edgeOfCandles({ from, spacing, y }, left, width, away) {
+    const market = this.#market;
+    const [first, last] = [left, left + width].map((x) => market.nearestBar(from + x / spacing));
+    const prices = (away > 0 ? market.low : market.high).subarray(first, last + 1);
+    return y(prices.reduce((a, b) => (away > 0 ? Math.min(a, b) : Math.max(a, b))));
   }
 
   /**

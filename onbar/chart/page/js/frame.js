@@ -1,10 +1,13 @@
 const LONGEST_LABEL = 36;
-const MOST_LABELS = 150;
+// Past this many none could be read, and placing more would only slow the frame.
+const MOST_LABELS = 300;
 
 /** One repaint of one pane: its canvas, its two scales, and the room that labels have taken. */
 export class Frame {
   /** @type {number[][]} */
   #taken = [];
+  /** @type {{ text: string, color: string, x: number, y: number, shift: number }[]} */
+  #labels = [];
 
   /**
    * @param {CanvasRenderingContext2D} canvas
@@ -15,11 +18,6 @@ export class Frame {
     this.canvas = canvas;
     this.scales = scales;
     this.theme = theme;
-  }
-
-  /** Past this many labels none could be read, and placing more would only slow the frame. */
-  get crowded() {
-    return this.#taken.length >= MOST_LABELS;
   }
 
   /**
@@ -46,12 +44,21 @@ export class Frame {
   }
 
   /**
-   * Small text centred on `y`, if there is room.
+   * Small text centred on `y`. It is written by `finish`, if the events have left room for it.
    * @param {string} text @param {string} color @param {number} x @param {number} y
    * @param {number} [shift] the share of its width that lies left of `x`
    */
   label(text, color, x, y, shift = 0) {
-    if (this.crowded || y < 0 || y > this.scales.height) return;
+    if (y >= 0 && y <= this.scales.height) this.#labels.push({ text, color, x, y, shift });
+  }
+
+  finish() {
+    if (this.#labels.length > MOST_LABELS) return;
+    for (const { text, color, x, y, shift } of this.#labels) this.#write(text, color, x, y, shift);
+  }
+
+  /** @param {string} text @param {string} color @param {number} x @param {number} y @param {number} shift */
+  #write(text, color, x, y, shift) {
     const measured = this.measure(text, 11, 500);
     const left = x - measured.width * shift;
     if (!this.claim(left, y - 7, measured.width, 14)) return;

@@ -49,7 +49,8 @@ export function zonePainter(given, defaultColor, market, setsScale) {
     },
     over(frame) {
       for (const { zone, left, top, across, down } of boxes(frame.scales)) {
-        if (zone.label && across > 24) frame.label(zone.label, zone.ink, left + 5, top + (down > 18 ? 9 : -7));
+        // At its end, since the bars that made a zone crowd its start.
+        if (zone.label && across > 24) frame.label(zone.label, zone.ink, left + across - 7, top + (down > 18 ? 10 : -7), 1);
       }
     },
   };
@@ -124,7 +125,7 @@ export function segmentPainter(given, defaultColor, market, setsScale) {
       for (const { indexes, prices, color, label } of between(scales.from, scales.to)) {
         const [[x1, x2], [y1, y2]] = [indexes.map(scales.x), prices.map(scales.y)];
         frame.trace([[x1, y1], [x2, y2]]);
-        frame.stroke(color, 1.5);
+        frame.stroke(color, 2);
         if (label && Math.abs(x2 - x1) > 12) frame.label(label, color, (x1 + x2) / 2, (y1 + y2) / 2 - 9, 0.5);
       }
     },

@@ -59,7 +59,10 @@ export function layerPainter(paintings, defaultColor, market, setsScale) {
   /** @param {PaintView} view the indexes at its two edges */
   const edges = (view) => [Math.ceil(market.indexAt(view.start)) - 0.5, Math.floor(market.indexAt(view.end)) + 0.5];
   return {
-    prices: () => (setsScale() ? paintings().flatMap(({ view }) => [view.priceMin, view.priceMax]) : []),
+    prices(from, to) {
+      const inView = paintings().filter(({ view }) => edges(view)[0] <= to && edges(view)[1] >= from);
+      return setsScale() ? inView.flatMap(({ view }) => [view.priceMin, view.priceMax]) : [];
+    },
     under(frame) {
       const { canvas, scales } = frame;
       paintings().forEach(({ view, commands }, position, all) => {

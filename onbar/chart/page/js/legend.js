@@ -34,7 +34,7 @@ export function barRow(market) {
       values.replaceChildren(
         ...prices.map(([letter, column]) => el("span", {}, letter, reading(column[bar].toFixed(market.decimals), color))),
         Number.isFinite(change) ? reading(`${change < 0 ? "" : "+"}${change.toFixed(2)}%`, change < 0 ? DOWN : UP) : "",
-        market.volume[bar] ? el("span", {}, "Vol", reading(COMPACT_NUMBER.format(market.volume[bar]), color)) : "",
+        market.volume[bar] ? el("span", { class: "volume" }, "Vol", reading(COMPACT_NUMBER.format(market.volume[bar]), color)) : "",
       );
     },
   };

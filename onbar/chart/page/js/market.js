@@ -2,6 +2,7 @@ import { DAY_MS } from "./clock.js";
 
 /** @param {PackedColumn} packed */
 export function unpack(packed) {
+  if (Uint8Array.fromBase64) return new Float64Array(Uint8Array.fromBase64(packed).buffer);
   const text = atob(packed);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);

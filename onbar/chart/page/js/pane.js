@@ -22,6 +22,8 @@ import { Frame } from "./frame.js";
 
 /** One pane of the chart. An invisible series anchors its scale, so that it works with no other series. */
 export class Pane {
+  /** Besides the anchor. The library cannot be asked while it is adding one. */
+  hasSeries = false;
   #chart;
   #requestUpdate = () => {};
 
@@ -54,6 +56,7 @@ export class Pane {
         target.useMediaCoordinateSpace(({ context }) => {
           const frame = new Frame(context, this.scales(), theme());
           for (const painter of painters()) painter[level]?.(frame);
+          frame.finish();
         });
       const renderer = level === "under" ? { draw() {}, drawBackground: paint } : { draw: paint };
       return { zOrder: () => zOrder, renderer: () => renderer };
@@ -99,7 +102,9 @@ export class Pane {
 
   /** Call after adding series: the painters belong on top of them. */
   redraw() {
-    this.anchor.setSeriesOrder(this.api.getSeries().length - 1);
+    const others = this.api.getSeries().length - 1;
+    this.hasSeries = others > 0;
+    this.anchor.setSeriesOrder(others);
     this.#requestUpdate();
   }
 }

@@ -13,6 +13,8 @@ export class Stage {
   overlays = [];
   /** @type {Map<string, Painting[]>} by layer */
   paintings = new Map();
+  /** @type {number | null} */
+  chosenBar = null;
   /** @type {Map<string, { pane: Pane, legend: HTMLElement }>} */
   #panes = new Map();
   /** @type {Map<string, StudyView>} by the whole content of the study, so that only changed ones load again */
@@ -21,10 +23,13 @@ export class Stage {
   #removeLevels = [];
   /** @type {import("./legend.js").LegendRow[]} */
   #rows = [];
+  /** @type {number | undefined} */
+  #hovered;
   #theme = readTheme();
   #hidden;
   #market;
   #element;
+  /** @type {Candles | undefined} the library asks for the painters before this is made */
   #candles;
 
   /**
@@ -43,7 +48,11 @@ export class Stage {
     this.pricePane.api.setStretchFactor(3.4);
     this.#candles = new Candles(this.pricePane, market);
     this.applyTheme();
-    this.chart.subscribeCrosshairMove(({ logical }) => this.#showValues(logical ?? market.last));
+    this.chart.subscribeCrosshairMove(({ logical }) => {
+      this.#hovered = logical;
+      this.#showValues();
+    });
+    this.chart.timeScale().subscribeVisibleLogicalRangeChange(() => this.#showValues());
   }
 
   /** @param {string} name */
@@ -55,6 +64,7 @@ export class Stage {
     const placeLegend = { over: () => (legend.style.top = `${this.#topOf(pane)}px`) };
     const painters = () => [
       placeLegend,
+      ...(name === "price" ? (this.#candles?.painters ?? []) : []),
       ...this.#viewsIn(name).flatMap((view) => (this.#hidden.has(view.study.key) ? [] : view.painters)),
       ...(name === "price" ? this.overlays : []),
     ];
@@ -85,7 +95,7 @@ export class Stage {
 
   /** @param {StateScene} state @param {Study[]} studies */
   update(state, studies) {
-    this.#candles.update(state);
+    this.#candles?.update(state);
     const wanted = new Map(studies.map((study) => [JSON.stringify(study), study]));
     const before = this.#studies;
     for (const [content, view] of before) if (!wanted.has(content)) view.remove(this.chart);
@@ -129,16 +139,19 @@ export class Stage {
       legend.replaceChildren(...rows.map((row) => row.element));
       this.#rows.push(...rows);
     }
-    this.#showValues(this.#market.last);
     this.redraw();
   }
 
-  /** @param {number} index */
-  #showValues(index) {
+  /** Of the bar under the pointer, else the chosen one while it is in view, else the last in view. */
+  #showValues() {
+    const { from, to } = this.chart.timeScale().getVisibleLogicalRange() ?? { from: 0, to: Infinity };
+    const chosen = this.chosenBar !== null && this.chosenBar >= from && this.chosenBar <= to ? this.chosenBar : null;
+    const index = this.#hovered ?? chosen ?? this.#market.nearestBar(to);
     for (const row of this.#rows) row.show(index);
   }
 
   redraw() {
+    this.#showValues();
     for (const { pane } of this.#panes.values()) pane.redraw();
   }
 

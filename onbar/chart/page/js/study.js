@@ -45,7 +45,7 @@ export class StudyView {
       { prices: () => guides.map(({ price }) => price) },
       ...(study.fills ?? []).map((fill) => fillPainter(fill, this.columns)),
       zonePainter(study.zones ?? [], color, market, setsScale),
-      layerPainter(() => (layer ? paintingsOf(layer) : []), color, market, () => pane.api.getSeries().length === 1),
+      layerPainter(() => (layer ? paintingsOf(layer) : []), color, market, () => !pane.hasSeries),
       segmentPainter(study.segments ?? [], color, market, setsScale),
       markerPainter(markers, color, market, setsScale),
     ];
