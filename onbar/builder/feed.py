@@ -1,0 +1,116 @@
+"""Keeps a page up to date.
+
+What a page shows comes in parts, each with a tag that changes when the part does. The page sends the tags
+that it has, and the answer waits until one is out of date. So a reload, a second tab and a lost connection
+need no handling of their own, and no change can be missed.
+"""
+
+import asyncio
+import hashlib
+import itertools
+import secrets
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from onbar.builder.bell import Bell
+from onbar.builder.chat import Chat
+from onbar.chart.page.run_scene import run_scene, unrun_scene
+from onbar.chart.page.scene import Scene, market_scene
+from onbar.chart.page.state_scene import state_scene
+from onbar.tools import Preview, Toolbox
+
+# Short, since a host's server waits for open requests when it shuts down.
+WAIT_SECONDS = 10
+
+
+class Feed:
+    def __init__(self, box: Toolbox, chat: Chat, bell: Bell) -> None:
+        self._box = box
+        self._chat = chat
+        self._bell = bell
+        self._closed = False
+        # A page may outlive its server, and must not take the next one's parts for those it has.
+        self._salt = secrets.token_hex(8)
+        self._lock = threading.Lock()
+        self._serials = itertools.count()
+        self._numbered: tuple[Preview, int] | None = None
+
+    async def changes(self, known: Mapping[str, str]) -> Scene:
+        """The parts whose tags differ from `known`, and all the tags. No parts, if the wait ran out."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + WAIT_SECONDS
+        with self._bell.listen() as heard:
+            unsubscribe = await asyncio.to_thread(self._box.subscribe, self._bell.ring)
+            try:
+                while True:
+                    heard.clear()
+                    answer = await asyncio.to_thread(self._compare, known)
+                    if answer["parts"] or self._closed or loop.time() >= deadline:
+                        return answer
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout_at(deadline):
+                            await heard.wait()
+            finally:
+                unsubscribe()
+
+    def close(self) -> None:
+        """Ends the waiting."""
+        self._closed = True
+        self._bell.ring()
+
+    def _compare(self, known: Mapping[str, str]) -> Scene:
+        box = self._box
+        self._chat.transcript.catch_up()
+        flow, chart, preview = box.flow.state(), box.chart, box.preview.current()
+        market = preview.market if preview else box.preview.market
+        bars = box.markets.bars(market)
+        status = {
+            "title": flow.title,
+            "flow": flow.id,
+            "market": market,
+            "markets": box.markets.descriptions,
+            "calculating": preview is None,
+        }
+        chat = self._chat.scene()
+        parts: dict[str, tuple[object, Callable[[], Scene | None]]] = {
+            "status": (status, lambda: status),
+            "chat": (chat, lambda: chat),
+            "draft": (flow.revision, lambda: self._draft(flow.revision)),
+            "market": (market, lambda: market_scene(bars)),
+            "state": ((market, chart), lambda: state_scene(chart, bars, box.price_lines)),
+        }
+        # Until the next run is ready the page keeps the last one, and says that it is calculating.
+        if preview:
+            parts["run"] = (self._serial(preview), lambda: self._run(preview))
+        tags = {name: self._tag(version) for name, (version, _) in parts.items()}
+        changed = {name: build() for name, (_, build) in parts.items() if tags[name] != known.get(name)}
+        if "market" in changed:
+            viewport = box.viewport
+            changed["viewport"] = viewport.to_dict() if viewport else None
+        return {"tags": tags, "parts": changed}
+
+    def _tag(self, version: object) -> str:
+        return hashlib.sha256(ascii((self._salt, version)).encode()).hexdigest()[:20]
+
+    def _serial(self, preview: Preview) -> int:
+        with self._lock:
+            if self._numbered is None or self._numbered[0] is not preview:
+                self._numbered = (preview, next(self._serials))
+            return self._numbered[1]
+
+    def _draft(self, revision: int) -> Scene:
+        return {"revision": revision, "files": self._box.flow.draft(revision).files}
+
+    def _run(self, preview: Preview) -> Scene:
+        result = preview.result
+        manifest = result.manifest if result else None
+        if result is None:
+            # A refused param value can only be changed if the params are still on show.
+            manifest = self._box.status(preview.revision).manifest
+        return {
+            **(run_scene(result) if result else unrun_scene(preview.issues, preview.problem)),
+            "revision": preview.revision,
+            "params": manifest and [each.model_dump(mode="json") for each in manifest.params.values()],
+            "chosenParams": self._box.preview.params,
+        }

@@ -1,0 +1,46 @@
+import { cssColor } from "../../chart/page/js/colors.js";
+import { el, iconButton, swatch } from "../../chart/page/js/dom.js";
+import { tell } from "./server.js";
+
+/** What the user can do with the selected drawing. */
+export class DrawingBar {
+  element = el("div", { class: "drawing-bar", role: "toolbar", "aria-label": "Drawing", hidden: true });
+  /** @type {Drawing[]} */
+  #drawings = [];
+  #chart;
+
+  /** @param {import("../../chart/page/js/chart_view.js").ChartView} chart */
+  constructor(chart) {
+    this.#chart = chart;
+    chart.addEventListener("pick", () => this.#draw());
+    chart.element.addEventListener("keydown", ({ key }) => {
+      const drawing = this.#selected;
+      if (drawing && !drawing.locked && (key === "Delete" || key === "Backspace")) tell("drawings/delete", { id: drawing.id });
+      if (key !== "Escape") return;
+      chart.select(chart.selectedEvent, null);
+      this.#draw();
+    });
+  }
+
+  get #selected() {
+    return this.#drawings.find(({ id }) => id === this.#chart.selectedDrawing);
+  }
+
+  /** @param {Drawing[]} drawings */
+  show(drawings) {
+    this.#drawings = drawings;
+    this.#draw();
+  }
+
+  #draw() {
+    const drawing = this.#selected;
+    this.element.hidden = !drawing;
+    if (!drawing) return;
+    const { id, label, color, locked } = drawing;
+    const lock = iconButton(locked ? "lock" : "unlock", locked ? "Unlock" : "Lock", () => tell("drawings/lock", { id, locked: !locked }));
+    lock.setAttribute("aria-pressed", String(locked));
+    const remove = iconButton("trash", "Delete drawing", () => tell("drawings/delete", { id }));
+    remove.disabled = locked;
+    this.element.replaceChildren(swatch(cssColor(color, 1)), el("span", { title: id }, label ?? id), lock, remove);
+  }
+}
