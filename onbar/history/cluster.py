@@ -3,6 +3,7 @@
 import queue
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any
 
@@ -92,13 +93,17 @@ class DaskWorkers:
 
 def _result(future: Any, job: Job) -> JobResult | None:
     """None where the result was lost with its worker, and is being made again."""
+    from distributed import KilledWorker
+
     try:
         result: JobResult = future.result(timeout=_CONNECT_SECONDS)
         return result
     except TimeoutError:
         return None
     except Exception as error:
+        # A job catches its own errors, so this is either a loss in the cluster or a failure to unpickle it.
+        is_loss = isinstance(error, CancelledError | KilledWorker)
+        repair = "" if is_loss else "; the scheduler and every worker need this version of onbar"
         return job.error(
-            f"Dask could not run it ({type(error).__name__}: {error}). "
-            "The scheduler and every worker need this version of onbar"
+            f"Dask could not run it: {type(error).__name__}: {' '.join(str(error).split())}{repair}"
         )

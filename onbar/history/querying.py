@@ -153,7 +153,7 @@ def _stored(
     reader: EventReader, selection: Selection, limit: int | None, offset: int
 ) -> Generator[StoredEvent, None, None]:
     for source, row in reader.rows(selection, limit, offset):
-        fields = (*row, source.version, source.params, source.symbol, source.timeframe)
+        fields: tuple[Any, ...] = (*row, source.version, source.params, source.symbol, source.timeframe)
         yield StoredEvent(*fields)
 
 

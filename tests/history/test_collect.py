@@ -11,7 +11,7 @@ from onbar import history
 from onbar.core.errors import CancelledError, UsageError
 from onbar.history import BarsChangedError, collecting
 from onbar.store import Store
-from tests.history.flows import BARS, CROSS, altered, as_emitted, publish, write_csv
+from tests.history.flows import BARS, CROSS, altered, as_emitted, publish
 from tests.store.databases import connected, contents
 
 TIME = BARS.time.tolist()
@@ -27,15 +27,25 @@ def collect(store, runtime, monkeypatch):
     )
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def run(runtime):
+    """The events of a plain run, which is what the store must hold."""
+
     def events(bars, params=None, **window):
         result = runtime.run(CROSS, bars, params, **window)
         assert result.status == "ok"
         assert result.events
         return as_emitted(result.events)
 
-    return events
+    known = {}
+
+    def remembered(bars, params=None, **window):
+        key = (bars.time.tobytes(), bars.close.tobytes(), repr((params, window)))
+        if key not in known:
+            known[key] = events(bars, params, **window)
+        return known[key]
+
+    return remembered
 
 
 def stored(store, **filters):
@@ -168,19 +178,18 @@ def test_a_failed_or_cancelled_collect_leaves_the_store_as_it_was(location, stor
 
 
 DIE_BEFORE_SHOWING = """
-import os, signal, sys
-from onbar.cli.app import main
+import os, signal, sys, onbar
+from onbar.market.presets import random_bars
 from onbar.store.staging import Staging
 graft = Staging._graft
 Staging._graft = lambda *arguments: (graft(*arguments), os.kill(os.getpid(), signal.SIGKILL))
-main(sys.argv[1:])
+onbar.collect(onbar.Store(sys.argv[1]), "cross", random_bars(3000, "5m", seed=7))
 """
 
 
-def test_a_killed_collect_shows_nothing_and_can_be_run_again(location, store, collect, run, tmp_path):
+def test_a_killed_collect_shows_nothing_and_can_be_run_again(location, store, collect, run):
     collect(BARS[:500])
-    arguments = ["collect", "cross", "--data", write_csv(tmp_path / "all.csv", BARS), "--symbol", BARS.symbol]
-    killed = subprocess.run([sys.executable, "-c", DIE_BEFORE_SHOWING, *arguments, "--store", location])
+    killed = subprocess.run([sys.executable, "-c", DIE_BEFORE_SHOWING, location])
     assert killed.returncode == -signal.SIGKILL
     assert len(contents(location)["onbar_events"]) == len(run(BARS))
     assert stored(store) == run(BARS[:500])

@@ -76,7 +76,17 @@ def test_forget_deletes_only_what_it_is_told_to(cli):
 
 def test_sweep_prints_progress_and_a_table(cli, runtime):
     swept = cli(
-        "sweep", "cross.js", "--data", "*.csv", "--set", "period=5,1,20", "--workers", 1, "--out", "t.csv"
+        "sweep",
+        "cross.js",
+        "--data",
+        "lo*.csv",
+        "short.csv",
+        "--set",
+        "period=5,1,20",
+        "--workers",
+        1,
+        "--out",
+        "t.csv",
     )
     assert swept.code == 3
     head, *rows, total = (line.split() for line in swept.out.splitlines())

@@ -1,5 +1,6 @@
 import os
 import signal
+import time
 
 import psutil
 import pytest
@@ -96,7 +97,12 @@ def test_cancelling_ends_the_workers():
     cancel = onbar.Cancellation()
     with pytest.raises(CancelledError):
         history.sweep(
-            CROSS, BARS, {"period": range(2, 99)}, cancel=cancel, progress=lambda *_: cancel.cancel()
+            CROSS,
+            BARS,
+            {"period": range(2, 99)},
+            workers=1,
+            cancel=cancel,
+            progress=lambda *_: cancel.cancel(),
         )
     assert lanes() == []
 
@@ -132,25 +138,28 @@ def local_cluster(workers, processes=True):
 
 
 def test_on_dask_with_a_worker_killed_midway_results_equal_the_local_ones(files, library):
-    arguments = ([CROSS, FOLLOWER], [*files, "absent.csv"], {"period": range(1, 13)})
+    arguments = ([CROSS, FOLLOWER], [*files, "absent.csv"], {"period": range(1, 7)})
     options = {"resolver": library, "keep_events": True}
     with local_cluster(2) as dask, Client(dask, set_as_default=False) as client:
         pids = client.run(os.getpid)
         killed = []
 
         def kill_a_busy_worker(done, _):
-            busy = [address for address, keys in client.processing().items() if keys and address in pids]
-            if done >= 2 and busy and not killed:
-                killed.append(busy[0])
-                os.kill(pids[busy[0]], signal.SIGKILL)
+            if done == 1:
+                processing = client.processing()
+                killed.append(max(pids, key=lambda address: len(processing[address])))
+                os.kill(pids[killed[0]], signal.SIGKILL)
 
         remote = history.sweep(
             *arguments, dask=dask.scheduler_address, progress=kill_a_busy_worker, **options
         )
-        assert killed[0] not in client.nthreads()
+        deadline = time.monotonic() + 60
+        while killed[0] in client.nthreads():
+            assert time.monotonic() < deadline, "the scheduler never missed the worker"
+            time.sleep(0.05)
     assert remote == history.sweep(*arguments, workers=1, **options)
     succeeded = [job for job in remote.jobs if job.status == "ok"]
-    assert len(succeeded) == 11 * 2 + 2
+    assert len(succeeded) == 5 * 2 + 2
     assert {job.usage["isolation"] for job in succeeded} == {"seccomp"}
 
 

@@ -6,7 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psycopg
@@ -17,6 +17,7 @@ from onbar.store import Store
 from onbar.store.location import locate
 
 PASSWORD = "correct-horse"
+_URL = pytest.StashKey()
 _numbers = itertools.count()
 
 
@@ -34,8 +35,17 @@ def free_port():
 
 
 @pytest.fixture(scope="session")
-def postgres():
-    """A throwaway cluster on loopback. Its URL, without a database."""
+def postgres(pytestconfig):
+    """A throwaway cluster on loopback, shared by every folder of tests. Its URL, without a database."""
+    if _URL not in pytestconfig.stash:
+        running = ExitStack()
+        pytestconfig.add_cleanup(running.close)
+        pytestconfig.stash[_URL] = running.enter_context(_cluster())
+    return pytestconfig.stash[_URL]
+
+
+@contextmanager
+def _cluster():
     binaries = _postgres_binaries()
     # PostgreSQL refuses to run as root, and its own user cannot enter pytest's folders.
     user = "postgres" if os.geteuid() == 0 else None

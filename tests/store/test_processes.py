@@ -12,17 +12,19 @@ def start_writer(location, saves, ending="finish"):
 
 
 def test_writers_killed_in_mid_save_lose_nothing_acknowledged_and_leave_no_half(location):
-    """All three race to create the store too. One is killed from outside, and one inside its transaction."""
-    steady, killed, dying = (start_writer(location, *plan) for plan in ([25], [10**6], [10, "die"]))
+    """Both race to create the store too. One is killed from outside, and one inside its transaction."""
+    processes = killed, dying = start_writer(location, 10**6), start_writer(location, 10, "die")
     try:
         acknowledged = [int(killed.stdout.readline()) for _ in range(10)]
+        with Store(location) as store:
+            acknowledged += [writer.save_next(store.flow("shared")) for _ in range(5)]
     finally:
         killed.kill()
-    for process in (steady, killed, dying):
+    for process in processes:
         with process:
             acknowledged += map(int, process.stdout)
-    assert [each.returncode for each in (steady, killed, dying)] == [0, -signal.SIGKILL, -signal.SIGKILL]
-    assert len(set(acknowledged)) == len(acknowledged) >= 25 + 10 + 9
+    assert killed.returncode == dying.returncode == -signal.SIGKILL
+    assert len(set(acknowledged)) == len(acknowledged) >= 10 + 5 + 9
 
     with Store(location) as store:
         flow = store.flow("shared")

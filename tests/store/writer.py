@@ -6,6 +6,7 @@ Revision n holds the files of `files_of(n)`, whoever wrote it, so a half-written
 import os
 import signal
 import sys
+import time
 
 from sqlalchemy import Engine, event
 
@@ -14,6 +15,10 @@ from onbar.store import Store
 
 def files_of(revision):
     return {"count": str(revision), "a.js": f"{revision} " * 20_000, "b.js": f"{-revision} " * 20_000}
+
+
+def save_next(flow):
+    return flow.edit(lambda files: files_of(int(files.get("count", 0)) + 1)).revision
 
 
 def die_after_next_insert():
@@ -29,7 +34,9 @@ def main(location, saves, ending):
         for number in range(int(saves)):
             if ending == "die" and number == int(saves) - 1:
                 die_after_next_insert()
-            print(flow.edit(lambda files: files_of(int(files.get("count", 0)) + 1)).revision, flush=True)
+            print(save_next(flow), flush=True)
+            # SQLite's lock is not fair: without a pause, the other writers could wait for long.
+            time.sleep(0.005)
 
 
 if __name__ == "__main__":

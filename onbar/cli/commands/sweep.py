@@ -49,7 +49,7 @@ def sweep(
     ] = None,
     files: Annotated[
         list[str] | None,
-        _option("--data", "FILE", "Repeat it, or quote a pattern such as 'data/*.csv'.", "Market data"),
+        _option("--data", "FILE", "May be repeated, or a pattern such as bars/*.csv.", "Market data"),
     ] = None,
     markets: Annotated[
         list[str] | None,
@@ -78,12 +78,17 @@ def sweep(
 ) -> None:
     """Run each definition on each file with each combination of params, on all cores or a cluster."""
     from onbar import history
+    from onbar.linker.paths import EXTENSIONS
     from onbar.market import DEFAULT_PRESET
     from onbar.runtime.export import check_destination
 
     if keep_events and not as_json:
         raise UsageError("--events needs --json")
     paths = [path for pattern in files or [] for path in _expanded(pattern)]
+    if files:
+        # The shell turns `--data *.csv` into one value for the option, and arguments.
+        spilled = [each for each in definitions if os.path.isfile(each) and not each.endswith(EXTENSIONS)]  # noqa: PTH113
+        paths, definitions = paths + spilled, [each for each in definitions if each not in spilled]
     if out is not None and str(check_destination(out).resolve()) in map(os.path.realpath, paths):
         raise UsageError(f"--out would overwrite the data in {out}; choose another name")
     if dayfirst and monthfirst:
