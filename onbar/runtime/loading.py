@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from onbar.core.diagnostics import Diagnostic, Position
+from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
 from onbar.linker import FIRST_LINE
 from onbar.runtime.engine import Engine, FailedError
@@ -68,6 +69,13 @@ def _read_reply(engine: Engine, reply: LoadReply, loaded: Loaded) -> None:
         if manifest is None or reply.params.keys() != manifest.params.keys():
             raise violation("it gave no manifest, or other params than those declared")
         _check_consistent(manifest)
+    uses = manifest.dependencies.values() if manifest else ()
+    try:
+        for params in (reply.params, *(use.params for use in uses)):
+            encode_overrides(params)
+    except UsageError:
+        # These go to other engines, where a bad one would be raised as the host's own mistake.
+        raise violation("a param is no value that a script can hold") from None
     if manifest:
         engine.home = _on_bar_position(engine) or manifest.site
     loaded.manifest, loaded.params, loaded.wrong_params = manifest, reply.params, reply.wrong_params

@@ -17,6 +17,7 @@ from onbar.sandbox.wire import ASK
 from tests.hostile.support import START, assert_healthy, flow, rising
 
 DECLARATIONS = """
+params.declare({ id: "size", type: "number", default: 1 });
 events.declare({ id: "e", payload: { n: { type: "number", description: "n" } } });
 outputs.declare({ id: "line", kind: "line" });
 outputs.declare({ id: "level", kind: "hline", mode: "extend" });
@@ -29,6 +30,7 @@ BODY = """
   ctx.log("true");"""
 HONEST = flow(BODY, DECLARATIONS)
 LOAD, SLICE, SUMMARY, WINDOWS, FRAME = '"manifest"', '"processed"', '"accum"', '"windows"', '"commands"'
+USE = {"kind": "indicator", "id": "sma", "version": 1, "alias": "a", "site": None, "params": {"n": 10**400}}
 
 # In the message that holds the mark, the value at the path is replaced.
 LIES = {
@@ -61,6 +63,8 @@ LIES = {
     "an id that is markup": (LOAD, "manifest.outputs.line.id", "<b>"),
     "an indicator with events": (LOAD, "manifest.kind", "indicator"),
     "an endless lookback": (LOAD, "manifest.lookback_bars", 10**12),
+    "a param too large for a double": (LOAD, "params.size", 10**400),
+    "such a param for a dependency": (LOAD, "manifest.dependencies", {"a": USE}),
     "sessions of a year with no bar": (WINDOWS, "year", 2100),
     "sessions of a zone that is a path": (WINDOWS, "tz", "../__init__.py"),
     "sessions a century long": (WINDOWS, "period", "1200mo"),
