@@ -1,0 +1,3 @@
+meta({ kind: "flow", name: "Nothing" });
+
+export function onBar(ctx) {}
