@@ -129,7 +129,9 @@ class Execution:
             result.warnings.append(_STOPPED)
         self._has_failed = self._has_failed or bool(result.failures)
         has_failed = result.failures or self.is_stopped or (is_over and self._has_failed)
-        result.status = "invalid" if not root.is_valid else "failed" if has_failed else "ok"
+        # A worker that died says nothing of whether the definition is valid.
+        is_invalid = not root.is_valid and all(failure.kind != "crash" for failure in self.endings)
+        result.status = "invalid" if is_invalid else "failed" if has_failed else "ok"
         result.usage = self._usage(started)
         return result
 

@@ -4,7 +4,9 @@ import { halt, halted } from "./faults.js";
 import { limits, LOADING, run, SLICE_BARS } from "./state.js";
 
 export const CHECK_BARS = 50;
-const MOST_FUEL = 256;
+// Near a full stack a script can see when a loop calls `tick`, so that must not depend on the clock.
+const FUEL = 15;
+const MOST_STRIDE = 32;
 /** How long loops are watched, once the time is up, to tell which one does not end. */
 const WATCH_SECONDS = 0.03;
 
@@ -13,7 +15,9 @@ let checkpoints = [0];
 /** Time on the processor's clock that went on the wire, and not on the definition. */
 let overhead = 0;
 let pausedAt = 0;
-let fuel = 1;
+/** Reading the clock is dear, so quick loops do it only on every so many ticks. */
+let stride = 1;
+let ticksLeft = 0;
 let lastTick = 0;
 /** @type {{ until: number, turns: Map<number, number> } | null} */
 let watched = null;
@@ -56,12 +60,19 @@ export function checkBudget(isBlockEnd) {
 
 /** Every loop calls this when its fuel runs out. @param {number} site @returns {number} Turns until the next call. */
 export function tick(site) {
-  if (halted) throw halt(halted.kind, halted.message, halted.help, null);
-  const now = spent();
+  if (halted !== null) throw halt(halted.kind, halted.message, halted.help, null);
+  if (--ticksLeft > 0) return FUEL;
+  let now;
+  try {
+    now = spent();
+  } catch {
+    return FUEL;
+  }
   if (now - checkpoints[0] <= limits.execution_seconds && !watched) {
-    fuel = now - lastTick < 0.002 ? Math.min(2 * fuel, MOST_FUEL) : 1;
+    stride = now - lastTick > 0.002 ? 1 : stride < MOST_STRIDE ? 2 * stride : stride;
+    ticksLeft = stride;
     lastTick = now;
-    return fuel;
+    return FUEL;
   }
   watched ??= { until: now + WATCH_SECONDS, turns: new Map() };
   watched.turns.set(site, (watched.turns.get(site) ?? 0) + 1);
