@@ -2,14 +2,13 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from onbar.cli import data_options as options
-from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.terminal import JsonOption, console, plain, print_json
-from onbar.cli.toolbox_options import DEFAULT_FLOW, FlowOption, offered_markets
+from onbar.cli.toolbox_options import ToolboxOptions, with_toolbox_options
 
 ModelOption = Annotated[
     str | None,
@@ -27,36 +26,19 @@ def register(app: typer.Typer) -> None:
     app.command()(builder)
 
 
+@with_toolbox_options
 def builder(
-    flow: FlowOption = DEFAULT_FLOW,
-    model: ModelOption = None,
-    port: PortOption = None,
-    as_json: JsonOption = False,
-    market: options.MarketOption = None,
-    data: options.DataOption = None,
-    tz: options.TzOption = None,
-    tf: options.TfOption = None,
-    stamp: options.StampOption = None,
-    symbol: options.SymbolOption = None,
-    dayfirst: options.DayfirstOption = False,
-    decimal: options.DecimalOption = None,
-    monthfirst: options.MonthfirstOption = False,
-    store: StoreOption = None,
-    tenant: TenantOption = None,
+    options: ToolboxOptions, model: ModelOption = None, port: PortOption = None, as_json: JsonOption = False
 ) -> None:
     """Serve the builder page on this machine: a chat and an editor beside the chart."""
     from onbar.builder import create_app
     from onbar.builder.serve import LoopbackServer
-    from onbar.tools import Toolbox
     from onbar.tools.agent import Agent
 
-    reading = {"tf": tf, "stamp": stamp, "symbol": symbol, "decimal": decimal}
+    flow = options.flow
     # A preset has no times to read, so there --tz only chooses the zone that is shown.
-    file_zone = None if data is None else tz
-    bars = options.load_bars(data, market, tz=file_zone, dayfirst=dayfirst, monthfirst=monthfirst, **reading)
-    markets = offered_markets(bars, data, market)
-    with open_store(store, tenant) as opened, Toolbox(opened, flow, markets=markets) as box:
-        app = create_app(box, agent=Agent(box, model), tz=tz)
+    with replace(options, tz=options.tz if options.data else None).open() as box:
+        app = create_app(box, agent=Agent(box, model), tz=options.tz)
         server = LoopbackServer(app, port)
         if as_json:
             print_json({"url": server.url, "port": server.port, "token": app.state.token, "flow": flow})
