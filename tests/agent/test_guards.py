@@ -66,15 +66,56 @@ def test_an_unverified_change_stays_so_in_later_turns_until_the_user_edits(box):
     assert agent.run("I took over").status == "answered"
 
 
-def test_a_warning_sends_the_model_back_once_and_is_then_told_to_the_user(box):
-    invisible = above(1).replace('id: "hit"', 'id: "hit", paint: "none"')
-    model = Script([write(invisible), *CHECKS], "Done.", "Invisible, as you asked.")
-    reply = Agent(box, model).run("An invisible event")
+INVISIBLE = above(1).replace('id: "hit"', 'id: "hit", paint: "none"')
+
+
+def test_a_warning_stays_where_the_answer_quotes_the_user_asking_for_it(box):
+    answer = "Done.\nevent-invisible stays, as you asked: “an invisible event.”"
+    model = Script("Tell me more.", [write(INVISIBLE), *CHECKS], "Done.", answer, "Hello.")
+    agent = Agent(box, model)
+    agent.run("An invisible  event, please")
+    reply = agent.run("Above 1")
     assert "event-invisible" in model.heard()[-1]
-    assert (reply.status, reply.text) == (
-        "done",
-        "Invisible, as you asked.\nLint warnings that remain: event-invisible.",
-    )
+    assert (reply.status, reply.text) == ("done", f"{answer}\nLint warnings that remain: event-invisible.")
+    assert agent.run("Hello").status == "answered"
+
+
+@pytest.mark.parametrize(
+    "answer", ["Done.", 'event-invisible stays: "hide it"', 'event-invisible: "..."', 'As in "Write it".']
+)
+def test_a_warning_that_the_user_did_not_ask_for_is_not_done(box, answer):
+    agent = Agent(box, Script([write(INVISIBLE), *CHECKS], *[answer] * 5))
+    reply = agent.run("Write it")
+    assert reply.status == "unverified"
+    assert reply.text.endswith("it is not done: lint warns of event-invisible.")
+    assert agent.run("Is it done?").status == "unverified"
+
+
+def test_the_last_step_does_not_excuse_a_warning(box):
+    agent = Agent(box, Script([write(INVISIBLE), *CHECKS], "Done."), max_steps=2)
+    assert agent.run("Write it").status == "unverified"
+
+
+def test_zones_may_be_rebuilt_once_the_user_declines_the_indicator(make_box):
+    gaps = flow("if (ctx.low > ctx.bar(2).high) ctx.accum.gap = { top: ctx.low, bottom: ctx.bar(2).high };")
+    ask = ("request_add_indicator", {"id": "fair-value-gaps", "version": 1, "reason": "For the gaps."})
+    reply = Agent(make_box(approve=lambda _: False), Script([ask, write(gaps), *CHECKS], "Done.")).run("Gaps")
+    assert (reply.status, reply.text) == ("done", "Done.\nLint warnings that remain: rebuilt-indicator.")
+
+
+def test_a_short_dry_run_does_not_outweigh_a_failed_preview(box):
+    late = flow('if (ctx.barIndex === 5) throw new Error("late");')
+    calls = [write(late), *CHECKS[:2], ("dry_run_flow", {"lastBars": 1}), ("wait_for_preview", {})]
+    reply = Agent(box, Script(calls, *CLAIMS)).run("Write it")
+    assert reply.status == "unverified"
+    assert reply.text.endswith("not done: the preview failed.")
+
+
+def test_a_patch_set_whose_dry_run_failed_is_not_applied_again(box):
+    again = ("apply_flow_edits", {"patches": [{"op": "replace", "path": "main.js", "content": THROWS}]})
+    model = Script([write(above(1)), again, *CHECKS], again, *CLAIMS)
+    assert Agent(box, model).run("Write it").revision == 2
+    assert "already failed" in model.heard(2)[-1]
 
 
 @pytest.mark.parametrize(

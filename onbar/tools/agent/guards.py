@@ -1,6 +1,8 @@
 """The rules that hold whatever the model says. They read only what the tools returned."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +13,8 @@ from onbar.tools.results import Refusal, ToolResult
 
 LINT_ATTEMPTS = 3
 _CHECKS = ("lint_flow", "typecheck_flow", "dry_run_flow")
+_PREVIEWS = ("wait_for_preview", "inspect_preview", "get_flow_logs")
+_QUOTATION = re.compile('["“„«]([^"“”„«»]{2,})["”“»]')
 
 
 class Verification:
@@ -20,9 +24,12 @@ class Verification:
         self._passed: dict[tuple[int, str], bool] = {}
         self._warnings: dict[tuple[int, str], list[Diagnostic]] = {}
         self._charted_runs: dict[int, dict[int | None, bool]] = {}
+        self._failed_previews: dict[int, bool] = {}
 
     def record(self, name: str, outcome: ToolResult, chart_market: str) -> None:
         data = outcome.data
+        if name in _PREVIEWS and outcome.ok:
+            self._failed_previews[data["revision"]] = data["status"] != "ok"
         if name not in _CHECKS or not (outcome.ok or data.get("status") == "invalid"):
             return
         revision = data["revision"]
@@ -33,20 +40,39 @@ class Verification:
         passed = data["status"] == "ok"
         # A failure on the user's own chart is not undone by a pass on some other input.
         charted = self._charted_runs.setdefault(revision, {})
-        if data.get("market") == chart_market and not data["params"]:
+        if _is_charted(outcome, chart_market):
             charted[data["last_bars"]] = passed
         self._passed[revision, name] = passed and all(charted.values())
 
     def shortfalls(self, revision: int) -> list[str]:
         """Empty where the change is done."""
-        return [
+        missing = [
             f"{name} {'has not been run' if (revision, name) not in self._passed else 'failed'}"
             for name in _CHECKS
             if not self._passed.get((revision, name))
         ]
+        return [*missing, "the preview failed"] if self._failed_previews.get(revision) else missing
 
-    def warnings(self, revision: int) -> list[Diagnostic]:
-        return self._warnings.get((revision, "lint_flow"), [])
+    def warned_rules(self, revision: int) -> list[str]:
+        return list(dict.fromkeys(issue.rule for issue in self._warnings.get((revision, "lint_flow"), [])))
+
+
+def is_asked_for(rule: str, answer: str, requests: Iterable[str]) -> bool:
+    """Whether a line of the answer names the rule and quotes the user.
+
+    Code cannot tell what words mean, but it can tell that they are the user's, who then reads the claim.
+    """
+    quotes = [quote for line in answer.splitlines() if rule in line for quote in _QUOTATION.findall(line)]
+    said = [_plain(request) for request in requests]
+    return any(quote in request for quote in filter(None, map(_plain, quotes)) for request in said)
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _is_charted(dry_run: ToolResult, chart_market: str) -> bool:
+    return dry_run.data.get("market") == chart_market and not dry_run.data["params"]
 
 
 @dataclass(frozen=True)
@@ -79,7 +105,7 @@ class LintAttempts:
 
 
 class FailedPatches:
-    """A set has failed if it was refused, or if its revision did not link, derive, lint or typecheck."""
+    """A set has failed if it was refused, or if its revision did not link, derive, lint, typecheck or run."""
 
     def __init__(self) -> None:
         self._failures: dict[str, str] = {}
@@ -88,7 +114,7 @@ class FailedPatches:
     def earlier_failure(self, arguments: Any) -> str | None:
         return next((self._failures[key] for key in _keys(arguments) if key in self._failures), None)
 
-    def record(self, name: str, arguments: Any, outcome: ToolResult) -> None:
+    def record(self, name: str, arguments: Any, outcome: ToolResult, chart_market: str) -> None:
         data = outcome.data
         if name == apply_flow_edits.name and (keys := _keys(arguments)):
             patches, whole_call = keys
@@ -99,9 +125,14 @@ class FailedPatches:
             elif "saved" in data:
                 # With the right baseRevision, the same patches deserve their turn.
                 self._failures[whole_call if data.get("stale") else patches] = outcome.result
-        elif name in ("lint_flow", "typecheck_flow") and outcome.ok and not data["ok"]:
-            # A revision that someone else saved has no patch set here.
-            self._failures.setdefault(self._by_revision.get(data["revision"], ""), outcome.result)
+        elif name in _CHECKS and outcome.ok and data["revision"] in self._by_revision:
+            if name == "dry_run_flow":
+                # On another input, the fault may be the input's.
+                has_failed = data["status"] != "ok" and _is_charted(outcome, chart_market)
+            else:
+                has_failed = not data["ok"]
+            if has_failed:
+                self._failures.setdefault(self._by_revision[data["revision"]], outcome.result)
 
 
 def _keys(arguments: Any) -> list[str]:

@@ -22,7 +22,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
 from onbar.tools.agent.conversation import Conversation, Turn
-from onbar.tools.agent.guards import LINT_ATTEMPTS
+from onbar.tools.agent.guards import LINT_ATTEMPTS, is_asked_for
 from onbar.tools.agent.messages import encodable, from_user, history, to_json, tool_return
 from onbar.tools.agent.progress import Progress, Reply, Status
 from onbar.tools.agent.provider import describe_failure
@@ -61,7 +61,10 @@ class Loop:
         self._inherited = False
         """An earlier turn left a change that has not passed its checks."""
         self._reminders = 0
-        self._warned_of: int | None = None
+        self._requests: list[str] = []
+        self._warned_of: list[int] = []
+        self._excused: int | None = None
+        """The revision whose warnings the user asked for."""
         self._parameters = ModelRequestParameters(
             # Strict mode would make every optional argument a required one.
             function_tools=[
@@ -78,6 +81,7 @@ class Loop:
         self._history = history(earlier)
         self._inherited = bool(earlier) and earlier[-1].unverified_revision == self._revision()
         request = encodable(request)
+        self._requests = [*(turn.text("request") for turn in earlier), request]
         self._messages.append(from_user(f"{request}\n\n{self._situation()}"))
         self._show(Progress("request", request))
         try:
@@ -144,7 +148,7 @@ class Loop:
             waiting = "\n".join(
                 f"Waiting for your approval of {id}: {approve_command(self._box, id)}" for id in pending
             )
-            return "needs_approval", f"{self._what_is_kept() if shortfalls else text}\n{waiting}"
+            return "needs_approval", f"{self._what_is_kept() if self._unfinished(revision) else text}\n{waiting}"
         if shortfalls:
             if self._reminders < (_REMINDERS if self._tools.edited else 1):
                 self._reminders += 1
@@ -158,17 +162,30 @@ class Loop:
             return "unverified", self._what_is_kept() + answer
         if not (self._tools.edited or self._inherited):
             return "answered", text
-        if warnings := self._tools.verification.warnings(revision):
-            rules = names(dict.fromkeys(issue.rule for issue in warnings))
-            if self._warned_of != revision and self._steps < self._agent.max_steps:
-                self._warned_of = revision
-                return self._send_back(
-                    "warnings",
-                    f"Revision {revision} still has lint warnings: {rules}.",
-                    "Fix each, unless the user asked for that very thing; if so, answer again and say so.",
-                )
-            text += f"\nLint warnings that remain: {rules}."
-        return "done", text
+        return self._judge_warnings(revision, text)
+
+    def _judge_warnings(self, revision: int, text: str) -> _Ending | None:
+        rules = self._tools.verification.warned_rules(revision)
+        has_declined = any(each.status == "declined" for each in self._box.flow.approvals())
+        unasked = [
+            rule
+            for rule in rules
+            if not (
+                is_asked_for(rule, text, self._requests) or (has_declined and rule == "rebuilt-indicator")
+            )
+        ]
+        if not unasked:
+            self._excused = revision
+            return "done", f"{text}\nLint warnings that remain: {names(rules)}." if rules else text
+        if self._warned_of.count(revision) == _REMINDERS or self._steps == self._agent.max_steps:
+            return "unverified", self._what_is_kept()
+        self._warned_of.append(revision)
+        return self._send_back(
+            "warnings",
+            f"Revision {revision} still has lint warnings: {names(unasked)}.",
+            "Fix each. Only if the user asked for that very thing, answer again with a line for each rule "
+            f'that quotes them exactly: {unasked[0]} stays, as you asked: "their words"',
+        )
 
     def _send_back(self, guard: str, finding: str, remedy: str) -> _Ending | None:
         self._show(Progress("guard", finding, {"guard": guard}))
@@ -182,6 +199,12 @@ class Loop:
 
     def _shortfalls(self, revision: int) -> list[str]:
         return self._tools.verification.shortfalls(revision) if self._tools.edited or self._inherited else []
+
+    def _unfinished(self, revision: int) -> list[str]:
+        """The shortfalls, and the warnings that nobody has asked for."""
+        is_open = (self._tools.edited or self._inherited) and self._excused != revision
+        rules = self._tools.verification.warned_rules(revision) if is_open else []
+        return [*self._shortfalls(revision), *(f"lint warns of {rule}" for rule in rules)]
 
     def _pending(self) -> list[str]:
         waiting = [each for each in self._box.flow.approvals() if each.status == "pending"]
@@ -199,7 +222,7 @@ class Loop:
 
     def _what_is_kept(self) -> str:
         revision = self._revision()
-        if shortfalls := self._shortfalls(revision):
+        if shortfalls := self._unfinished(revision):
             return f"The change is saved as revision {revision}, but it is not done: {', '.join(shortfalls)}."
         if self._tools.edited:
             return (
@@ -224,7 +247,7 @@ class Loop:
 
     def _save(self) -> None:
         revision = self._revision()
-        self._turn.unverified_revision = revision if self._shortfalls(revision) else None
+        self._turn.unverified_revision = revision if self._unfinished(revision) else None
         self._turn.messages = to_json(self._messages)
         self._conversation.save(self._turn)
 

@@ -53,7 +53,7 @@ class GuardedTools:
     def _finish(self, about: dict[str, str], arguments: Any, outcome: ToolResult) -> ToolResult:
         name, data = about["name"], outcome.data
         self.verification.record(name, outcome, self._box.preview.market)
-        self._failed_patches.record(name, arguments, outcome)
+        self._failed_patches.record(name, arguments, outcome, self._box.preview.market)
         if name == "lint_flow" and outcome.ok:
             self.stuck_on = self._lint_attempts.record(outcome)
         is_saved = name == _EDIT and outcome.ok
