@@ -1,5 +1,7 @@
 import { cssColor, tint } from "./colors.js";
 
+const LABELLED_WIDTH = 24;
+
 /**
  * Hlines and ranges, each from its start to its end. One that never ended runs to the edge.
  * @param {Zone[]} given
@@ -23,8 +25,9 @@ export function zonePainter(given, defaultColor, market, setsScale) {
   const between = (from, to) => zones.filter((zone) => zone.start <= to + 1 && zone.end >= from - 1);
 
   /** @param {import("./pane.js").Scales} scales */
-  function* boxes({ from, to, x, y, width, height, spacing }) {
+  function* boxes({ from, to, x, y, width, height, spacing }, leastWidth = 0) {
     for (const zone of between(from, to)) {
+      if ((zone.end - zone.start + 1) * spacing < leastWidth) continue;
       const top = Math.round(Math.max(-20, y(zone.top)));
       const bottom = Math.round(Math.min(height + 20, y(zone.bottom)));
       if (!(top < height && bottom >= 0)) continue;
@@ -38,7 +41,7 @@ export function zonePainter(given, defaultColor, market, setsScale) {
     prices: (from, to) => (setsScale ? between(from, to).flatMap((zone) => [zone.top, zone.bottom]) : []),
     under({ canvas, scales }) {
       for (const { zone, left, top, across, down } of boxes(scales)) {
-        if (down > 0) {
+        if (down > 1) {
           canvas.fillStyle = zone.inside;
           canvas.fillRect(left, top, across, down);
         }
@@ -48,9 +51,9 @@ export function zonePainter(given, defaultColor, market, setsScale) {
       }
     },
     over(frame) {
-      for (const { zone, left, top, across, down } of boxes(frame.scales)) {
+      for (const { zone, left, top, across, down } of boxes(frame.scales, LABELLED_WIDTH)) {
         // At its end, since the bars that made a zone crowd its start.
-        if (zone.label && across > 24) frame.label(zone.label, zone.ink, left + across - 7, top + (down > 18 ? 10 : -7), 1);
+        if (zone.label && across > LABELLED_WIDTH) frame.label(zone.label, zone.ink, left + across - 7, top + (down > 18 ? 10 : -7), 1);
       }
     },
   };
