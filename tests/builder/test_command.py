@@ -8,6 +8,7 @@ import sys
 
 import httpx
 import psutil
+import pytest
 
 
 def test_it_serves_a_file_on_loopback_and_stops_on_ctrl_c(tmp_path):
@@ -18,7 +19,7 @@ def test_it_serves_a_file_on_loopback_and_stops_on_ctrl_c(tmp_path):
     command = [sys.executable, "-m", "onbar", "builder", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:
-            printed = json.loads(server.stdout.readline())
+            printed = json.loads(server.stdout.readline() or pytest.fail(server.stderr.read()))
             sockets = psutil.Process(server.pid).net_connections()
             assert [tuple(each.laddr) for each in sockets] == [("127.0.0.1", printed["port"])]
             with httpx.Client(
