@@ -182,3 +182,10 @@ def test_steps_are_capped_and_so_are_the_calls_in_one(box):
     reply = Agent(box, model, max_steps=4).run("Go round")
     assert (reply.status, reply.steps, len(model.requests)) == ("step_limit", 4, 4)
     assert len(box.chart.price_lines) == 25
+
+
+def test_a_layer_that_throws_is_not_done(box):
+    layer = 'outputs.declare({ id: "cloud", kind: "layer", layout: () => 1, paint() { throw "no"; } });'
+    reply = Agent(box, Script([write(above(1) + layer), *CHECKS], *CLAIMS)).run("Write it")
+    assert reply.status == "unverified"
+    assert reply.text.endswith("not done: the layer cloud failed.")

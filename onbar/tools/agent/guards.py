@@ -25,11 +25,14 @@ class Verification:
         self._warnings: dict[tuple[int, str], list[Diagnostic]] = {}
         self._charted_runs: dict[int, dict[int | None, bool]] = {}
         self._failed_previews: dict[int, bool] = {}
+        self._failed_layers: set[tuple[int, str]] = set()
 
     def record(self, name: str, outcome: ToolResult, chart_market: str) -> None:
         data = outcome.data
         if name in _PREVIEWS and outcome.ok:
             self._failed_previews[data["revision"]] = data["status"] != "ok"
+        if outcome.ok:
+            self._failed_layers.update((data["revision"], id) for id in _failed_layers(name, data))
         if name not in _CHECKS or not (outcome.ok or data.get("status") == "invalid"):
             return
         revision = data["revision"]
@@ -51,7 +54,9 @@ class Verification:
             for name in _CHECKS
             if not self._passed.get((revision, name))
         ]
-        return [*missing, "the preview failed"] if self._failed_previews.get(revision) else missing
+        preview = ["the preview failed"] if self._failed_previews.get(revision) else []
+        layers = [f"the layer {id} failed" for at, id in sorted(self._failed_layers) if at == revision]
+        return [*missing, *preview, *layers]
 
     def warned_rules(self, revision: int) -> list[str]:
         return list(dict.fromkeys(issue.rule for issue in self._warnings.get((revision, "lint_flow"), [])))
@@ -69,6 +74,14 @@ def is_asked_for(rule: str, answer: str, requests: Iterable[str]) -> bool:
 
 def _plain(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def _failed_layers(name: str, data: dict[str, Any]) -> list[str]:
+    """A dry run paints nothing, so it passes with a layer that throws."""
+    if name == apply_flow_edits.name:
+        return [id for id, bench in data["bench"].items() if bench["failures"]]
+    field = {"bench_layer": "failures", "dry_run_layer_paint": "errors"}.get(name)
+    return [data["output_id"]] if field and data[field] else []
 
 
 def _is_charted(dry_run: ToolResult, chart_market: str) -> bool:

@@ -148,7 +148,10 @@ class Loop:
             waiting = "\n".join(
                 f"Waiting for your approval of {id}: {approve_command(self._box, id)}" for id in pending
             )
-            return "needs_approval", f"{self._what_is_kept() if self._unfinished(revision) else text}\n{waiting}"
+            return (
+                "needs_approval",
+                f"{self._what_is_kept() if self._unfinished(revision) else text}\n{waiting}",
+            )
         if shortfalls:
             if self._reminders < (_REMINDERS if self._tools.edited else 1):
                 self._reminders += 1
