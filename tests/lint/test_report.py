@@ -136,3 +136,21 @@ def test_no_code_makes_lint_raise(runtime):
         issues = runtime.lint({path: mutant(rng, text) for path, text in files.items()}).issues
         parsed += all(issue.rule != "syntax" for issue in issues)
     assert parsed > len(CASES)
+
+
+def test_lint_and_the_typechecker_report_a_mistake_in_a_variable_once(runtime):
+    source = f"""{HEAD}
+      const EVENT = "typo", LINE = "lost";
+      const options = {{ subtitle: "no label" }};
+      export function onBar(ctx) {{
+        ctx.emit(EVENT, {{ label: "x" }}); // expect: emit-undeclared
+        ctx.emit("e", options); // expect: emit-label
+        ctx.outputs.line(LINE, ctx.clos); // expect: output-undeclared ;; type
+      }}
+    """
+    assert_as_expected({"main.js": source}, runtime.check({"main.js": source}).issues)
+
+
+def test_an_indicators_emit_is_one_mistake(runtime):
+    source = 'meta({ kind: "indicator" }); export function onBar(ctx) { ctx.emit("e", { label: "x" }); }'
+    assert [issue.rule for issue in runtime.check({"main.js": source}).issues] == ["events-need-flow"]
