@@ -1,8 +1,8 @@
 """A set or map in `ctx.accum` is used to stop an event from repeating.
 
 The runtime cannot count or bound those repeats. Put the key in the payload, and declare
-`oncePer: { keys }` on the event instead. A collection whose keys are deleted one by one, so that the event
-can fire again, is left alone: `oncePer` cannot do that.
+`oncePer: { keys }` on the event instead. A collection whose keys are deleted or turned off one by one, so
+that the event can fire again, is left alone: `oncePer` cannot do that.
 
 ```js
 if (!ctx.accum.seen.has(s.key)) { // declare oncePer: { keys: ["session"] }
@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from onbar.checks.analysis.calls import STORING
 from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.conditions import Guard
-from onbar.checks.analysis.syntax import ANY, EQUALITY, is_operator, key_name, method_name, truth
+from onbar.checks.analysis.syntax import ANY, EQUALITY, ORDERING, is_operator, key_name, method_name, truth
 from onbar.checks.finding import Finding
 from onbar.linker.estree import Node
 from onbar.linker.problems import clipped
@@ -56,7 +56,9 @@ def _marks(code: Code) -> dict[str, list[Node]]:
         name, user = key_name(member), member.parent
         is_call = getattr(user, "callee", None) is member
         is_entry = name == ANY and is_written(member)
-        is_reset = is_entry and is_operator(user, "=") and truth(user.right) is False
+        values = user.arguments[1:2] if is_call and name == "set" else []
+        values += [user.right] if is_entry and is_operator(user, "=") else []
+        is_reset = any(_may_be_off(code, value) for value in values)
         is_deleted = name == ANY and is_operator(user, "delete")
         if is_reset or is_deleted or (is_call and name in ("delete", "splice")):
             rearmed.update(_collections(code, member.object))
@@ -71,6 +73,12 @@ def _marks(code: Code) -> dict[str, list[Node]]:
             if any(path in _collections(code, copied) for copied in _copied(assignment.right)):
                 marks[path].append(assignment)
     return {path: found for path, found in marks.items() if path not in rearmed}
+
+
+def _may_be_off(code: Code, value: Node) -> bool:
+    """As in `above[n] = false`, or `above[n] = ctx.close > level`."""
+    made = [value, *(origin.node for origin in code.origins.of(value) if origin.node and origin.sure)]
+    return any(truth(node) is False or is_operator(node, *ORDERING, *EQUALITY) for node in made)
 
 
 def _copied(value: Node) -> list[Node]:

@@ -102,7 +102,7 @@ class _Clues:
         for node in self._binaries:
             is_cycle = node.operator == "%" or (node.operator == "/" and self._is_rounded(node))
             if is_cycle and self._is_session_length(node.right, _BARS_IN_SESSION):
-                if self._counts_bars(node.left):
+                if self._counts_bars(node.left) and not self._is_ring_index(node):
                     yield node, "bars"
             elif node.operator in (">=", ">", "===", "==") and self._is_restarted_count(node):
                 yield node, "bars"
@@ -196,6 +196,13 @@ class _Clues:
         is_name = node.type in ("Identifier", "MemberExpression")
         is_named = is_name and _SESSION_LENGTH.search(self._code.excerpt(node)) is not None
         return is_named or self._number(node) in lengths
+
+    def _is_ring_index(self, node: Node) -> bool:
+        """As in `recent[ctx.barIndex % 26]`, where the length is as usual for a lookback as for a day."""
+        if node.operator != "%" or self._is_session_length(node.right, _BARS_IN_SESSION_ONLY):
+            return False
+        lookups = (member for member in self._flow.nodes("MemberExpression") if member.computed)
+        return any(self._code.origins.only(member.property) is node for member in lookups)
 
     def _counts_bars(self, node: Node) -> bool:
         made = self._code.origins.only(node)
