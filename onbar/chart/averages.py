@@ -44,7 +44,7 @@ def lowest(values: Column, period: int) -> Column:
 
 def running_total(values: Column, groups: NDArray[np.int64]) -> Column:
     """Starts again with each group."""
-    return _series(values).groupby(groups).cumsum().to_numpy(np.float64)
+    return np.asarray(_series(values).groupby(groups).cumsum(), np.float64)
 
 
 def previous(values: Column) -> Column:

@@ -5,7 +5,7 @@ from typing import Any
 
 from onbar.chart import indicators
 from onbar.chart.averages import Column
-from onbar.chart.readings import checked, latest
+from onbar.chart.readings import checked, latest, require_bars
 from onbar.chart.state import ChartState, Drawing, PriceLine, TimeRange
 from onbar.core.text import printable
 from onbar.market import Bars
@@ -37,14 +37,17 @@ def bars_in_view(bars: Bars, state: ChartState, viewport: TimeRange | None = Non
 def describe_chart(
     bars: Bars,
     state: ChartState | Mapping[str, Any] | None = None,
-    viewport: TimeRange | Mapping[str, int] | None = None,
+    viewport: TimeRange | Mapping[str, int] | tuple[int, int] | None = None,
 ) -> str:
     """The market, the bars in view, indicator readings, levels and drawings.
 
-    `viewport` is the user's, as `{"startMs": …, "endMs": …}`.
+    `viewport` is the user's, as `{"startMs": …, "endMs": …}` or as those two times.
     """
     chart = checked(ChartState, state or {})
+    if isinstance(viewport, tuple | list) and len(viewport) == 2:
+        viewport = {"startMs": viewport[0], "endMs": viewport[1]}
     view = None if viewport is None else checked(TimeRange, viewport)
+    bars = require_bars(bars)
     name = " ".join(filter(None, [bars.symbol, "(synthetic data)" if bars.synthetic else ""]))
     lines = [f"Market: {name or 'unnamed'}. Interval: {bars.timeframe}. Candles loaded: {len(bars)}."]
     if len(bars):

@@ -27,9 +27,10 @@ def find_swing_levels(bars: Bars, strength: int = 3, max_levels: int = 6) -> lis
     a swing joins a cluster while it is within half the latest ATR(14) of that cluster's lowest swing.
     """
     for name, value in (("strength", strength), ("max_levels", max_levels)):
-        if not isinstance(value, int) or value < 1:
+        if not isinstance(value, int | np.integer) or value < 1:
             raise UsageError(f"{name} must be a whole number of at least 1, not {value!r}")
     atr = latest_atr(bars)
+    strength = int(strength)
     if atr is None:
         return []
     swings = [(float(bars.high[i]), int(bars.time[i])) for i in _peaks(bars.high, strength)]

@@ -14,6 +14,7 @@ from onbar.market import Bars, Timeframe
 from onbar.market.timeframe import SECOND
 
 _Part = TypeVar("_Part", bound=state.Part)
+_Prices = Bars | Sequence[float] | Column
 _MONTH_MS = Timeframe(1, "mo").ms
 
 
@@ -37,24 +38,47 @@ def latest(column: Column) -> float | None:
     return float(column[-1]) if len(column) and np.isfinite(column[-1]) else None
 
 
-def latest_rsi(bars: Bars, period: int = 14) -> float | None:
-    return latest(indicators.rsi(bars, checked(state.Rsi, {"period": period})).rsi)
+def require_bars(bars: object) -> Bars:
+    if not isinstance(bars, Bars):
+        raise UsageError(f"this takes Bars, not {type(bars).__name__}; see read_bars and Bars.from_frame")
+    return bars
 
 
-def latest_macd(bars: Bars, fast: int = 12, slow: int = 26, signal: int = 9) -> MacdReading | None:
-    lines = indicators.macd(bars, checked(state.Macd, {"fast": fast, "slow": slow, "signal": signal}))
+def _as_bars(prices: _Prices) -> Bars:
+    """A bare series stands for every price of its bar."""
+    if isinstance(prices, Bars):
+        return prices
+    try:
+        column = np.asarray(prices, np.float64)
+    except (TypeError, ValueError):
+        return require_bars(prices)
+    if column.ndim != 1:
+        return require_bars(prices)
+    return Bars(np.arange(len(column)) * SECOND, column, column, column, column, timeframe="1s")
+
+
+def latest_rsi(bars: _Prices, period: int = 14) -> float | None:
+    return latest(indicators.rsi(_as_bars(bars), checked(state.Rsi, {"period": period})).rsi)
+
+
+def latest_macd(bars: _Prices, fast: int = 12, slow: int = 26, signal: int = 9) -> MacdReading | None:
+    lines = indicators.macd(
+        _as_bars(bars), checked(state.Macd, {"fast": fast, "slow": slow, "signal": signal})
+    )
     return None if latest(lines.histogram) is None else MacdReading(*(float(line[-1]) for line in lines))
 
 
 def latest_atr(bars: Bars, period: int = 14, smoothing: Literal["rma", "sma", "ema"] = "rma") -> float | None:
-    return latest(indicators.atr(bars, checked(state.Atr, {"period": period, "smoothing": smoothing})))
+    return latest(
+        indicators.atr(require_bars(bars), checked(state.Atr, {"period": period, "smoothing": smoothing}))
+    )
 
 
 def latest_ma(
-    bars: Bars, period: int = 20, ma_type: state.MaType = "sma", source: state.Source = "close"
+    bars: _Prices, period: int = 20, ma_type: state.MaType = "sma", source: state.Source = "close"
 ) -> float | None:
     settings = {"id": "", "period": period, "ma_type": ma_type, "source": source}
-    return latest(indicators.moving_average(bars, checked(state.MovingAverage, settings)))
+    return latest(indicators.moving_average(_as_bars(bars), checked(state.MovingAverage, settings)))
 
 
 def infer_step_ms(bars: Bars | Sequence[int] | NDArray[np.int64]) -> int | None:

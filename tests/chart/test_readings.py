@@ -90,3 +90,24 @@ def test_a_description_holds_the_view_readings_and_ids():
     assert "(the user's viewport): 3 candles" in chart.describe_chart(
         bars, state, {"startMs": 0, "endMs": 2 * MINUTE}
     )
+
+
+def test_a_bare_series_will_do_where_only_closes_are_read():
+    close = np.array(BARS.close)
+    assert chart.latest_rsi(list(close), 7) == pytest.approx(talib.RSI(close, 7)[-1])
+    assert chart.latest_macd(close) == pytest.approx([line[-1] for line in talib.MACD(close)])
+    assert chart.latest_ma([1, 2, 6], 3) == 3
+    assert chart.latest_ma([], 3) is None
+
+
+@pytest.mark.parametrize(
+    "helper", [chart.latest_rsi, chart.latest_atr, chart.find_swing_levels, chart.describe_chart]
+)
+def test_what_is_not_bars_is_a_clear_error(helper):
+    with pytest.raises(UsageError, match="takes Bars, not DataFrame"):
+        helper(BARS.to_frame())
+
+
+def test_numpy_integers_and_a_pair_of_times_are_taken():
+    assert chart.find_swing_levels(BARS, np.int64(3), np.int64(6)) == chart.find_swing_levels(BARS)
+    assert "viewport): 10 candles" in chart.describe_chart(BARS, {}, (BARS.time[0], BARS.time[9]))
