@@ -175,3 +175,9 @@ def test_the_display_keeps_what_is_left_out_and_lasts(make_box):
         "log",
         "linear",
     )
+
+
+def test_an_id_is_any_one_line(box):
+    assert ok(box, "add_price_level", {"price": 1, "id": "R1 (daily/↑)"}).data["id"] == "R1 (daily/↑)"
+    for id in ("", " ", "a\nb", "\x1b[2J", "x" * 65):
+        refused(box, "add_price_level", {"price": 1, "id": id})

@@ -111,3 +111,9 @@ def test_the_manual_is_the_typecheckers_text_uncut(box):
     for topic in TOPICS:
         assert declarations(topic) in ok(box, "read_flow_dsl", {"topic": topic}).result
     assert next(iter(TOPICS)) in refused(box, "read_flow_dsl", {"topic": "pine"}).result
+
+
+def test_the_manual_is_found_by_a_name_in_the_language(box):
+    declared = {"ctx.session": "isFirstBar", "emit": "emit<", "Timeframe": "closedThisBar", "hline": "hline("}
+    for name, text in declared.items():
+        assert text in ok(box, "read_flow_dsl", {"topic": name}).result

@@ -1,5 +1,6 @@
 """The language reference, which is the text that the typechecker loads."""
 
+import re
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -25,12 +26,20 @@ def read_flow_dsl(box: "Toolbox", args: ReadFlowDsl) -> ToolResult:
 
     Example: {}
     """
-    if args.topic and args.topic not in TOPICS:
-        raise Refusal(f"{no_such('topic', args.topic, TOPICS)} Leave it out for everything.")
-    text = declarations(args.topic or None, box.runtime.limits)
-    return done(
-        text,
-        revision=box.flow.state().revision,
-        topic=args.topic or None,
-        topics=list(TOPICS),
-    )
+    topic = _topic_of(args.topic) if args.topic else None
+    text = declarations(topic, box.runtime.limits)
+    return done(text, revision=box.flow.state().revision, topic=topic, topics=list(TOPICS))
+
+
+def _topic_of(asked: str) -> str:
+    """A model asks by the name that it knows, such as "ctx.session", "emit" or "hline"."""
+    word = asked.strip().removeprefix("ctx.").removesuffix("()")
+    head = re.escape(word.partition(".")[0].removesuffix("s"))
+    for topic in TOPICS:
+        if re.fullmatch(f"{head}s?", topic, re.IGNORECASE):
+            return topic
+    declared = re.compile(rf"^(?:declare \w+ | +(?:readonly )?){head}s?\??[(<:]", re.MULTILINE)
+    for topic in TOPICS if head else ():
+        if declared.search(declarations(topic)):
+            return topic
+    raise Refusal(f"{no_such('topic', asked, TOPICS)} Leave it out for everything.")

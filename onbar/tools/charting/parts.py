@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError
 
 from onbar.chart.state import Drawing, MovingAverage, Part, PriceLine
+from onbar.core.text import printable
 from onbar.tools.arguments import explain
 from onbar.tools.results import Refusal, no_such
 
-ChosenId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 _.:-]{0,63}$")]
+
+def _one_line(id: str) -> str:
+    if not id.strip() or printable(id) != id:
+        raise ValueError("an id is one line of text, and not blank")
+    return id
+
+
+ChosenId = Annotated[str, Field(min_length=1, max_length=64), AfterValidator(_one_line)]
 Ids = Annotated[list[str], Field(min_length=1, max_length=500)]
 Label = Annotated[str, Field(max_length=120)]
 
