@@ -44,6 +44,12 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         build_app()(arguments, prog_name="onbar")
+    except SystemExit as stop:
+        # The parser has printed its complaint on standard error.
+        complaint = getattr(stop.__context__, "format_message", None)
+        if complaint and stop.code == EXIT_USAGE and "--json" in arguments:
+            print_json({"ok": False, "error": complaint()})
+        raise
     except OnbarError as error:
         print_error(str(error))
         if "--json" in arguments:

@@ -97,8 +97,9 @@ def _print_events(result: "Result", zone: tzinfo) -> None:
     table.add_column("payload", overflow="fold")
     for event in result.events[:_EVENTS_SHOWN]:
         fields = result.manifest.events[event.event].payload
+        times = {name for name, value in event.payload.items() if fields[name].type == "time" and value}
         payload = ", ".join(
-            f"{name}={_clock(value, zone) if fields[name].type == 'time' and value is not None else _value(value)}"
+            f"{name}={_clock(value, zone) if name in times else _value(value)}"
             for name, value in event.payload.items()
         )
         label = plain(event.label) + plain(f" {event.subtitle}" if event.subtitle else "", "dim")

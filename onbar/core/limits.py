@@ -39,7 +39,7 @@ class Limits:
     log_lines: int = 1000
     log_chars: int = 1000
     declarations: int = 256
-    """Params, events, outputs, and one event's payload fields: so many of each."""
+    """Params, events, outputs, `use` calls, and one event's payload fields: so many of each."""
     sessions: int = 32
     timeframes: int = 16
     ta_instances: int = 256

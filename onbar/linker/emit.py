@@ -10,16 +10,16 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from itertools import count
+from itertools import count, pairwise
 
 from onbar.core.diagnostics import Position
 from onbar.linker.constant_options import constant_options
 from onbar.linker.estree import LOOPS, Node
 from onbar.linker.exports import Exports, Origin
-from onbar.linker.lifecycle_calls import lifecycle_call
 from onbar.linker.module import Module
 from onbar.linker.program import Edit, Program, ProgramWriter
 from onbar.linker.scopes import Binding
+from onbar.linker.unpacking import Unpacked, unpack
 
 _EXPORT_DEFAULT = re.compile(r"export(?:[\s\ufeff]|/\*.*?\*/|//[^\n\u2028\u2029]*)*+default", re.DOTALL)
 
@@ -43,6 +43,7 @@ class _Emitter:
         self._prefix = _unused_prefix(modules)
         self._numbers = {module.path: number for number, module in enumerate(modules)}
         self._constants: list[str] = []
+        self._adapters = ProgramWriter()
         self._loops: list[Position] = []
         self._slots: dict[Origin, str] = {}
         self._live: set[Origin] = set()
@@ -66,7 +67,8 @@ class _Emitter:
         head = (
             f'(function ({own}hooks) {{ "use strict"; let {own}fuel = 0; const {own}ctx = {own}hooks.ctx;\n'
         )
-        return Program([(head + "".join(self._constants), None), *out.pieces], self._loops)
+        pieces = [(head + "".join(self._constants), None), *self._adapters.pieces, *out.pieces]
+        return Program(pieces, self._loops)
 
     def _imports(self, module: Module) -> Iterator[tuple[Binding, Origin]]:
         return ((binding, self._exports.origins[binding]) for binding in module.imports)
@@ -179,16 +181,24 @@ class _Emitter:
                 continue
             callee = call.callee
             name = callee.property.start if callee.type == "MemberExpression" else call.start
-            if found := call.type == "CallExpression" and lifecycle_call(call, module.text):
-                yield call.start, call.start, f"{own}hooks.lifecycle("
-                yield found.owner.end, found.output_id.start, ", ("
-                yield found.output_id.end, found.at.start, "), ("
-                yield found.at.end, call.end, f"), 1 ? {found.lists} : {own}ctx)", name
+            if found := call.type == "CallExpression" and unpack(call, module.text):
+                yield from self._unpacking_edits(module, call, found, name)
                 continue
             last = call.arguments[-1]
             last = last.argument if last.type == "SpreadElement" else last
             yield last.start, last.start, "1 ? ("
             yield last.end, last.end, f") : {own}ctx", name
+
+    def _unpacking_edits(self, module: Module, call: Node, found: Unpacked, name: int) -> Iterator[Edit]:
+        own, values = self._prefix, found.values
+        adapter = f"{own}call{len(self._adapters.pieces)}"
+        parameters = ", ".join(f"v{number}" for number in range(len(values)))
+        code = f"const {adapter} = ((ctx, hooks) => ({parameters}) => {found.body})({own}ctx, {own}hooks);\n"
+        self._adapters.standing_for(module.source, name, code)
+        yield call.start, call.start, f"{adapter}((", name
+        for value, following in pairwise(values):
+            yield value.end, following.start, "), ("
+        yield values[-1].end, call.end, "))"
 
     def _option_edits(self, module: Module) -> Iterator[Edit]:
         own = self._prefix

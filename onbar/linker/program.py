@@ -56,6 +56,10 @@ class ProgramWriter:
         """Adds code of the linker's own, which has no place in any file."""
         self.pieces.append((text, None))
 
+    def standing_for(self, source: Source, offset: int, text: str) -> None:
+        """Adds code of the linker's own, all of which counts as being at one place in a file."""
+        self.pieces.append((text, (source, offset, False)))
+
     def edited(self, source: Source, code: str, edits: list[Edit]) -> None:
         """Adds a file's code, with each (start, end) replaced. Edits at one place keep their order."""
         done = 0

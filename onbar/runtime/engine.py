@@ -20,7 +20,7 @@ from onbar.runtime.replies import Page, Place, parse, violation
 from onbar.runtime.result import Failure
 from onbar.sandbox import Worker, WorkerError
 
-SPARE_MB = 64
+SPARE_MB = 128
 """Beyond Limits.memory_mb, for copying `accum` out: what it holds never fails a run."""
 # The engine stops an ordinary loop itself, with its line. The kill is for one that it cannot stop.
 _GRACE_SECONDS = 0.5
@@ -118,7 +118,11 @@ class Engine:
         offset = module.source.line_starts[at.line - 1] + at.column - 1
         owner = _OWNER.search(module.text[max(offset - 80, 0) : offset])
         callee = _CALLEE.match(module.text, offset)
-        return f"TypeError: {owner[0]}{callee[1]} is not a function" if owner and callee else None
+        if not owner or not callee:
+            return None
+        return (
+            f"TypeError: {owner[0]}{callee[1]} is not a function; the typechecker can name those that exist"
+        )
 
     @contextmanager
     def doing(self, what: object) -> Iterator[None]:

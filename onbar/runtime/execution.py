@@ -21,6 +21,7 @@ from onbar.runtime.window import Warmup
 
 Progress = Callable[[int, int], object]
 _ACCUM_BYTES = 32 << 20
+_NOT_SHOWN = Notice("accum_cut", "ctx.accum is too large to show, and took any other warning with it")
 _STOPPED = Notice("stopped_early", "the run stopped after 100 failed bars; fix the first failure")
 
 
@@ -45,7 +46,7 @@ class Execution:
         self._events_only = events_only
         self._stages = [] if self.is_stopped else [Stage(node) for node in assembly.nodes]
         self._recorder: Recorder | None = None
-        self._told: set[tuple[str, str]] = set()
+        self._told: set[tuple[str, str, int]] = set()
         self._has_failed = False
         self._cpu_reported = 0.0
         self.warmup = Warmup(0, 0)
@@ -61,7 +62,7 @@ class Execution:
                 for alias, node in stage.node.inputs.items():
                     if node in causes:
                         raise FailedError(stage.blame(alias, node, causes[node]))
-                stage.start(timeframe, symbol)
+                stage.start(timeframe, symbol, is_capped=stage.node is self.root and not self._events_only)
             except FailedError as error:
                 causes[stage.node], stage.is_alive = error.failure, False
         if self.root in causes:
@@ -147,7 +148,9 @@ class Execution:
                 accum = self._summarize(stage, is_over, result.warnings) if stage.is_alive else {}
             except FailedError as error:
                 stage.is_alive, accum = False, {}
-                if not self.is_stopped:
+                if is_over and error.failure.kind in ("timeout", "memory"):
+                    result.warnings.append(_NOT_SHOWN)
+                elif not self.is_stopped:
                     self._stop(error.failure)
             if stage is last:
                 result.accum = accum
@@ -158,15 +161,15 @@ class Execution:
             stage.drain()
             engine.send("summary", json.dumps({"isOver": is_over, "withAccum": is_root}), spare=True)
             reply = parse(SummaryReply, engine.receive(extra_bytes=_ACCUM_BYTES))
-            is_small = sum(map(reply.accum.count, "[{,")) <= 3_000_000
+            is_small = sum(map(reply.accum.count, "[{,")) <= 7_000_000
             accum = read_data(reply.accum) if is_small else None
             if not isinstance(accum, dict):
                 raise violation("its accum is not an object of bounded size")
         for code, message, place in reply.warnings:
             at = engine.position(place)
             where = f"{'' if is_root else f'in the dependency {stage.node.name}, '}{at.path}:{at.line}"
-            if (code, where) not in self._told and len(self._told) < 1000:
-                self._told.add((code, where))
+            if (code, where, at.column) not in self._told and len(self._told) < 1000:
+                self._told.add((code, where, at.column))
                 warnings.append(Notice(code, f"{where}: {message}"))
         return accum
 

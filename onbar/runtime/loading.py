@@ -91,14 +91,11 @@ def _on_bar_position(engine: Engine) -> Position | None:
 
 
 def _checked_manifest(engine: Engine, given: dict[str, Any]) -> Manifest:
-    limits = engine.limits
-    most = dict.fromkeys(("params", "events", "outputs"), limits.declarations)
-    most |= {"timeframes": limits.timeframes, "dependencies": limits.dependencies}
     try:
         declarations = [given]
-        for name, count in most.items():
+        for name in ("params", "events", "outputs", "timeframes", "dependencies"):
             group = given[name]
-            if len(group) > count:
+            if len(group) > engine.limits.declarations:
                 raise violation(f"its manifest has too many {name}")
             if name != "timeframes" and any(
                 key != each.get("alias", each["id"]) for key, each in group.items()

@@ -121,7 +121,7 @@ class Stage:
         self._audit = Audit(self.manifest, self.engine.limits)
         self._is_busy = False
 
-    def start(self, timeframe: Timeframe, symbol: str) -> None:
+    def start(self, timeframe: Timeframe, symbol: str, *, is_capped: bool) -> None:
         with self.engine.doing("preparing for the first bar"):
             for use in self.manifest.timeframes:
                 if not is_multiple(use.tf, timeframe):
@@ -133,7 +133,12 @@ class Stage:
             contracts = [
                 _contract(each.loaded.manifest) for each in self.node.inputs.values() if each.loaded.manifest
             ]
-            market = {"symbol": symbol, "timeframe": str(timeframe), "barMs": timeframe.ms}
+            market = {
+                "symbol": symbol,
+                "timeframe": str(timeframe),
+                "barMs": timeframe.ms,
+                "isCapped": is_capped,
+            }
             self.engine.tell("start", {**market, "contracts": contracts})
 
     def outcomes(
@@ -164,6 +169,7 @@ class Stage:
                 failure = self.blame(alias, node, each.failure)
                 planned = Outcome(piece, each.processed, failure=failure, is_stopped=True)
         head = {"count": planned.processed, "sent": len(piece.bars), "isNewResult": piece.begins_result}
+        head["isWarmup"] = piece.is_warmup
         feeds = ",".join(each.feed for each in fed)
         return f'{json.dumps(head)[:-1]},"feeds":[{feeds}]}}\n{piece.columns}', planned
 

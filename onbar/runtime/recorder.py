@@ -17,6 +17,7 @@ _ROW_BYTES = 160
 _VALUE_BYTES = 32
 
 Item = dict[str, Any]
+_Where = tuple[str, int, int, str]
 
 
 def _data_bytes(text: str | None) -> int:
@@ -40,12 +41,18 @@ class Contents:
         }
         self.items: list[dict[Any, Item]] = [{} for _ in manifest.outputs]
         """By output number, then by serial, key or count."""
-        self.failures: dict[tuple[str, int, int], Failure] = {}
+        self.failures: dict[_Where, Failure] = {}
         self.logs: list[Log] = []
         self.logs_dropped = 0
         self.item_count = 0
         self.bytes = 0
         self.replaceable_bytes: dict[tuple[int, object], int] = {}
+
+    def drop_after(self, index: int) -> None:
+        while self.events and self.events[-1].bar_index > index:
+            self.emits[self.events.pop().event] -= 1
+        self.logs = [log for log in self.logs if (log.bar_index or 0) <= index]
+        self.failures = {at: each for at, each in self.failures.items() if (each.bar_index or 0) <= index}
 
     def outputs(self, manifest: Manifest) -> dict[str, dict[str, Any]]:
         outputs: dict[str, dict[str, Any]] = {}
@@ -71,7 +78,7 @@ class Recorder:
         self._events = [(each.id, each.intent, list(each.payload)) for each in manifest.events.values()]
         self._outputs = list(manifest.outputs.values())
         self._active: list[dict[int, Item]] = [{} for _ in self._outputs]
-        self._last_failed: dict[tuple[str, int, int], int] = {}
+        self._last_failed: dict[_Where, int] = {}
         self._logged = len(logs)
         self._slice_first = -1
 
@@ -100,8 +107,9 @@ class Recorder:
     def finish(self, outcome: Outcome) -> None:
         contents, reply, failure = self.contents, outcome.reply, outcome.failure
         if reply is None and failure and failure.kind == "limit" and failure.bar_index is not None:
-            # The host's own cap: the rows up to that bar were kept.
+            # A cap that only the host could see ends the run in the middle of a page.
             outcome.processed = failure.bar_index - outcome.piece.first + 1
+            contents.drop_after(failure.bar_index)
         contents.bars += outcome.processed
         contents.warmup_bars += outcome.processed * outcome.piece.is_warmup
         if not self._events_only:
@@ -116,9 +124,10 @@ class Recorder:
         failures = self.contents.failures
         for index, problem in page.failures:
             failure = self._engine.failure("script", problem.text, problem.place)
-            place = failure.path, failure.line, failure.column
+            # Without a place of their own, different faults would all be taken for the first.
+            place = failure.path, failure.line, failure.column, "" if problem.place else problem.message
             if place not in failures:
-                if len(failures) > 100 * (self._engine.limits.timeframes + len(self._outputs) + 1):
+                if len(failures) > 100 * (len(self._manifest.timeframes) * 2 + len(self._outputs) + 1):
                     raise violation("it failed in more places than it can have run")
                 failures[place] = piece.stamp(failure, index)
             elif self._last_failed[place] != index:

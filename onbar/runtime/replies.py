@@ -103,6 +103,7 @@ WarningCode = Literal[
     "no_volume",
     "session_never_open",
     "session_straddled",
+    "start_in_1970",
     "timeframe_closes_late",
 ]
 

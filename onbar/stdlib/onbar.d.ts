@@ -205,7 +205,7 @@ interface Emit<Payload> {
   /** Shown on the chart. Required, and not blank. */
   label: string;
   /** A string, or at most two values, which are joined with " · ". */
-  subtitle?: string | readonly (string | number | boolean)[];
+  subtitle?: string | readonly (string | number | boolean | null)[];
   /**
    * Exactly the declared fields. Early ta values are NaN, so test them or make the field nullable.
    * Leave it out only where the event declares none.

@@ -86,7 +86,8 @@ def test_a_huge_accum_is_cut_and_fails_nothing(runtime):
 
 
 def test_logs(runtime):
-    body = 'console.log("a", 1, NaN, { b: [undefined, 1 / 0] }, new RangeError("no"), "x".repeat(ctx.barIndex && 2000));'
+    body = 'const long = "x".repeat(ctx.barIndex && 2000);'
+    body += 'console.log("a", 1, NaN, { b: [undefined, 1 / 0] }, new RangeError("no"), long);'
     result = runtime.run(define(body, 'console.log("loading");'), minutes(1200))
     assert [(log.bar_index, log.message) for log in result.logs[:2]] == [
         (None, "loading"),
@@ -170,7 +171,8 @@ def test_ordinary_code_works(runtime):
       const named = {}; named.toString = () => "own"; named.constructor = 1;
       function Old() {} Old.prototype.valueOf = () => 7;
       class Stamp extends Date {}"""
-    values = """[String(new Late()), `${named}`, +new Old(), new Stamp(5) instanceof Date, Old instanceof Function,
+    values = """[String(new Late()), `${named}`, +new Old(), new Stamp(5) instanceof Date,
+      Old instanceof Function,
       new Date(2024, 6, 1).toISOString(), Date.parse("1970-01-01T01:00"), [3, 1].toSorted()]"""
     assert observe(runtime, values, minutes(1), top) == [
         ["Late: m", "own", 7, True, True, "2024-07-01T00:00:00.000Z", 3_600_000, [1, 3]]
@@ -193,3 +195,13 @@ def test_a_result_is_plain_data(runtime):
         "tzdata",
         "exchange_calendars",
     }
+
+
+def test_assigning_to_a_const_is_refused_at_its_line(runtime):
+    (issue,) = runtime.run(define("const n = 0;\nn += 1;\nctx.log(n);"), minutes(1)).issues
+    assert (issue.line, issue.help) == (5, "declare it with let")
+
+
+def test_faults_with_no_place_of_their_own_stay_apart(runtime):
+    result = runtime.run(define("return ctx.barIndex ? { a: 1 } : { b: 1 };"), minutes(3))
+    assert [failure.count for failure in result.failures] == [1, 2]

@@ -16,10 +16,12 @@ def with_field(kind, more=""):
 
 def test_an_event_in_full(runtime):
     bars = minutes(3)
-    top = 'events.declare({ id: "hit", intent: "short", payload: { price: { type: "number", description: "d" } } });'
+    top = """events.declare({ id: "hit", intent: "short",
+      payload: { price: { type: "number", description: "d" } } });"""
     body = """
       if (ctx.barIndex === 1) ctx.emit("hit", { label: "plain ↑", payload: { price: 0.1 } });
-      const anchored = { label: "b", subtitle: ["a", 2], price: 7, start: ctx.bar(2).time, payload: { price: 2 } };
+      const anchored = { label: "b", subtitle: ["a", 2], price: 7, start: ctx.bar(2).time,
+        payload: { price: 2 } };
       if (ctx.barIndex === 2) ctx.emit("hit", anchored);"""
     result = runtime.run(define(body, top), bars)
     first, second, third = bars.time.tolist()
@@ -38,7 +40,8 @@ def test_an_event_in_full(runtime):
 
 def test_once_per_tells_tuples_apart(runtime):
     field = '{ type: "string", description: "d", nullable: true }'
-    top = f'events.declare({{ id: "hit", payload: {{ a: {field}, b: {field} }}, oncePer: {{ keys: ["a", "b"] }} }});'
+    top = f'events.declare({{ id: "hit", payload: {{ a: {field}, b: {field} }},'
+    top += 'oncePer: { keys: ["a", "b"] } });'
     body = """
       const pairs = [["a|b", "c"], ["a", "b|c"], ["null", "c"], [null, "c"]];
       ctx.log(pairs.map(([a, b]) => ctx.emit("hit", { label: "x", payload: { a, b } })));"""
@@ -143,3 +146,23 @@ def test_an_empty_run_explains_itself(runtime, definition, window, expected):
     result = runtime.run(definition, minutes(5), **window)
     assert (result.status, codes(result)) == ("ok", [expected])
     assert result.events_frame().empty
+
+
+@pytest.mark.parametrize("limit", ["events", "items"])
+def test_a_full_result_is_cut_at_that_bar(limit):
+    top = PLAIN + 'outputs.declare({ id: "l", kind: "line" }); outputs.declare({ id: "m", kind: "marker" });'
+    body = 'ctx.log(ctx.accum.n = ctx.barIndex); ctx.outputs.line("l", 1);\n'
+    body += f'ctx.outputs.marker("m", {{ price: 1 }});\n{EVERY_BAR}'
+    with onbar.Runtime(onbar.Limits(**{limit: 5})) as small:
+        result = small.run(define(body, top), minutes(1500))
+    (failure,) = result.failures
+    assert (failure.kind, failure.bar_index, failure.line) == ("limit", 5, 5 if limit == "items" else 6)
+    assert (result.bars, result.events_total, len(result.logs), result.accum) == (6, 5, 6, {"n": 5})
+    assert result.outputs["l"]["values"].tolist() == [1] * 6
+
+
+def test_a_start_in_seconds_is_named(runtime):
+    result = runtime.run(
+        define('ctx.emit("hit", { label: "x", start: ctx.time / 1000 });', PLAIN), minutes(2)
+    )
+    assert codes(result) == ["start_in_1970"]

@@ -33,7 +33,9 @@ def test_the_view_and_the_display_list(runtime):
       g.circle(NaN, 1, 1);
       g.path([[1, 2], [3, 4]]);
     }"""
-    layout = "(view) => [view.bars.map((bar) => bar.close), view.data.map((record) => record.data), view.params.n, counted]"
+    layout = (
+        "(v) => [v.bars.map((bar) => bar.close), v.data.map((record) => record.data), v.params.n, counted]"
+    )
     body = 'counted++; if (ctx.barIndex) ctx.outputs.layer("l", ctx.barIndex, { start: ctx.bar(1).time });'
     bars = minutes(9)
     result = runtime.run(layer(layout, paint, body), bars, {"n": 4})

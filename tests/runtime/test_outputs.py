@@ -38,7 +38,8 @@ def test_markers_and_segments(runtime):
     top = 'outputs.declare({ id: "m", kind: "marker" }); outputs.declare({ id: "s", kind: "segment" });'
     body = """
       ctx.outputs.marker("m", { price: 1, shape: "arrowUp", color: "#80ff0000" });
-      ctx.outputs.segment("s", { from: { time: 5, price: 1 }, to: { time: ctx.time, price: 2 }, label: "x" });"""
+      ctx.outputs.segment("s", { from: { time: 5, price: 1 }, to: { time: ctx.time, price: 2 },
+        label: "x" });"""
     result = runtime.run(define(body, top), minutes(1))
     time = result.market.time[0]
     marker = {"time": time, "price": 1, "label": None, "color": "#80ff0000", "shape": "arrowUp"}
@@ -64,7 +65,8 @@ def test_markers_and_segments(runtime):
 )
 def test_modes(runtime, mode, more, ends):
     top = declare("hline", f'mode: "{mode}", {more}')
-    top += 'events.declare({ id: "e", payload: { n: { type: "boolean", description: "d" } }, oncePer: { keys: ["n"] } });'
+    top += 'events.declare({ id: "e", payload: { n: { type: "boolean", description: "d" } },'
+    top += 'oncePer: { keys: ["n"] } });'
     body = """
       if (ctx.barIndex === 0 || ctx.barIndex === 2) ctx.outputs.hline("o", { price: 103.75 });
       if (ctx.barIndex % 2) ctx.emit("e", { label: "x", payload: { n: ctx.barIndex === 5 } });"""
@@ -113,7 +115,8 @@ def test_a_plain_comparison_ends_what_calling_it_would(runtime, test):
 
 def test_an_update_keeps_what_it_leaves_out_and_an_ended_key_does_nothing(runtime):
     body = """
-      if (ctx.barIndex === 0) ctx.outputs.hline("o", { key: "k", price: 1, label: "L", data: { n: [1] }, start: 5 });
+      if (ctx.barIndex === 0) ctx.outputs.hline("o", { key: "k", price: 1, label: "L",
+        data: { n: [1] }, start: 5 });
       else ctx.outputs.hline("o", { key: "k", price: ctx.close });
       if (ctx.barIndex === 2) ctx.outputs.end("o", "k");"""
     result = runtime.run(define(body, declare("hline", 'mode: "replace"')), minutes(5))
@@ -257,6 +260,8 @@ def test_invalidate_when_may_not_draw(runtime):
 
 def test_a_lifecycle_method_of_the_definitions_own_is_called_as_written(runtime):
     top = "const own = { n: 2, lifecycle(query) { return { ended: [this.n, query] }; } }, none = null;"
-    calls = """[own.lifecycle({ outputId: ("x", "o"), at: 1 }).ended, none?.lifecycle({ outputId: "o", at: 1 }).ended,
-      Array.of(own.lifecycle({ outputId: "o", at: own.lifecycle({ outputId: 1, at: 1 }).ended[0] }).ended[1].at)]"""
+    calls = """[own.lifecycle({ outputId: ("x", "o"), at: 1 }).ended,
+      none?.lifecycle({ outputId: "o", at: 1 }).ended,
+      Array.of(own.lifecycle({ outputId: "o",
+        at: own.lifecycle({ outputId: 1, at: 1 }).ended[0] }).ended[1].at)]"""
     assert observe(runtime, calls, minutes(1), top) == [[[2, {"outputId": "o", "at": 1}], None, [2]]]

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -93,7 +94,8 @@ def test_slice_size_changes_nothing(runtime, size):
 def test_the_hosts_zone_changes_nothing(runtime):
     program = (
         "import json, onbar, sys; "
-        "print(json.dumps(onbar.run(sys.argv[1], onbar.preset('fx-15m')[:900], start='2024-01-05').to_dict()))"
+        "bars = onbar.preset('fx-15m')[:900]; "
+        "print(json.dumps(onbar.run(sys.argv[1], bars, start='2024-01-05').to_dict()))"
     )
     environment = {**os.environ, "TZ": "Pacific/Chatham"}
     printed = subprocess.run(
@@ -109,7 +111,7 @@ def test_a_stream_cut_anywhere_equals_the_batch(runtime, seed, cuts):
     bars = market(seed)
     edges = sorted([0, *cuts, *(min(cut + 1, COUNT) for cut in cuts), COUNT])
     with runtime.stream(EVERYTHING, timeframe="30m") as live:
-        results = [live.push(bars[start:stop]) for start, stop in zip(edges, edges[1:], strict=False)]
+        results = [live.push(bars[start:stop]) for start, stop in pairwise(edges)]
     parts, batch = [content(result) for result in results], content(runtime.run(EVERYTHING, bars))
     assert [event for part in parts for event in part["events"]] == batch["events"]
     assert parts[-1]["accum"] == batch["accum"]

@@ -59,6 +59,7 @@ def test_a_bad_definition(cli, tmp_path, body, code, words):
         (["--out", "nowhere/events.csv"], "no folder"),
         (["--market", "stocks"], "equity-5m"),
         (["--data", "missing.csv"], "missing.csv"),
+        (["--bogus"], "--bogus"),
         (["--tz", "Mars"], "time zone"),
     ],
 )

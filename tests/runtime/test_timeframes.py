@@ -97,7 +97,8 @@ def test_weeks_of_daily_bars(runtime):
 
 
 def test_two_periods_can_close_on_one_bar(runtime):
-    top = 'timeframes.use({ tf: "1h", onBar: (h) => (h.accum.calls ??= []).push([h.close, h.closedLate, h.prior.close]) });'
+    top = """timeframes.use({ tf: "1h",
+      onBar: (h) => (h.accum.calls ??= []).push([h.close, h.closedLate, h.prior.close]) });"""
     result = runtime.run(define("", top), bars_at([ms("2024-01-08 10:00"), ms("2024-01-08 13:30")], "30m"))
     assert result.accum["calls"] == [[100, True, 100], [101, False, 100]]
 
@@ -140,3 +141,18 @@ def test_a_handler_may_not_emit_or_draw(runtime, effect):
     (failure,) = result.failures
     assert (failure.line, failure.bar_index, result.events) == (3, 1, [])
     assert "timeframe handler" in failure.message
+
+
+@pytest.mark.parametrize(("tz", "hour"), [("UTC", 0), (NEW_YORK, 0), (NEW_YORK, 9.5), ("Asia/Tokyo", 0)])
+def test_a_month_of_daily_bars_holds_their_own_dates(runtime, tz, hour):
+    opening_times = [time + round(hour * 3_600_000) for time in times("2024-01-01", "2024-03-05", "B", tz)]
+    found = closes(runtime, 'tf: "1mo"', bars_at(opening_times, "1d"))
+    assert [(opening_times.index(time), month["volume"]) for time, month in found.items()] == [
+        (22, 23),
+        (43, 21),
+    ]
+
+
+def test_handles_of_one_timeframe_count_once(runtime):
+    top = 'for (let n = 0; n < 17; n++) timeframes.use({ tf: "2h" });'
+    assert runtime.run(define("", top), random_bars(3, "5m")).status == "ok"

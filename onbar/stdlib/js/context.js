@@ -36,6 +36,18 @@ function barAgo(n) {
   return { time: time[at], open: open[at], high: high[at], low: low[at], close: close[at], volume: volume[at] };
 }
 
+/** For the linker, where only some fields of `ctx.bar(n)` are read: `highAgo` and so on. */
+export const barFieldReaders = Object.fromEntries(
+  /** @type {const} */ (["time", "open", "high", "low", "close", "volume"]).map((name) => [
+    `${name}Ago`,
+    (/** @type {any} */ n) => {
+      const { at } = bars;
+      const isKept = typeof n === "number" && (n | 0) === n && n >= 0 && n < at && n <= bars.lookback;
+      return bars[name][isKept ? at - n : bars.back("n in ctx.bar(n)", n)];
+    },
+  ]),
+);
+
 const calls = {
   bar: barAgo,
   log,

@@ -177,12 +177,17 @@ function scheduleFor(length, session) {
   return timeframeSchedule(session, length.ms < DAY ? "1d" : length.text);
 }
 
+const distinctTimeframes = new Set();
 const useTimeframe = declaration("timeframes.use", fieldSet("tf", "session", "onBar"), (given, site) => {
   const count = declared.timeframes.length;
-  if (count >= limits.timeframes) throw overLimit("timeframes", `this is timeframe ${count + 1}`, "share the handles");
+  if (count >= limits.declarations) throw overLimit("declarations", `this is timeframe ${count + 1}`, "share the handles");
   const length = attempt(() => parseLength(given.tf), null) ?? parseLength("1d");
   const hours = optional(given.session, (session) => scheduleFor(length, session), null);
   const handler = optional(given.onBar, (value) => checkFunction("a timeframe's onBar", value, "(htf) => {…}"), null);
+  distinctTimeframes.add(JSON.stringify([length.ms, length.months, hours?.schedule.rule]));
+  if (distinctTimeframes.size > limits.timeframes) {
+    throw overLimit("timeframes", `this is distinct timeframe ${distinctTimeframes.size}`, "use fewer");
+  }
   const timeframe = new Timeframe(length, hours?.schedule ?? null, handler, site);
   declared.timeframes.push({ timeframe, use: { tf: length.text, session: hours?.declared ?? null, site } });
   return handleOf(timeframe, {});
@@ -207,7 +212,7 @@ function dependencyDeclaration(call, idField, kind) {
     if (typeof id !== "string" || !/^[a-z][a-z0-9_-]{0,63}$/.test(id)) {
       throw wrong(idField, 'a published id, in lowercase, such as "fair-value-gaps"', id, null, "dependency-version");
     }
-    const alias = checkNewId("alias", given.alias, declared.dependencies, "dependencies");
+    const alias = checkNewId("alias", given.alias, declared.dependencies);
     // The host reports a missing or wrong one, since it can name the latest.
     const version = Number.isInteger(given.version) && given.version > 0 && given.version < 2 ** 31 ? given.version : null;
     const use = { kind, id, version, alias, params: optional(given.params, checkDependencyParams, {}), site };

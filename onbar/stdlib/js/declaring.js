@@ -60,10 +60,10 @@ export function checkId(what, id, rule) {
 }
 
 /** @param {string} noun @param {unknown} id @param {Map<string, unknown>} taken */
-export function checkNewId(noun, id, taken, limit = "declarations") {
+export function checkNewId(noun, id, taken) {
   const checked = checkId(`the ${noun}`, id);
   if (taken.has(checked)) throw fault(`the ${noun} ${show(id)} is declared twice`, "remove or rename one");
-  if (taken.size >= limits[limit]) throw overLimit(limit, `the ${noun} ${show(id)} is number ${taken.size + 1}`, "declare fewer");
+  if (taken.size >= limits.declarations) throw overLimit("declarations", `the ${noun} ${show(id)} is number ${taken.size + 1}`, "declare fewer");
   return checked;
 }
 

@@ -3,7 +3,7 @@
 import { frozenData, unknownName } from "./arguments.js";
 import { fault } from "./faults.js";
 import { bars, decodeInto } from "./history.js";
-import { Ledger, lifecycleFunction, makeItem } from "./ledger.js";
+import { Ledger, makeItem, withLifecycle } from "./ledger.js";
 import { hasItems, isSeries } from "./outputs.js";
 import { show } from "./snapshot.js";
 
@@ -113,20 +113,21 @@ export class Dependency {
   find(known, id, what) {
     const found = known.get(id);
     if (found !== undefined) return found;
-    if (this.contract === null) throw fault(`the dependency "${this.alias}" has no bars here`, "read it from onBar");
+    throw this.missing(known, id, what);
+  }
+
+  /** @param {Map<unknown, unknown>} known @param {unknown} id @param {string} what */
+  missing(known, id, what) {
+    if (this.contract === null) return fault(`the dependency "${this.alias}" has no bars here`, "read it from onBar");
     const message = `the dependency "${this.alias}" has no ${what} ${show(id)}`;
-    throw unknownName(message, id, known.keys(), "it has none of that kind");
+    return unknownName(message, id, known.keys(), "it has none of that kind");
   }
 
   indicatorHandle() {
-    return Object.freeze({
-      value: (/** @type {unknown} */ outputId, ago = 0) =>
-        this.find(this.series, outputId, "line or histogram")[bars.back("ago", ago)],
-      lifecycle: lifecycleFunction((outputId) => {
-        this.catchUp();
-        return this.find(this.ledgers, outputId, "hline or range output");
-      }),
-    });
+    const value = (/** @type {unknown} */ outputId, ago = 0) =>
+      this.find(this.series, outputId, "line or histogram")[bars.back("ago", ago)];
+    const unknownOutput = (/** @type {unknown} */ id) => this.missing(this.ledgers, id, "hline or range output");
+    return withLifecycle({ value }, this.ledgers, unknownOutput, () => this.catchUp());
   }
 
   flowHandle() {

@@ -81,12 +81,15 @@ export function touchWatch() {
 
 /** @param {import("./ledger.js").Ledger} ledger @param {number} count @returns {Watch} */
 export function ageWatch(ledger, count) {
+  /** @type {WeakMap<Entry, number>} */
+  const lastBars = new WeakMap();
   return {
+    add: (entry) => void (lastBars.has(entry) || lastBars.set(entry, bars.base + bars.at + count)),
     due(at) {
       const { entries } = ledger;
-      const latest = bars.base + at - count;
-      if (entries.length === 0 || entries[0].own.index > latest) return null;
-      return entries.slice(0, firstPassing(entries, (entry) => entry.own.index > latest));
+      /** @param {Entry} entry */
+      const goesOn = (entry) => /** @type {number} */ (lastBars.get(entry)) > bars.base + at;
+      return entries.length === 0 || goesOn(entries[0]) ? null : entries.slice(0, firstPassing(entries, goesOn));
     },
   };
 }

@@ -1,7 +1,7 @@
 // ctx.emit.
 
 import { checkFields, checkFinite, checkText, checkTime, fieldSet, fitsBytes, unknownField, unknownName, wrong } from "./arguments.js";
-import { fault, overLimit } from "./faults.js";
+import { fault, here, overLimit, resultIsFull, warn } from "./faults.js";
 import { bars } from "./history.js";
 import { record } from "./journal.js";
 import { itemOutputs, misplaced } from "./outputs.js";
@@ -31,16 +31,21 @@ let isIndicator = false;
 
 /** @param {import("./declarations.js").DeclaredEvent} event @param {number} number @param {import("./declarations.js").Output[]} outputs */
 function openEvent(event, number, outputs) {
-  const names = Object.keys(event.payload);
+  const declaredNames = Object.keys(event.payload);
+  const names = declaredNames.toSorted();
   const ends = outputs.filter((output) => output.event_ids?.includes(event.id)).map((output) => output.id);
   return {
     id: event.id,
     number,
+    /** Values are handled in the order of the sorted names, which the linker can tell without the manifest. */
     names,
-    fields: Object.values(event.payload),
+    signature: names.join(),
+    declaredOrder: declaredNames.join() === names.join() ? null : declaredNames.map((name) => names.indexOf(name)),
+    fields: names.map((name) => event.payload[name]),
+    types: names.map((name) => event.payload[name].type),
     known: fieldSet(...names),
-    /** The most that its payload's JSON takes, strings aside. */
-    fixedBytes: names.reduce((sum, name) => sum + name.length + 4 + LONGEST_NUMBER, 2),
+    /** The room that its payload's JSON is sure to have for strings. */
+    spareBytes: names.reduce((room, name) => room - name.length - 4 - LONGEST_NUMBER, limits.payload_bytes - 2),
     keyIndexes: event.once_per?.map((name) => names.indexOf(name)) ?? null,
     seen: new Set(),
     suppressed: 0,
@@ -82,7 +87,8 @@ function checkLabel(event, label) {
 /** @param {unknown} subtitle */
 function subtitleText(subtitle) {
   if (subtitle === null) return null;
-  const parts = Array.isArray(subtitle) && subtitle.length <= 2 ? [subtitle[0], subtitle[1]].slice(0, subtitle.length) : null;
+  const isPair = Array.isArray(subtitle) && subtitle.length <= 2;
+  const parts = isPair ? [subtitle[0], subtitle[1]].filter((part) => part !== undefined && part !== null) : null;
   const isPlain = parts?.every((part) => typeof part === "string" || typeof part === "number" || typeof part === "boolean");
   if (typeof subtitle !== "string" && !isPlain) {
     throw wrong("subtitle", "a string, or an array of at most two strings, numbers or booleans", subtitle);
@@ -90,12 +96,11 @@ function subtitleText(subtitle) {
   return checkText("subtitle", parts ? parts.join(" · ") : subtitle, "subtitle_chars");
 }
 
-/** For a value that is neither a string nor a number where one is declared. @param {OpenEvent} event @param {number} index @param {any} value */
+/** For what `emitValues` did not accept at a glance. @param {OpenEvent} event @param {number} index @param {any} value */
 function otherValue(event, index, value) {
   const { type, nullable } = event.fields[index];
   if (type === "boolean" && typeof value === "boolean") return value;
   if (type === "integer" && Number.isSafeInteger(value)) return value;
-  if (type === "time" && Number.isInteger(value) && value >= EARLIEST_TIME && value < LATEST_TIME) return value;
   const isEmpty = value === null || value !== value;
   if (isEmpty && nullable) return null;
   const help = isEmpty ? "emit only once it has a value, or declare the field with nullable: true" : null;
@@ -103,25 +108,11 @@ function otherValue(event, index, value) {
 }
 
 /** @param {OpenEvent} event @param {any} payload */
-function payloadValues(event, payload) {
-  const { names, fields, known } = event;
-  if (typeof payload !== "object" || payload === null) checkFields(`the payload of "${event.id}"`, payload, known);
-  for (const name in payload) if (known[name] !== true) throw unknownField(`the payload of "${event.id}"`, name, known);
+function payloadValues({ id, names, known }, payload) {
+  if (typeof payload !== "object" || payload === null) checkFields(`the payload of "${id}"`, payload, known);
+  for (const name in payload) if (known[name] !== true) throw unknownField(`the payload of "${id}"`, name, known);
   const values = [];
-  let bytes = event.fixedBytes;
-  for (let index = 0; index < names.length; index++) {
-    const value = payload[names[index]];
-    const { type } = fields[index];
-    if (type === "number" && typeof value === "number" && value - value === 0) {
-      values[index] = value;
-    } else if (type === "string" && typeof value === "string") {
-      values[index] = value;
-      bytes += 6 * value.length;
-    } else {
-      values[index] = otherValue(event, index, value);
-    }
-  }
-  if (bytes > limits.payload_bytes) checkPayloadSize(event, values);
+  for (let index = 0; index < names.length; index++) values[index] = payload[names[index]];
   return values;
 }
 
@@ -138,33 +129,83 @@ function checkPayloadSize(event, values) {
 function checkStart(start) {
   const time = checkTime("start", start);
   const now = bars.time[bars.at];
+  if (time < now / 500 && time > 0) {
+    warn("start_in_1970", `start is ${time}, in 1970; it takes epoch milliseconds, not seconds or a bar's index`, here());
+  }
   if (time <= now) return time;
   throw fault(`start is ${time}, later than ctx.time (${now})`, "anchor an event to this bar or an earlier one");
 }
 
-/** @param {unknown} id @param {any} options @returns {boolean} */
-export function emitEvent(id, options) {
+/** @param {string} signature @param {unknown[]} values */
+function payloadOf(signature, values) {
+  return Object.fromEntries(signature ? signature.split(",").map((name, index) => [name, values[index]]) : []);
+}
+
+/** @param {unknown} id */
+function toEmit(id) {
   if (run.phase !== IN_ON_BAR) throw misplaced("ctx.emit");
   const event = openEvents.get(id);
   if (event === undefined) throw undeclaredEvent(id);
-  let { label, subtitle, payload = NO_PAYLOAD, price, start } = checkFields("the second argument of ctx.emit", options, EMIT_FIELDS);
+  return event;
+}
+
+/** @param {unknown} id @param {any} options @returns {boolean} */
+export function emitEvent(id, options) {
+  const event = toEmit(id);
+  const { label, subtitle, payload = NO_PAYLOAD, price, start } = checkFields("the second argument of ctx.emit", options, EMIT_FIELDS);
+  return emitValues(id, label, subtitle, price, start, event.signature, payloadValues(event, payload));
+}
+
+/**
+ * The linker calls this where the options are a literal.
+ * @param {unknown} id @param {any} label @param {any} subtitle @param {any} price @param {any} start
+ * @param {string} signature The payload's names, sorted and joined. @param {any[]} values @returns {boolean}
+ */
+export function emitValues(id, label, subtitle, price, start, signature, values) {
+  let event = openEvents.get(id);
+  if (event === undefined || run.phase !== IN_ON_BAR) event = toEmit(id);
   if (label !== event.goodLabel) checkLabel(event, label);
   if (subtitle !== undefined) subtitle = subtitleText(subtitle);
   if (price !== undefined) checkFinite("an event's price", price);
   if (start !== undefined) start = checkStart(start);
-  const values = payloadValues(event, payload);
-  const { keyIndexes } = event;
+  if (signature !== event.signature) values = payloadValues(event, payloadOf(signature, values));
+  const { types, keyIndexes } = event;
+  let chars = 0;
+  for (let index = 0, count = types.length; index < count; index++) {
+    const value = values[index];
+    const type = types[index];
+    if (typeof value === "number") {
+      if (type === "number" && value - value === 0) continue;
+      if (type === "time" && value >= EARLIEST_TIME && value < LATEST_TIME && Number.isInteger(value)) continue;
+    } else if (type === "string" && typeof value === "string") {
+      chars += value.length;
+      continue;
+    }
+    values[index] = otherValue(event, index, value);
+  }
+  if (6 * chars > event.spareBytes) checkPayloadSize(event, values);
   if (keyIndexes !== null) {
-    const key = keyIndexes.length === 1 ? values[keyIndexes[0]] : JSON.stringify(keyIndexes.map((index) => values[index]));
+    const key = keyIndexes.length === 1 ? values[keyIndexes[0]] : tupleOf(values, keyIndexes);
     if (event.seen.has(key)) {
       event.suppressed++;
       return false;
     }
     oncePerTuples.add(event.seen, key);
   }
-  let chars = label.length + (subtitle?.length ?? 0);
-  for (let index = 0; index < values.length; index++) chars += values[index]?.length ?? LONGEST_NUMBER;
+  if (!run.isWarmup && --run.eventRoom < 0) throw resultIsFull("events", event.id);
+  if (event.declaredOrder !== null) values = pick(values, event.declaredOrder);
+  chars += label.length + (subtitle?.length ?? 0) + LONGEST_NUMBER * types.length;
   record("events", [bars.base + bars.at, event.number, label, subtitle ?? null, price ?? null, start ?? null, values], chars);
   for (let index = 0; index < event.ends.length; index++) event.ends[index].endAll();
   return true;
 }
+
+/** @param {unknown[]} values @param {number[]} indexes */
+function pick(values, indexes) {
+  const picked = [];
+  for (let at = 0; at < indexes.length; at++) picked[at] = values[indexes[at]];
+  return picked;
+}
+
+/** @param {unknown[]} values @param {number[]} indexes */
+const tupleOf = (values, indexes) => JSON.stringify(pick(values, indexes));

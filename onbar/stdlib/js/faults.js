@@ -40,6 +40,12 @@ export function requireStack(frames) {
   return frames && requireStack(frames - 1) + 1;
 }
 
+/** @param {"events" | "items"} limit @param {string} id */
+export function resultIsFull(limit, id) {
+  const help = `${limit === "events" ? "emit" : "draw"} less often, as with oncePer or a key, or run on fewer bars`;
+  return overLimit(limit, `with "${id}", the result would hold too many ${limit}`, help);
+}
+
 /** The definition's innermost call. */
 export function here() {
   return placeOf(new Error());

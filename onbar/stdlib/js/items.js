@@ -1,22 +1,29 @@
 // Creating, updating and ending the hlines and ranges of one output.
 
-import { checkColor, checkData, checkFields, checkFinite, checkText, checkTime, fieldSet, frozenData } from "./arguments.js";
+import { checkColor, checkData, checkText, checkTime, frozenData } from "./arguments.js";
 import { ageWatch, comparisonWatch, functionWatch, touchWatch } from "./endings.js";
-import { fault, here, requireStack, warn } from "./faults.js";
+import { fault, halt, here, resultIsFull, warn } from "./faults.js";
 import { bars } from "./history.js";
 import { record } from "./journal.js";
 import { Ledger, makeItem } from "./ledger.js";
 import { Remembered } from "./remembered.js";
+import { firstPassing } from "./schedules.js";
+import { run } from "./state.js";
 
 /** @typedef {import("./ledger.js").Entry} Entry */
+/** @typedef {{ isNamed: boolean, color: string | null, data: string | null }} Own */
 
 const MOST_ACTIVE = 1000;
-/** Enough to create or end an item. One left half done would look to the host like a broken engine. */
-const CHANGE_FRAMES = 8;
 const MADE_UP = "auto:";
-const ITEM_FIELDS = ["key", "label", "color", "start", "data"];
-const HLINE_FIELDS = fieldSet("price", ...ITEM_FIELDS);
-const RANGE_FIELDS = fieldSet("top", "bottom", ...ITEM_FIELDS);
+/** What an entry keeps besides its item, where nothing was given. @type {Own} */
+const NOTHING_GIVEN = { isNamed: false, color: null, data: null };
+
+/** Still set if a change overflowed the stack midway. Going on would look to the host like a broken engine. */
+let isChanging = false;
+
+function tornChange() {
+  return halt("script", "RangeError: Maximum call stack size exceeded, while drawing", "end the recursion, or use a loop");
+}
 
 const endedKeys = new Remembered("keys of ended items");
 
@@ -28,8 +35,8 @@ export const optionalColor = (color) => (color === undefined || color === null ?
 
 export class Items {
   ledger = new Ledger();
-  /** @type {Map<unknown, Entry>} */
-  active = new Map();
+  /** The active ones whose keys were given. @type {Map<unknown, Entry>} */
+  named = new Map();
   /** @type {Set<unknown>} */
   endedKeys = new Set();
   serial = 0;
@@ -48,73 +55,64 @@ export class Items {
     if (test) this.watch = comparisonWatch(test, output.kind) ?? functionWatch(this.ledger, test, ctx, onThrow);
   }
 
-  /** @param {unknown} options */
-  hline(options) {
-    const { price, key, label, color, start, data } = checkFields("an hline", options, HLINE_FIELDS);
-    this.put(key, checkFinite("an hline's price", price), null, label, color, start, data);
-  }
-
-  /** @param {unknown} options */
-  range(options) {
-    const { top, bottom, key, label, color, start, data } = checkFields("a range", options, RANGE_FIELDS);
-    if (checkFinite("a range's top", top) < checkFinite("a range's bottom", bottom)) {
-      throw fault(`a range's top (${top}) is below its bottom (${bottom})`, "swap them, or use Math.max and Math.min");
-    }
-    this.put(key, top, bottom, label, color, start, data);
-  }
-
   /** @param {any} key @param {number} top @param {number | null} bottom @param {any} label @param {any} color @param {any} start @param {any} data */
   put(key, top, bottom, label, color, start, data) {
     if (label !== undefined) label = optionalLabel(label);
     if (color !== undefined) color = optionalColor(color);
     if (start !== undefined) start = checkTime("start", start);
     if (data !== undefined && data !== null) data = checkData("an item's data", data, "payload_bytes", 1);
-    if (key === undefined) return this.create(null, top, bottom, label ?? null, color ?? null, start, data ?? null);
-    const entry = this.active.get(key);
-    if (entry === undefined) {
-      if (!this.hasEnded(key)) this.create(key, top, bottom, label ?? null, color ?? null, start, data ?? null);
-      return;
-    }
+    const entry = key === undefined ? undefined : (this.named.get(key) ?? this.find(key));
+    if (entry === undefined) return this.create(key ?? null, top, bottom, label ?? null, color ?? null, start ?? null, data ?? null);
+    if (entry === null) return;
     const { item, own } = entry;
+    const isInPlace = bottom === null ? top === item.price : top === item.top && bottom === item.bottom;
+    if (isInPlace && label === undefined && color === undefined && start === undefined && data === undefined) return;
     if (label === undefined) label = item.label;
     if (color === undefined) color = own.color;
     if (start === undefined) start = item.start;
     if (data === undefined) data = own.data;
-    const isInPlace = bottom === null ? top === item.price : top === item.top && bottom === item.bottom;
     if (isInPlace && label === item.label && color === own.color && start === item.start && data === own.data) return;
     const parsed = data === own.data ? item.data : data && frozenData(data);
-    const changed = makeItem(key, top, bottom, label, parsed, start, item.createdAt, null, null);
+    if (isChanging) throw tornChange();
+    isChanging = true;
     this.watch?.remove?.(entry);
-    this.ledger.update(entry, changed, bars.time[bars.at]);
+    this.ledger.update(entry, makeItem(key, top, bottom, label, parsed, start, item.createdAt, null, null), bars.time[bars.at]);
     this.watch?.add?.(entry);
-    own.color = color;
-    own.data = data;
+    entry.own = { isNamed: own.isNamed, color, data };
     this.report(entry.serial, key, top, bottom, label, color, start, data);
+    isChanging = false;
   }
 
-  /** @param {unknown} key Not an active one. */
-  hasEnded(key) {
-    if (this.endedKeys.has(key)) return true;
+  /** For a key that `named` lacks. @param {unknown} key @returns {Entry | null | undefined} Null if it has ended, and undefined if it is new. */
+  find(key) {
+    if (this.endedKeys.has(key)) return null;
     const text = checkText("key", key, "key_chars");
-    if (!/^auto:(0|[1-9]\d*)$/.test(text)) return false;
-    if (Number(text.slice(MADE_UP.length)) < this.serial) return true;
+    if (!/^auto:(0|[1-9]\d*)$/.test(text)) return undefined;
+    const serial = Number(text.slice(MADE_UP.length));
+    const { entries } = this.ledger;
+    const entry = entries[firstPassing(entries, (each) => each.serial >= serial)];
+    if (serial < this.serial) return entry?.item.key === text ? entry : null;
     throw fault(`the key "${text}" has the form of those that are made up`, "choose another, or leave it out");
   }
 
-  /** @param {string | null} key @param {number} top @param {number | null} bottom @param {string | null} label @param {string | null} color @param {number | undefined} start @param {string | null} data */
+  /** @param {string | null} key @param {number} top @param {number | null} bottom @param {string | null} label @param {string | null} color @param {number | null} start @param {string | null} data */
   create(key, top, bottom, label, color, start, data) {
     const { ledger } = this;
     const now = bars.time[bars.at];
     const parsed = data && frozenData(data);
-    requireStack(CHANGE_FRAMES);
+    if (--run.itemRoom < 0) throw resultIsFull("items", this.id);
     if (this.mode === "replace" && ledger.entries.length) this.end(ledger.entries[0], "replace");
     if (ledger.entries.length >= MOST_ACTIVE) this.evict();
+    if (isChanging) throw tornChange();
+    isChanging = true;
     const serial = this.serial++;
     const item = makeItem(key ?? MADE_UP + serial, top, bottom, label, parsed, start ?? now, now, null, null);
-    const entry = ledger.create(serial, item, { index: bars.base + bars.at, isNamed: key !== null, color, data });
-    this.active.set(item.key, entry);
+    const own = key === null && color === null && data === null ? NOTHING_GIVEN : { isNamed: key !== null, color, data };
+    const entry = ledger.create(serial, item, own);
+    if (key !== null) this.named.set(key, entry);
     this.watch?.add?.(entry);
-    this.report(serial, key, top, bottom, label, color, start ?? null, data);
+    this.report(serial, key, top, bottom, label, color, start, data);
+    isChanging = false;
   }
 
   evict() {
@@ -134,24 +132,27 @@ export class Items {
 
   /** @param {Entry} entry @param {string} reason */
   end(entry, reason) {
-    requireStack(CHANGE_FRAMES);
     this.watch?.remove?.(entry);
     this.close(entry, reason);
   }
 
   /** For an entry that no watch holds. @param {Entry} entry @param {string} reason */
   close(entry, reason) {
-    const { key } = entry.item;
+    if (isChanging) throw tornChange();
+    isChanging = true;
     this.ledger.end(entry, bars.time[bars.at], reason);
-    this.active.delete(key);
-    if (entry.own.isNamed) endedKeys.add(this.endedKeys, key);
+    if (entry.own.isNamed) {
+      this.named.delete(entry.item.key);
+      endedKeys.add(this.endedKeys, entry.item.key);
+    }
     record("ends", [bars.base + bars.at, this.number, entry.serial, reason], 0);
+    isChanging = false;
   }
 
   /** @param {unknown} key */
   endByKey(key) {
-    const entry = this.active.get(checkText("key", key, "key_chars"));
-    if (entry !== undefined) this.end(entry, "manual");
+    const entry = this.named.get(key) ?? this.find(key);
+    if (entry) this.end(entry, "manual");
   }
 
   endAll() {

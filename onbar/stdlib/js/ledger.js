@@ -6,17 +6,16 @@ import { bars } from "./history.js";
 import { firstPassing } from "./schedules.js";
 
 /** @typedef {Readonly<Record<string, any>>} Item */
+/** @typedef {"carried" | "created" | "ended" | "active"} ListName */
 /**
  * @typedef {object} Entry
  * @property {number} serial
  * @property {Item} item As it is, or was just before it ended.
  * @property {Item | null} final
- * @property {number} since The time from which `item` holds.
- * @property {{ since: number, item: Item }[] | null} earlier
+ * @property {{ since: number, item: Item }[] | null} versions Once it has been updated; the last is `item`.
  * @property {any} own For whoever keeps the ledger.
  */
 
-const ALL_LISTS = 15;
 const LIFECYCLE_FIELDS = fieldSet("outputId", "at");
 
 /** @param {Entry} a @param {Entry} b */
@@ -46,11 +45,13 @@ export class Ledger {
   /** In the order of their ending. @type {Entry[]} */
   ended = [];
   lastEnding = -Infinity;
+  /** Those that ended at that time. @type {Entry[]} */
+  lastEnded = [];
 
   /** @param {number} serial @param {Item} item @param {unknown} own */
   create(serial, item, own) {
     /** @type {Entry} */
-    const entry = { serial, item, final: null, since: item.createdAt, earlier: null, own };
+    const entry = { serial, item, final: null, versions: null, own };
     this.entries.push(entry);
     this.items.push(item);
     return entry;
@@ -58,22 +59,21 @@ export class Ledger {
 
   /** @param {Entry} entry @param {Item} item @param {number} time */
   update(entry, item, time) {
-    if (entry.since < time) {
-      const earlier = (entry.earlier ??= []);
-      earlier.push({ since: entry.since, item: entry.item });
-      // One a bar at most, so the older half is out of reach.
-      if (earlier.length > 2 * bars.lookback + 2) earlier.splice(0, bars.lookback + 1);
-    }
+    const versions = (entry.versions ??= [{ since: entry.item.createdAt, item: entry.item }]);
+    if (versions[versions.length - 1].since === time) versions.pop();
+    versions.push({ since: time, item });
+    // One a bar at most, so the older half is out of reach.
+    if (versions.length > 2 * bars.lookback + 2) versions.splice(0, bars.lookback + 1);
     entry.item = this.items[this.entries.lastIndexOf(entry)] = item;
-    entry.since = time;
   }
 
   /** @param {Entry} entry @param {number} time @param {string} reason */
   end(entry, time, reason) {
     const { entries, items } = this;
-    const { key, price, top = price, bottom = null, label, data, start, createdAt } = entry.item;
-    entry.final = makeItem(key, top, bottom, label, data, start, createdAt, time, reason);
-    if (entries.at(-1) === entry) {
+    const { item } = entry;
+    const top = item.top ?? item.price;
+    entry.final = makeItem(item.key, top, item.bottom ?? null, item.label, item.data, item.start, item.createdAt, time, reason);
+    if (entries[entries.length - 1] === entry) {
       entries.pop();
       items.pop();
     } else {
@@ -82,6 +82,8 @@ export class Ledger {
       items.splice(index, 1);
     }
     this.ended.push(entry);
+    if (this.lastEnding === time) this.lastEnded.push(entry);
+    else this.lastEnded = [entry];
     this.lastEnding = time;
   }
 
@@ -91,18 +93,31 @@ export class Ledger {
     if (count * 2 > this.ended.length) this.ended = this.ended.slice(count);
   }
 
-  /** @param {unknown} given @param {number} lists A bit for each list that the caller reads. */
-  lifecycle(given, lists) {
+  /** @param {ListName} name @param {unknown} given */
+  list(name, given) {
     const now = bars.time[bars.at];
-    if (given === now) {
-      return {
-        carried: lists & 1 ? this.withEnded(0, this.older(now), now, false) : null,
-        created: lists & 2 ? this.withEnded(this.older(now), this.items.length, now, true) : null,
-        ended: lists & 4 ? (this.lastEnding === now ? this.endedNow(now).map(finalOf) : []) : null,
-        active: lists & 8 ? this.items.toSpliced(0, 0) : null,
-      };
-    }
-    const at = checkEarlierTime(given, now);
+    if (given !== now) return this.earlier(checkEarlierTime(given, now))[name];
+    if (name === "carried") return this.withEnded(0, this.older(now), now, false);
+    if (name === "created") return this.withEnded(this.older(now), this.items.length, now, true);
+    if (name === "active") return this.items.toSpliced(0, 0);
+    if (this.lastEnding !== now) return [];
+    return this.lastEnded.length === 1 ? [this.lastEnded[0].final] : this.lastEnded.sort(bySerial).map(finalOf);
+  }
+
+  /** @param {unknown} given */
+  lifecycle(given) {
+    const now = bars.time[bars.at];
+    if (given !== now) return this.earlier(checkEarlierTime(given, now));
+    return {
+      carried: this.list("carried", now),
+      created: this.list("created", now),
+      ended: this.list("ended", now),
+      active: this.list("active", now),
+    };
+  }
+
+  /** @param {number} at */
+  earlier(at) {
     const ended = this.ended.slice(firstPassing(this.ended, (entry) => entry.final?.endedAt >= at));
     const alive = [...this.entries, ...ended].filter((entry) => entry.item.createdAt <= at).sort(bySerial);
     const items = alive.map((entry) => itemAsOf(entry, at));
@@ -112,14 +127,6 @@ export class Ledger {
       ended: items.filter((item) => item.endedAt !== null),
       active: items.filter((item) => item.endedAt === null),
     };
-  }
-
-  /** @param {number} now */
-  endedNow(now) {
-    const { ended } = this;
-    let from = ended.length;
-    while (from > 0 && ended[from - 1].final?.endedAt === now) from--;
-    return ended.length - from > 1 ? ended.slice(from).sort(bySerial) : ended.slice(from);
   }
 
   /** How many of the active items are from earlier bars. @param {number} now */
@@ -135,7 +142,7 @@ export class Ledger {
     // In this engine toSpliced copies ten times as fast as slice.
     const items = from ? this.items.toSpliced(0, from) : this.items.toSpliced(to);
     if (this.lastEnding !== now) return items;
-    const ended = this.endedNow(now);
+    const ended = this.lastEnded.sort(bySerial);
     for (let index = ended.length - 1; index >= 0; index--) {
       const entry = ended[index];
       if ((entry.item.createdAt === now) !== areNew) continue;
@@ -147,10 +154,9 @@ export class Ledger {
 }
 
 /** @param {Entry} entry @param {number} at @returns {Item} */
-function itemAsOf({ item, final, since, earlier }, at) {
+function itemAsOf({ item, final, versions }, at) {
   if (final !== null && final.endedAt <= at) return final;
-  if (since <= at || earlier === null) return item;
-  return earlier[firstPassing(earlier, (version) => version.since > at) - 1].item;
+  return versions === null ? item : versions[firstPassing(versions, (version) => version.since > at) - 1].item;
 }
 
 /** @param {unknown} at @param {number} now @returns {number} */
@@ -167,27 +173,31 @@ function checkEarlierTime(at, now) {
   return at;
 }
 
-/** The ledger behind each `lifecycle` function, by output id. @type {Map<unknown, (outputId: unknown) => Ledger>} */
-const ledgerFinders = new Map();
+/**
+ * For each object that has a `lifecycle`, a function that gives one of its lists. The linker calls these where it can
+ * tell which lists are read.
+ * @type {Map<unknown, (outputId: unknown, at: unknown, name: ListName) => unknown[]>}
+ */
+export const listers = new Map();
 
-/** @param {(outputId: unknown) => Ledger} findLedger */
-export function lifecycleFunction(findLedger) {
+/**
+ * @template {object} T @param {T} owner @param {Map<unknown, Ledger>} ledgers @param {(outputId: unknown) => Error} unknownOutput
+ * @param {(() => void) | null} catchUp
+ */
+export function withLifecycle(owner, ledgers, unknownOutput, catchUp) {
+  listers.set(owner, (outputId, at, name) => {
+    const ledger = ledgers.get(outputId);
+    if (ledger === undefined) throw unknownOutput(outputId);
+    if (catchUp !== null) catchUp();
+    return name === "ended" && at !== ledger.lastEnding && at === bars.time[bars.at] ? [] : ledger.list(name, at);
+  });
   /** @param {unknown} options */
   const lifecycle = (options) => {
     const { outputId, at } = checkFields("the argument of lifecycle", options, LIFECYCLE_FIELDS);
-    return findLedger(outputId).lifecycle(at, ALL_LISTS);
+    const ledger = ledgers.get(outputId);
+    if (ledger === undefined) throw unknownOutput(outputId);
+    catchUp?.();
+    return ledger.lifecycle(at);
   };
-  ledgerFinders.set(lifecycle, findLedger);
-  return Object.freeze(lifecycle);
-}
-
-/**
- * The linker calls this in place of `owner.lifecycle({ outputId, at })`, where it can tell which lists are read.
- * @param {any} owner @param {unknown} outputId @param {unknown} at @param {number} lists
- */
-export function lifecycleOf(owner, outputId, at, lists) {
-  const { lifecycle } = owner;
-  const findLedger = ledgerFinders.get(lifecycle);
-  if (findLedger !== undefined) return findLedger(outputId).lifecycle(at, lists);
-  return Reflect.apply(lifecycle, owner, [{ outputId, at }]);
+  return Object.freeze(Object.assign(owner, { lifecycle }));
 }

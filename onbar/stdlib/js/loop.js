@@ -11,7 +11,7 @@ import { log, logCount } from "./logging.js";
 import { itemOutputs, openOutputs, plotReturned, takeSeries } from "./outputs.js";
 import { paramValues } from "./params.js";
 import { catchUpSessions } from "./sessions.js";
-import { AT_REST, IN_HANDLER, IN_ON_BAR, INVALIDATING, run } from "./state.js";
+import { AT_REST, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
 
 const MOST_FAILED_BARS = 100;
 
@@ -23,13 +23,17 @@ const closedCounts = [];
 let watchedOutputs = [];
 /** @type {import("./dependencies.js").Dependency[]} */
 let fed = [];
+/** A dependency's rows, and a scan's, are not kept, and so have no cap. */
+let fullRoom = {};
 let failedBars = 0;
 let lastFailedBar = -1;
 
-/** @param {{ symbol: string, timeframe: string, barMs: number, contracts: import("./dependencies.js").Contract[] }} market */
-export function startRun({ symbol, timeframe, barMs, contracts }) {
+/** @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean, contracts: import("./dependencies.js").Contract[] }} market */
+export function startRun({ symbol, timeframe, barMs, isCapped, contracts }) {
   const meta = /** @type {NonNullable<typeof declared.meta>} */ (declared.meta);
   Object.assign(run, { symbol, timeframe });
+  fullRoom = isCapped ? { eventRoom: limits.events, itemRoom: limits.items } : {};
+  Object.assign(run, fullRoom);
   bars.allocate(meta.lookback_bars, barMs);
   const outputs = [...declared.outputs.values()];
   openOutputs(outputs, ctx, failBar);
@@ -42,13 +46,14 @@ export function startRun({ symbol, timeframe, barMs, contracts }) {
   restartBudget();
 }
 
-/** @param {unknown} thrown */
-function failBar(thrown) {
+/** @param {unknown} thrown @param {import("./state.js").Place} [otherwise] The place, if it has none. */
+function failBar(thrown, otherwise = null) {
   if (halted) return;
   const index = bars.base + bars.at;
   if (index !== lastFailedBar) failedBars++;
   lastFailedBar = index;
   const problem = problemOf(thrown);
+  problem.place ??= otherwise;
   record("failures", [index, problem], problem.message.length + (problem.help?.length ?? 0));
 }
 
@@ -106,8 +111,12 @@ const isStopped = () => halted !== null || failedBars >= MOST_FAILED_BARS;
  */
 export function runSlice(onBar, request) {
   const [head, ...columns] = request.split("\n");
-  const { count, sent, isNewResult, feeds } = JSON.parse(head);
-  if (isNewResult) logCount.kept = 0;
+  const { count, sent, isNewResult, isWarmup, feeds } = JSON.parse(head);
+  run.isWarmup = isWarmup;
+  if (isNewResult) {
+    logCount.kept = 0;
+    Object.assign(run, fullRoom);
+  }
   const before = bars.base + bars.at;
   if (!isStopped() && count > 0) {
     bars.makeRoom(sent);

@@ -2,14 +2,16 @@
 
 import { wellFormedJson } from "./arguments.js";
 import { checkBudget, pauseClock, restartBudget, resumeClock, tick } from "./budget.js";
-import { accum, ctx, hardenContext, sealContext } from "./context.js";
+import { accum, barFieldReaders, ctx, hardenContext, sealContext } from "./context.js";
 import { checkDeclarations, declarationGlobals, declared, manifest } from "./declarations.js";
 import { declarationIssues, noteIssue } from "./declaring.js";
+import { emitValues } from "./events.js";
 import { fault, halted, noteThrow, problemOf, warn, warnings } from "./faults.js";
 import { resetQuestions, takePage } from "./journal.js";
-import { lifecycleOf } from "./ledger.js";
+import { listers } from "./ledger.js";
 import { log } from "./logging.js";
 import { runSlice, startRun } from "./loop.js";
+import { drawHline, drawRange } from "./outputs.js";
 import { paintFrame } from "./painting.js";
 import { overrides, paramValues, wrongOverrides } from "./params.js";
 import { schedules } from "./schedules.js";
@@ -18,8 +20,8 @@ import { AT_REST, constants, limits, run } from "./state.js";
 import { streamMakers } from "./streams.js";
 import { harden, lockDown } from "./subset.js";
 
-const ACCUM_VALUES = 250_000;
-const ACCUM_CHARS = 2_000_000;
+const ACCUM_VALUES = 1_000_000;
+const ACCUM_CHARS = 4_000_000;
 
 /** @type {(ctx: object) => unknown} */
 let definedOnBar;
@@ -28,7 +30,11 @@ const linkerHooks = Object.freeze({
   ctx,
   tick,
   thrown: noteThrow,
-  lifecycle: lifecycleOf,
+  listers,
+  emit: emitValues,
+  hline: drawHline,
+  range: drawRange,
+  ...barFieldReaders,
   /** @param {object} options @param {boolean} isTransient */
   constant(options, isTransient) {
     harden([options]);

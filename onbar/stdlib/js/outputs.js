@@ -1,11 +1,11 @@
 // ctx.outputs: series, markers, segments and layer records here; hlines and ranges in items.js.
 
 import { checkChoice, checkData, checkFields, checkFinite, checkText, checkTime, fieldSet, unknownName, wrong } from "./arguments.js";
-import { fault } from "./faults.js";
+import { fault, resultIsFull } from "./faults.js";
 import { bars } from "./history.js";
 import { Items, optionalColor, optionalLabel } from "./items.js";
 import { grow, pageNumber, record } from "./journal.js";
-import { lifecycleFunction } from "./ledger.js";
+import { withLifecycle } from "./ledger.js";
 import { show } from "./snapshot.js";
 import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run, SLICE_BARS } from "./state.js";
 
@@ -22,6 +22,9 @@ import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run, SLICE_BARS } from "./state.js
 const MARKER_FIELDS = fieldSet("price", "label", "color", "shape", "time");
 const SEGMENT_FIELDS = fieldSet("from", "to", "label", "color");
 const POINT_FIELDS = fieldSet("time", "price");
+const ITEM_FIELDS = ["key", "label", "color", "start", "data"];
+const HLINE_FIELDS = fieldSet("price", ...ITEM_FIELDS);
+const RANGE_FIELDS = fieldSet("top", "bottom", ...ITEM_FIELDS);
 const RECORD_FIELDS = fieldSet("key", "start");
 const SHAPES = ["circle", "square", "arrowUp", "arrowDown"];
 
@@ -31,20 +34,23 @@ const drawn = new Map();
 const seriesValues = [];
 /** @type {Items[]} */
 export const itemOutputs = [];
+/** @type {Map<unknown, import("./ledger.js").Ledger>} */
+const ownLedgers = new Map();
 
 /** @param {string} kind */
 export const isSeries = (kind) => kind === "line" || kind === "histogram";
 /** @param {string} kind */
 export const hasItems = (kind) => kind === "hline" || kind === "range";
 
-/** @param {import("./declarations.js").Output[]} declared @param {object} ctx @param {(thrown: unknown) => void} onThrow */
+/** @param {import("./declarations.js").Output[]} declared @param {object} ctx @param {(thrown: unknown, place: import("./state.js").Place) => void} onThrow */
 export function openOutputs(declared, ctx, onThrow) {
   declared.forEach((output, number) => {
     const { id, kind } = output;
     /** @type {any} */
     const opened = { id, kind, number, values: null, items: null, keyed: { page: -1, rows: new Map() } };
     if (isSeries(kind)) seriesValues.push((opened.values = new Float64Array(SLICE_BARS).fill(NaN)));
-    if (hasItems(kind)) itemOutputs.push((opened.items = new Items(output, number, ctx, onThrow)));
+    if (hasItems(kind)) itemOutputs.push((opened.items = new Items(output, number, ctx, (thrown) => onThrow(thrown, output.site))));
+    if (hasItems(kind)) ownLedgers.set(id, opened.items.ledger);
     drawn.set(id, opened);
   });
 }
@@ -88,10 +94,23 @@ function toDraw(id, kind) {
 }
 
 /** @param {unknown} id @param {string} call */
-function itemsOf(id, call) {
-  const items = drawn.get(id)?.items;
-  if (items) return items;
-  throw unsuitable(id, call, hasItems, '"hline" or "range"');
+const withoutItems = (id, call) => unsuitable(id, call, hasItems, '"hline" or "range"');
+
+/** @type {(id: unknown, ...options: any[]) => void} */
+export function drawHline(id, key, price, label, color, start, data) {
+  let output = drawn.get(id);
+  if (output?.kind !== "hline" || run.phase !== IN_ON_BAR) output = toDraw(id, "hline");
+  if (typeof price !== "number" || price - price !== 0) checkFinite("an hline's price", price);
+  output.items.put(key, price, null, label, color, start, data);
+}
+
+/** @type {(id: unknown, ...options: any[]) => void} */
+export function drawRange(id, key, top, bottom, label, color, start, data) {
+  const { items } = toDraw(id, "range");
+  if (checkFinite("a range's top", top) < checkFinite("a range's bottom", bottom)) {
+    throw fault(`a range's top (${top}) is below its bottom (${bottom})`, "swap them, or use Math.max and Math.min");
+  }
+  items.put(key, top, bottom, label, color, start, data);
 }
 
 /** @param {Drawn} output @param {unknown} value */
@@ -117,6 +136,11 @@ export function plotReturned(returned) {
   }
 }
 
+/** @param {string} id */
+function countItem(id) {
+  if (--run.itemRoom < 0) throw resultIsFull("items", id);
+}
+
 /** @param {string} name @param {unknown} point */
 function checkPoint(name, point) {
   const { time, price } = checkFields(`a segment's ${name}`, point, POINT_FIELDS);
@@ -124,7 +148,7 @@ function checkPoint(name, point) {
 }
 
 /** @param {Drawn} output @param {unknown} data @param {unknown} options */
-function keepRecord({ number, keyed }, data, options = {}) {
+function keepRecord({ id, number, keyed }, data, options = {}) {
   const { key, start } = checkFields("the last argument of ctx.outputs.layer", options, RECORD_FIELDS);
   const name = key === undefined ? null : checkText("key", key, "key_chars");
   const from = start === undefined ? null : checkTime("start", start);
@@ -139,12 +163,13 @@ function keepRecord({ number, keyed }, data, options = {}) {
     Object.assign(waiting, row);
     return grow(growth);
   }
-  if (name !== null) keyed.rows.set(name, row);
+  if (name === null) countItem(id);
+  else keyed.rows.set(name, row);
   record("records", row, text.length + (name?.length ?? 0));
 }
 
 /** @type {Record<string, (...values: any[]) => unknown>} */
-export const drawingCalls = {
+const plainDrawingCalls = {
   line: (id, value) => plot(toDraw(id, "line"), value),
   histogram: (id, value) => plot(toDraw(id, "histogram"), value),
   marker(id, options) {
@@ -152,20 +177,31 @@ export const drawingCalls = {
     const { price, label, color, shape = "circle", time } = checkFields("a marker", options, MARKER_FIELDS);
     const place = [time === undefined ? null : checkTime("a marker's time", time), checkFinite("a marker's price", price)];
     const look = [optionalLabel(label), optionalColor(color), checkChoice("a marker's shape", shape, SHAPES)];
+    countItem(id);
     record("markers", [bars.base + bars.at, number, ...place, ...look], label?.length ?? 0);
   },
   segment(id, options) {
     const { number } = toDraw(id, "segment");
     const { from, to, label, color } = checkFields("a segment", options, SEGMENT_FIELDS);
     const row = [...checkPoint("from", from), ...checkPoint("to", to), optionalLabel(label), optionalColor(color)];
+    countItem(id);
     record("segments", [bars.base + bars.at, number, ...row], label?.length ?? 0);
   },
-  hline: (id, options) => toDraw(id, "hline").items.hline(options),
-  range: (id, options) => toDraw(id, "range").items.range(options),
+  hline(id, options) {
+    const { key, price, label, color, start, data } = checkFields("an hline", options, HLINE_FIELDS);
+    drawHline(id, key, price, label, color, start, data);
+  },
+  range(id, options) {
+    const { key, top, bottom, label, color, start, data } = checkFields("a range", options, RANGE_FIELDS);
+    drawRange(id, key, top, bottom, label, color, start, data);
+  },
   layer: (id, data, options) => keepRecord(toDraw(id, "layer"), data, options),
   end(id, key) {
     if (run.phase !== IN_ON_BAR) throw misplaced("ctx.outputs.end");
-    itemsOf(id, "ctx.outputs.end").endByKey(key);
+    const items = drawn.get(id)?.items;
+    if (!items) throw withoutItems(id, "ctx.outputs.end");
+    items.endByKey(key);
   },
-  lifecycle: lifecycleFunction((id) => itemsOf(id, "lifecycle").ledger),
 };
+
+export const drawingCalls = withLifecycle(plainDrawingCalls, ownLedgers, (id) => withoutItems(id, "lifecycle"), null);

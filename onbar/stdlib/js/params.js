@@ -40,7 +40,7 @@ function readText({ type, options }, text) {
 
 /** @param {string} id @param {unknown} given */
 function checkOptions(id, given) {
-  const what = `the options of "${id}"`;
+  const what = `the list of options of "${id}"`;
   const options = checkList(what, given, "a list of strings or numbers");
   if (options.length && options.every((each) => Number.isFinite(each) || (typeof each === "string" && each.length <= NAME_CHARS))) {
     return options;

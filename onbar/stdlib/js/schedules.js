@@ -193,6 +193,12 @@ export class Cursor {
     const next = windows[firstPassing(windows, (window) => window.day >= day)];
     const window = (this.window = next?.day === day ? next : null);
     const isLonger = this.history.barMs > DAY;
+    if (isLonger && window === null) {
+      const message =
+        `${this.schedule.name} leaves out bars longer than a day whose midpoint is not on one of its days, ` +
+        `first at ${new Date(this.opens).toISOString()}; on such bars, leave out days and calendar`;
+      warn("session_straddled", message, this.schedule.place);
+    }
     this.opens = window === null ? middle : isLonger ? Math.min(this.opens, window.open) : window.open;
     this.closes = window === null ? middle : isLonger ? Math.max(this.closes, window.close) : window.close;
   }

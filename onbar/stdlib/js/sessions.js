@@ -59,17 +59,18 @@ function follow(schedule) {
   const session = beforeAnySession();
   const isIntraday = bars.barMs < DAY;
   let next = bars.base + bars.startFor(schedule.name);
-  return () => {
+  /** A bar that closes before this changes no flag. */
+  let quietUntil = -Infinity;
+
+  function catchUp() {
     const { at, base } = bars;
     for (let i = next - base; i <= at; i++) {
-      if (closeTime[i] > cursor.until) {
-        crossEdge(session, cursor, i);
-        if (!session.isOpen) continue;
-      } else {
-        if (!session.isOpen) continue;
+      if (closeTime[i] > cursor.until) crossEdge(session, cursor, i);
+      else if (session.isOpen) {
         session.isFirstBar = false;
         session.isLastBar = closeTime[i] >= session.closeTime;
       }
+      if (!session.isOpen) continue;
       if (high[i] > session.high) session.high = high[i];
       if (low[i] < session.low) session.low = low[i];
       session.close = close[i];
@@ -79,7 +80,24 @@ function follow(schedule) {
     next = base + at + 1;
     const opens = isIntraday || !session.isOpen ? time[at] : Math.max(cursor.opens, session.openTime);
     session.minutesSinceOpen = (opens - session.openTime) / MINUTE;
+    quietUntil = session.isFirstBar || session.isLastBar ? -Infinity : cursor.until;
     return session;
+  }
+
+  // The usual call is one bar after the last, and far from an edge.
+  return () => {
+    const { at } = bars;
+    if (bars.base + at !== next || !(closeTime[at] < quietUntil)) return catchUp();
+    const now = session;
+    next++;
+    now.minutesSinceOpen = (time[at] - now.openTime) / MINUTE;
+    if (!now.isOpen) return now;
+    if (high[at] > now.high) now.high = high[at];
+    if (low[at] < now.low) now.low = low[at];
+    now.close = close[at];
+    now.volume += volume[at];
+    now.barCount++;
+    return now;
   };
 }
 

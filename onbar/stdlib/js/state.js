@@ -25,6 +25,10 @@ export const run = {
   timeframe: "",
   /** Where this slice begins in the columns of `bars`. */
   sliceStart: 0,
+  /** How many more events and items this result may hold. The host holds the engine to the same. */
+  eventRoom: Infinity,
+  itemRoom: Infinity,
+  isWarmup: false,
   /** Lines up to this one are the runtime's own. */
   firstLine: 0,
   host: /** @type {Host} */ (/** @type {unknown} */ (null)),

@@ -8,6 +8,9 @@ import { expose } from "./snapshot.js";
 import { DAY } from "./state.js";
 import { taOf } from "./ta.js";
 
+/** A day that opens at 14:30 UTC, in New York, trades on that date; one that opens from 15:00 on, as in Tokyo, on the next. */
+const NEXT_DATE_LEAD = (9 * DAY) / 24;
+
 export class Timeframe {
   history = new History();
   /** A bar that closes before this only adds its prices. */
@@ -91,12 +94,9 @@ export class Timeframe {
       if (closes > period[1]) this.warnStraddled(period[1]);
       return { period, opens, closes, until: period[1] };
     }
-    // As in a session, a bar of a day or longer goes by its midpoint.
-    const middle = (opens + closes) / 2;
-    const period = utcPeriod(this.length, middle);
-    if (opens < period[0]) this.warnStraddled(period[0]);
-    const reach = bars.barMs > DAY ? closes + DAY / 2 : middle + DAY;
-    return { period, opens, closes: Math.floor(reach / DAY) * DAY, until: -Infinity };
+    const midnight = Math.floor((opens + NEXT_DATE_LEAD) / DAY) * DAY;
+    const reach = midnight + closes - opens;
+    return { period: utcPeriod(this.length, (midnight + reach) / 2), opens: midnight, closes: reach, until: -Infinity };
   }
 
   /** @param {number} i @param {Cursor} cursor */

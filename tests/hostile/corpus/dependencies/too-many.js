@@ -1,4 +1,4 @@
-// expect: invalid limit
+// expect: failed limit
 // says: Limits.dependencies
 // limits: dependencies=3
 meta({ kind: "flow" });

@@ -1,6 +1,6 @@
 // expect: failed script
 // bars: 3
-// processed: 3
+// processed: 1
 meta({ kind: "flow" });
 outputs.declare({ id: "level", kind: "hline", mode: "replace" });
 export function onBar(ctx) {

@@ -1,0 +1,149 @@
+"""Finds calls to ctx that make an object only to have it taken apart, and passes the values instead.
+
+Making an object, and checking its names, is most of what such a call costs. The source cannot always tell
+that the receiver is ctx, so each call goes through an adapter, which makes the call as it was written for
+any other receiver.
+"""
+
+import json
+from dataclasses import dataclass
+
+from onbar.linker.estree import Node
+from onbar.linker.uses import key_name, member_name, properties_read
+
+# The hooks take the values in these orders.
+_OPTIONS = {
+    "emit": ("label", "subtitle", "price", "start"),
+    "hline": ("key", "price", "label", "color", "start", "data"),
+    "range": ("key", "top", "bottom", "label", "color", "start", "data"),
+}
+_LISTS = {"carried", "created", "ended", "active"}
+_BAR_FIELDS = {"time", "open", "high", "low", "close", "volume"}
+_MOST_BAR_FIELDS = 3
+_MOST_VALUES = 32
+# As a property's value, these are named after the property.
+_NAMED = ("FunctionExpression", "ArrowFunctionExpression", "ClassExpression")
+
+
+@dataclass(frozen=True)
+class Unpacked:
+    values: list[Node]
+    """The receiver, and then the other expressions, in the order of the source."""
+    body: str
+    """Of an arrow function that takes them as v0, v1 and so on, and sees `ctx` and `hooks`."""
+
+
+def unpack(call: Node, code: str) -> Unpacked | None:
+    name, arguments = member_name(call.callee), call.arguments
+    if name is None or any(each.type == "SpreadElement" for each in arguments):
+        return None
+    owner = call.callee.object
+    if not _is_plain_chain(owner, call) or code.find("?.", call.start, arguments[0].start) >= 0:
+        return None
+    if name == "lifecycle" and len(arguments) == 1:
+        return _lifecycle(call, owner)
+    if name == "bar" and len(arguments) == 1:
+        return _bar(call, owner)
+    if name == "emit" and len(arguments) == 2:
+        return _emit(call, owner)
+    if name in ("hline", "range") and len(arguments) == 2 and member_name(owner) == "outputs":
+        return _item(call, owner.object, name)
+    return None
+
+
+def _is_plain_chain(node: Node, call: Node) -> bool:
+    """Only names and dots, with no parentheses, can be moved into an argument as they stand."""
+    while member_name(node) and node.start == call.start:
+        node = node.object
+    return bool(node.type == "Identifier" and node.start == call.start)
+
+
+def _fields(literal: Node) -> dict[str, Node] | None:
+    if literal.type != "ObjectExpression" or len(literal.properties) > _MOST_VALUES:
+        return None
+    fields: dict[str, Node] = {}
+    for entry in literal.properties:
+        name = key_name(entry)
+        if (
+            name is None
+            or name in fields
+            or name == "__proto__"
+            or not (name.isascii() and name.isidentifier())
+        ):
+            return None
+        # A shorthand for an import may be rewritten as a whole property.
+        is_import = entry.shorthand and entry.value.binding and entry.value.binding.kind == "import"
+        if is_import or entry.value.type in _NAMED:
+            return None
+        fields[name] = entry.value
+    return fields
+
+
+class _Values:
+    """Gives each expression the name of its parameter. They must be taken in the order of the source."""
+
+    def __init__(self, *first: Node) -> None:
+        self.nodes = list(first)
+
+    def take(self, fields: dict[str, Node]) -> dict[str, str]:
+        self.nodes += fields.values()
+        return {name: f"v{number}" for number, name in enumerate(fields, len(self.nodes) - len(fields))}
+
+
+def _literal(fields: dict[str, str]) -> str:
+    return f"{{ {', '.join(f'{name}: {value}' for name, value in fields.items())} }}"
+
+
+def _in_order(call: str, fields: dict[str, str]) -> str:
+    return ", ".join(fields.get(name, "void 0") for name in _OPTIONS[call])
+
+
+def _lifecycle(call: Node, owner: Node) -> Unpacked | None:
+    fields, read = _fields(call.arguments[0]), properties_read(call)
+    if not fields or fields.keys() != {"outputId", "at"} or not read or not read <= _LISTS:
+        return None
+    values = _Values(owner)
+    given = values.take(fields)
+    lists = _literal({name: f'list({given["outputId"]}, {given["at"]}, "{name}")' for name in sorted(read)})
+    body = f"const list = hooks.listers.get(v0); return list ? {lists} : v0.lifecycle({_literal(given)});"
+    return Unpacked(values.nodes, f"{{ {body} }}")
+
+
+def _bar(call: Node, owner: Node) -> Unpacked | None:
+    read = properties_read(call)
+    if not read or not read <= _BAR_FIELDS or len(read) > _MOST_BAR_FIELDS:
+        return None
+    bar = _literal({name: f"hooks.{name}Ago(v1)" for name in sorted(read)})
+    return Unpacked([owner, call.arguments[0]], f"v0 === ctx ? {bar} : v0.bar(v1)")
+
+
+def _item(call: Node, receiver: Node, kind: str) -> Unpacked | None:
+    fields = _fields(call.arguments[1])
+    if fields is None or not fields.keys() <= set(_OPTIONS[kind]):
+        return None
+    values = _Values(receiver, call.arguments[0])
+    given = values.take(fields)
+    direct = f"hooks.{kind}(v1, {_in_order(kind, given)})"
+    return Unpacked(values.nodes, f"v0 === ctx ? {direct} : v0.outputs.{kind}(v1, {_literal(given)})")
+
+
+def _emit(call: Node, receiver: Node) -> Unpacked | None:
+    fields = _fields(call.arguments[1])
+    if fields is None or not fields.keys() <= {*_OPTIONS["emit"], "payload"}:
+        return None
+    values = _Values(receiver, call.arguments[0])
+    given: dict[str, str] = {}
+    payload: dict[str, str] = {}
+    for name, value in fields.items():
+        if name != "payload":
+            given |= values.take({name: value})
+            continue
+        inner = _fields(value)
+        if not inner:
+            return None
+        payload = values.take(inner)
+        given[name] = _literal(payload)
+    names = sorted(payload)
+    listed = f"{json.dumps(','.join(names))}, [{', '.join(payload[name] for name in names)}]"
+    direct = f"hooks.emit(v1, {_in_order('emit', given)}, {listed})"
+    return Unpacked(values.nodes, f"v0 === ctx ? {direct} : v0.emit(v1, {_literal(given)})")
