@@ -3,6 +3,7 @@
 import argparse
 import gc
 import math
+import statistics
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +22,7 @@ WORKLOADS = {"ema-cross": "rsi", "opening-range-break": "heightPct", "gap-zones"
 """Each with the payload field that is compared, along with the event's bar."""
 SESSION_MINUTES = 390
 MOST_SESSION_BARS = 5_000_000
+FEWEST_ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def size_options(
     )
     parser.add_argument("--bars", type=whole_number(2000, most_bars), default=bars, help=f"default {bars:,}")
     parser.add_argument(
-        "--repeats", type=whole_number(1, 1000), default=repeats, help=f"the best counts; default {repeats}"
+        "--repeats", type=whole_number(1, 1000), default=repeats, help=f"timed rounds; default {repeats}"
     )
     return parser
 
@@ -107,19 +109,45 @@ def onbar_runner(runtime: onbar.Runtime, name: str, bars: onbar.Bars) -> Callabl
 
 
 def best_of(repeats: int, runners: Mapping[str, Callable[[], Timing]]) -> dict[str, Timing]:
-    """The least of each time, after a round that warms up.
+    """The least of each time, after a round that warms up."""
+    return {name: least(timings) for name, timings in take_turns(repeats, runners).items()}
 
-    The runners take turns, so that a slow spell of the machine falls on all of them.
+
+def take_turns(
+    repeats: int, runners: Mapping[str, Callable[[], Timing]], seconds: float = math.inf
+) -> dict[str, list[Timing]]:
+    """Each runner's timing in each round, after a round that warms up.
+
+    The machine's speed drifts, so only runs that are close in time compare well. The first runner therefore
+    runs between the two fastest of the others, and every second round runs backwards. Once there are
+    FEWEST_ROUNDS, no round starts that would be likely to end after `seconds`.
     """
-    rounds = [{name: run() for name, run in runners.items()} for _ in range(repeats + 1)]
-    best = {}
-    for name in runners:
-        warm_up, *timings = (timings[name] for timings in rounds)
-        if any(timing.events != warm_up.events for timing in timings):
-            sys.exit(f"{name} gave different events from one run to the next")
-        least = (min(getattr(t, part) for t in timings) for part in ("seconds", "host_cpu", "engine_cpu"))
-        best[name] = Timing(*least, warm_up.events)
-    return best
+    started = time.perf_counter()
+    warm_up = {name: run() for name, run in runners.items()}
+    timings: dict[str, list[Timing]] = {name: [] for name in runners}
+    subject, *others = runners
+    for done in range(repeats):
+        spent = time.perf_counter() - started
+        if done >= FEWEST_ROUNDS and spent + spent / (done + 1) > seconds:
+            break
+        others.sort(key=lambda name: least([warm_up[name], *timings[name]]).seconds)
+        order = [*others[:1], subject, *others[1:]]
+        for name in reversed(order) if done % 2 else order:
+            timing = runners[name]()
+            if timing.events != warm_up[name].events:
+                sys.exit(f"{name} gave different events from one run to the next")
+            timings[name].append(timing)
+    return timings
+
+
+def least(timings: Sequence[Timing]) -> Timing:
+    parts = (min(getattr(t, part) for t in timings) for part in ("seconds", "host_cpu", "engine_cpu"))
+    return Timing(*parts, timings[0].events)
+
+
+def median_ratio(theirs: Sequence[float], ours: Sequence[float]) -> float:
+    """Of times paired by round: a slow spell that falls on both of a pair cancels out."""
+    return statistics.median(their / our for their, our in zip(theirs, ours, strict=True))
 
 
 def require_same_events(subject: str, timings: Mapping[str, Timing]) -> int:

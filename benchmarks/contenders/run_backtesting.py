@@ -8,6 +8,7 @@ import heapq
 import pandas as pd
 import talib
 from backtesting import Backtest, Strategy
+from records import Level, Zone
 from serving import read_columns, serve
 
 OPEN_MINUTE, CLOSE_MINUTE, RANGE_MINUTES = 9 * 60 + 30, 16 * 60, 30
@@ -69,7 +70,76 @@ class GapZones(Strategy):
             heapq.heappush(gaps, (-bottom, top, index))
 
 
-STRATEGIES = {"ema-cross": EmaCross, "opening-range-break": OpeningRangeBreak, "gap-zones": GapZones}
+class OpeningRangeBreakSameLogic(Strategy):
+    def init(self):
+        bars = self.data.df
+        local = bars.index.tz_convert("America/New_York").tz_localize(None)
+        day, minute = divmod(local.as_unit("s").asi8 // 60, 1440)
+        is_open = (minute >= OPEN_MINUTE) & (minute < CLOSE_MINUTE)
+        self.keys, self.is_open = day.tolist(), is_open.tolist()
+        self.minutes_since_open = (minute - OPEN_MINUTE).tolist()
+        self.highs = bars.High.where(is_open).groupby(day).cummax().to_numpy()
+        self.lows = bars.Low.where(is_open).groupby(day).cummin().to_numpy()
+        self.key = self.opening = self.emitted_key = None
+        self.levels, self.active, self.events = {}, [], []
+
+    def next(self):
+        index = len(self.data) - 1
+        if not self.is_open[index]:
+            return
+        key = self.keys[index]
+        if key != self.key:
+            self.key, self.opening = key, None
+        if self.minutes_since_open[index] < RANGE_MINUTES:
+            self.opening = (self.highs[index], self.lows[index])
+            return
+        if self.opening is None:
+            return
+        high, low = self.opening
+        level = self.levels.get(key)
+        if level is None:
+            self.levels[key] = level = Level(key, high, index)
+            self.active.append(level)
+        elif level.ended_at is None:
+            level.price = high
+        if self.data.Close[-1] > high:
+            height_pct = (high - low) / low * 100
+            if key != self.emitted_key:
+                self.emitted_key = key
+                self.events.append((index, height_pct))
+                for ended in self.active:
+                    ended.ended_at = index
+                self.active.clear()
+
+
+class GapZonesSameLogic(Strategy):
+    def init(self):
+        bars = self.data.df
+        self.is_gap = (bars.Low > bars.High.shift(2)).tolist()
+        self.zones, self.active, self.events = [], [], []
+
+    def next(self):
+        data = self.data
+        # Python's floats compare faster than numpy's.
+        index, close = len(data) - 1, float(data.Close[-1])
+        if ended := [gap for gap in self.active if close < gap.bottom]:
+            for gap in ended:
+                gap.ended_at = index
+                self.events.append((index, gap.bottom))
+            self.active = [gap for gap in self.active if gap.ended_at is None]
+        if self.is_gap[index]:
+            zone = Zone(float(data.Low[-1]), float(data.High[-3]), index - 1, index)
+            self.zones.append(zone)
+            self.active.append(zone)
+
+
+STRATEGIES = {
+    "ema-cross": EmaCross,
+    "opening-range-break": OpeningRangeBreak,
+    "opening-range-break-same-logic": OpeningRangeBreakSameLogic,
+    "gap-zones": GapZones,
+    "gap-zones-same-logic": GapZonesSameLogic,
+}
 
 
 def main():
