@@ -193,7 +193,8 @@ class _Emitter:
         own, values = self._prefix, found.values
         adapter = f"{own}call{len(self._adapters.pieces)}"
         parameters = ", ".join(f"v{number}" for number in range(len(values)))
-        code = f"const {adapter} = ((ctx, hooks) => ({parameters}) => {found.body})({own}ctx, {own}hooks);\n"
+        maker = f"(ctx, hooks) => {{ {found.state} return ({parameters}) => {found.body}; }}"
+        code = f"const {adapter} = ({maker})({own}ctx, {own}hooks);\n"
         self._adapters.standing_for(module.source, name, code)
         yield call.start, call.start, f"{adapter}((", name
         for value, following in pairwise(values):

@@ -31,6 +31,8 @@ class Unpacked:
     """The receiver, and then the other expressions, in the order of the source."""
     body: str
     """Of an arrow function that takes them as v0, v1 and so on, and sees `ctx` and `hooks`."""
+    state: str = ""
+    """Declarations that last from one call to the next."""
 
 
 def unpack(call: Node, code: str) -> Unpacked | None:
@@ -94,6 +96,14 @@ def _literal(fields: dict[str, str]) -> str:
     return f"{{ {', '.join(f'{name}: {value}' for name, value in fields.items())} }}"
 
 
+def _result(fields: dict[str, str], *, can_reuse: bool) -> tuple[str, str]:
+    """An expression for an object with these fields, and the state that it needs."""
+    if not can_reuse:
+        return _literal(fields), ""
+    writes = "".join(f"reused.{name} = {value}, " for name, value in fields.items())
+    return f"({writes}reused)", f"const reused = {_literal(dict.fromkeys(fields, '0'))};"
+
+
 def _in_order(call: str, fields: dict[str, str]) -> str:
     return ", ".join(fields.get(name, "void 0") for name in _OPTIONS[call])
 
@@ -104,17 +114,21 @@ def _lifecycle(call: Node, owner: Node) -> Unpacked | None:
         return None
     values = _Values(owner)
     given = values.take(fields)
-    lists = _literal({name: f'list({given["outputId"]}, {given["at"]}, "{name}")' for name in sorted(read)})
-    body = f"const list = hooks.listers.get(v0); return list ? {lists} : v0.lifecycle({_literal(given)});"
-    return Unpacked(values.nodes, f"{{ {body} }}")
+    lists = {name: f'list({given["outputId"]}, {given["at"]}, "{name}")' for name in sorted(read)}
+    result, state = _result(lists, can_reuse=call.parent.type == "MemberExpression")
+    body = "if (v0 !== owner) list = hooks.listers.get((owner = v0)); "
+    body += f"return list ? {result} : v0.lifecycle({_literal(given)});"
+    return Unpacked(values.nodes, f"{{ {body} }}", f"let owner, list; {state}")
 
 
 def _bar(call: Node, owner: Node) -> Unpacked | None:
     read = properties_read(call)
     if not read or not read <= _BAR_FIELDS or len(read) > _MOST_BAR_FIELDS:
         return None
-    bar = _literal({name: f"hooks.{name}Ago(v1)" for name in sorted(read)})
-    return Unpacked([owner, call.arguments[0]], f"v0 === ctx ? {bar} : v0.bar(v1)")
+    # With a fixed n, another call through here on the same bar would write the same values.
+    can_reuse = call.parent.type == "MemberExpression" or call.arguments[0].type == "Literal"
+    result, state = _result({name: f"hooks.{name}Ago(v1)" for name in sorted(read)}, can_reuse=can_reuse)
+    return Unpacked([owner, call.arguments[0]], f"v0 === ctx ? {result} : v0.bar(v1)", state)
 
 
 def _item(call: Node, receiver: Node, kind: str) -> Unpacked | None:
@@ -124,7 +138,19 @@ def _item(call: Node, receiver: Node, kind: str) -> Unpacked | None:
     values = _Values(receiver, call.arguments[0])
     given = values.take(fields)
     direct = f"hooks.{kind}(v1, {_in_order(kind, given)})"
-    return Unpacked(values.nodes, f"v0 === ctx ? {direct} : v0.outputs.{kind}(v1, {_literal(given)})")
+    as_written = f"v0.outputs.{kind}(v1, {_literal(given)})"
+    if "key" not in given or "data" in given:
+        return Unpacked(values.nodes, f"v0 === ctx ? {direct} : {as_written}")
+    # A level is usually drawn again on every bar. While no item has changed, the same call does nothing.
+    numbers = range(1, len(values.nodes))
+    is_same = " && ".join(f"v{number} === last{number}" for number in numbers)
+    note = "".join(f"last{number} = v{number}; " for number in numbers)
+    body = (
+        f"if (v0 !== ctx) return {as_written}; if (seen === drawing.stamp && {is_same}) return; {direct}; "
+        f"{note}seen = {given['key']} === void 0 ? null : drawing.stamp;"
+    )
+    state = f"const {{ drawing }} = hooks; let seen = null, {', '.join(f'last{n}' for n in numbers)};"
+    return Unpacked(values.nodes, f"{{ {body} }}", state)
 
 
 def _emit(call: Node, receiver: Node) -> Unpacked | None:

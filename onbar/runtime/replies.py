@@ -1,5 +1,6 @@
 """The shape of everything that an engine sends. A broken one may send anything, so all is checked."""
 
+import re
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
@@ -122,10 +123,15 @@ def invalid(error: ValidationError) -> WorkerError:
     return violation(f"{'.'.join(map(str, first['loc'])) or 'its reply'}: {first['msg']}")
 
 
+# JSON.stringify escapes a surrogate only where it stands alone, and the parser would refuse it.
+_LONE_SURROGATE = re.compile(r"(\\\\)|\\ud[89a-f][0-9a-f]{2}")
+
 M = TypeVar("M", bound=BaseModel)
 
 
 def parse(shape: type[M], text: str) -> M:
+    if "\\ud" in text:
+        text = _LONE_SURROGATE.sub(lambda found: found[1] or "\ufffd", text)
     try:
         return shape.model_validate_json(text)
     except ValidationError as error:

@@ -11,4 +11,6 @@ __all__ = ["BUILT_INS", "runtime_image"]
 
 @cache
 def runtime_image() -> Image:
-    return Image("runtime", bundle(Path(__file__).parent / "js" / "main.js"))
+    source = bundle(Path(__file__).parent / "js" / "main.js")
+    # The engine looks `undefined` up as a global each time, at three times the cost of `void 0`.
+    return Image("runtime", source.replace("== undefined", "== void 0"))

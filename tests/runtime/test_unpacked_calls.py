@@ -51,3 +51,19 @@ def test_other_receivers_get_the_call_as_written(runtime):
     assert observe(runtime, calls, minutes(1), top) == [
         ['[true,"e",{"payload":{"b":1,"a":2},"label":"L"}]', '[true,"h",{"price":1,"key":"k"}]']
     ]
+
+
+def test_a_repeated_drawing_call_still_counts_when_something_changed(runtime):
+    top = """
+      outputs.declare({ id: "h", kind: "hline", mode: "extend" });
+      const draw = (ctx, key) => ctx.outputs.hline("h", { key, price: 1 });
+      let kept;
+      timeframes.use({ tf: "4m", onBar: () => draw(kept, "k") });"""
+    body = """
+      kept = ctx;
+      draw(ctx, "k");
+      if (ctx.barIndex === 1) ctx.outputs.hline("h", { key: "k", price: 2 });
+      for (let n = 0; n < 2 && ctx.barIndex === 0; n++) draw(ctx, undefined);"""
+    result = runtime.run(define(body, top), minutes(4))
+    assert [item["price"] for item in result.outputs["h"]["items"]] == [1, 1, 1]
+    assert [(failure.bar_index, "handler" in failure.message) for failure in result.failures] == [(3, True)]

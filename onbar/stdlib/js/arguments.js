@@ -6,10 +6,15 @@ import { EARLIEST_TIME, LATEST_TIME, limits } from "./state.js";
 
 const CHANNEL = " *(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9]) *";
 const ALPHA = " *(?:0|1|1\\.0{1,20}|0?\\.[0-9]{1,20}) *";
-const COLOR = new RegExp(`^(?:#[0-9a-fA-F]{6}|#[0-9a-fA-F]{8}|rgba\\(${CHANNEL},${CHANNEL},${CHANNEL},${ALPHA}\\))$`);
+const COLOR = new RegExp(
+  `^(?:#[0-9a-fA-F]{6}|#[0-9a-fA-F]{8}|rgba\\(${CHANNEL},${CHANNEL},${CHANNEL},${ALPHA}\\))$`,
+);
 const DATA_DEPTH = 32;
 
-/** @param {string} what @param {string} wanted @param {unknown} value @param {string | null} [help] @param {string} [rule] */
+/**
+ * @param {string} what @param {string} wanted @param {unknown} value @param {string | null} [help]
+ * @param {string} [rule]
+ */
 export function wrong(what, wanted, value, help, rule) {
   if (value === undefined) return fault(`${what} is missing: it must be ${wanted}`, help, rule);
   return fault(`${what} must be ${wanted}, not ${show(value)}`, help, rule);
@@ -25,7 +30,8 @@ function editDistance(a, b) {
   let row = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {
     const next = [i + 1];
-    for (let j = 0; j < b.length; j++) next.push(Math.min(row[j] + Number(a[i] !== b[j]), row[j + 1] + 1, next[j] + 1));
+    for (let j = 0; j < b.length; j++)
+      next.push(Math.min(row[j] + Number(a[i] !== b[j]), row[j + 1] + 1, next[j] + 1));
     row = next;
   }
   return row[b.length];
@@ -44,11 +50,18 @@ function didYouMean(name, known) {
   return best && `did you mean "${best}"?`;
 }
 
-/** @param {string} message @param {unknown} name @param {Iterable<unknown>} names @param {string} ifNone @param {string} [rule] */
+/**
+ * @param {string} message @param {unknown} name @param {Iterable<unknown>} names @param {string} ifNone
+ * @param {string} [rule]
+ */
 export function unknownName(message, name, names, ifNone, rule) {
   const known = [...names];
   const near = didYouMean(name, known);
-  return fault(message, known.length ? `${near ? `${near} Use` : "use"} one of ${listOf(known)}` : ifNone, rule);
+  return fault(
+    message,
+    known.length ? `${near ? `${near} Use` : "use"} one of ${listOf(known)}` : ifNone,
+    rule,
+  );
 }
 
 /** @typedef {Record<string, true>} FieldSet */
@@ -74,19 +87,26 @@ export function checkFields(what, value, fields) {
   return value;
 }
 
-/** @template T @param {string} what @param {any} value @param {readonly T[]} choices @param {string} [rule] @returns {T} */
+/**
+ * @template T @param {string} what @param {any} value @param {readonly T[]} choices @param {string} [rule]
+ * @returns {T}
+ */
 export function checkChoice(what, value, choices, rule) {
   if (choices.includes(value)) return value;
   throw wrong(what, `one of ${listOf(choices)}`, value, didYouMean(value, [...choices]), rule);
 }
 
-/** @param {string} what @param {any} value @param {number} least @param {number} most @param {string} [rule] @returns {number} */
+/**
+ * @param {string} what @param {any} value @param {number} least @param {number} most @param {string} [rule]
+ * @returns {number}
+ */
 export function checkWhole(what, value, least, most, rule) {
   if (Number.isInteger(value) && value >= least && value <= most) return value;
   throw wrong(what, `a whole number from ${least} to ${most}`, value, null, rule);
 }
 
-const NOT_READY = "ta values and earlier bars are NaN until there are enough bars, so test with Number.isFinite first";
+const NOT_READY =
+  "ta values and earlier bars are NaN until there are enough bars, so test with Number.isFinite first";
 
 /** @param {string} what @param {any} value @returns {number} */
 export function checkFinite(what, value) {
@@ -97,7 +117,12 @@ export function checkFinite(what, value) {
 /** @param {string} what @param {any} value @returns {number} */
 export function checkTime(what, value) {
   if (typeof value === "number" && value >= EARLIEST_TIME && value < LATEST_TIME) return Math.floor(value);
-  throw wrong(what, "a time in epoch milliseconds, such as ctx.time", value, value !== value ? NOT_READY : null);
+  throw wrong(
+    what,
+    "a time in epoch milliseconds, such as ctx.time",
+    value,
+    value !== value ? NOT_READY : null,
+  );
 }
 
 /** @param {string} what @param {any} value @returns {boolean} */
@@ -106,7 +131,10 @@ export function checkBoolean(what, value) {
   throw wrong(what, "true or false", value);
 }
 
-/** @param {string} what @param {any} value @param {string} signature @param {string} [rule] @returns {Function} */
+/**
+ * @param {string} what @param {any} value @param {string} signature @param {string} [rule]
+ * @returns {Function}
+ */
 export function checkFunction(what, value, signature, rule) {
   if (typeof value === "function") return value;
   throw wrong(what, `a function ${signature}`, value, null, rule);
@@ -135,14 +163,20 @@ export function fitsBytes(text, most) {
   return text.length - wide.length + encodeURI(wide).length / 3 <= most;
 }
 
-/** JSON that any parser takes: the host's refuses a lone surrogate. @param {unknown} value @returns {string} */
+/**
+ * JSON that any parser takes: the host's refuses a lone surrogate.
+ * @param {unknown} value @returns {string}
+ */
 export function wellFormedJson(value) {
   const text = JSON.stringify(value);
   if (!text?.includes("\\ud")) return text;
   return text.replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length === 2 ? found : "\ufffd"));
 }
 
-/** @param {string} what @param {unknown} value @param {string} limit @param {number} unit Bytes. @returns {string} */
+/**
+ * @param {string} what @param {unknown} value @param {string} limit @param {number} unit Bytes.
+ * @returns {string}
+ */
 export function checkData(what, value, limit, unit) {
   let text;
   try {

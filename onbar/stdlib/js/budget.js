@@ -39,9 +39,12 @@ export function restartBudget() {
 
 /** @param {import("./state.js").Place} place */
 function outOfTime(place) {
-  const what = run.phase === LOADING ? "the top level" : run.timeframe ? `${SLICE_BARS} consecutive bars` : "a frame";
+  const what =
+    run.phase === LOADING ? "the top level" : run.timeframe ? `${SLICE_BARS} consecutive bars` : "a frame";
   const message = `${place ? "this loop did not end in time: " : ""}${what} may take ${limits.execution_seconds} s (Limits.execution_seconds)`;
-  const help = place ? "make sure that it ends, or do less in it" : "do less work: use ctx.ta, streams or running totals";
+  const help = place
+    ? "make sure that it ends, or do less in it"
+    : "do less work: use ctx.ta, streams or running totals";
   return halt("timeout", message, help, place);
 }
 
@@ -58,7 +61,10 @@ export function checkBudget(isBlockEnd) {
   if (isBlockEnd && checkpoints.push(now) > SLICE_BARS / CHECK_BARS) checkpoints.shift();
 }
 
-/** Every loop calls this when its fuel runs out. @param {number} site @returns {number} Turns until the next call. */
+/**
+ * Every loop calls this when its fuel runs out.
+ * @param {number} site @returns {number} Turns until the next call.
+ */
 export function tick(site) {
   if (halted !== null) throw halt(halted.kind, halted.message, halted.help, null);
   if (--ticksLeft > 0) return FUEL;

@@ -33,18 +33,37 @@ function nextRandom() {
 function barAgo(n) {
   const at = bars.back("n in ctx.bar(n)", n);
   const { time, open, high, low, close, volume } = bars;
-  return { time: time[at], open: open[at], high: high[at], low: low[at], close: close[at], volume: volume[at] };
+  return {
+    time: time[at],
+    open: open[at],
+    high: high[at],
+    low: low[at],
+    close: close[at],
+    volume: volume[at],
+  };
+}
+
+/** @param {"time" | "open" | "high" | "low" | "close" | "volume"} name */
+function barFieldReader(name) {
+  let column = bars[name];
+  /** @type {unknown} */
+  let checked = NaN;
+  return (/** @type {any} */ n) => {
+    if (n !== checked) {
+      bars.back("n in ctx.bar(n)", n);
+      column = bars[name];
+      checked = n;
+    }
+    const at = bars.at - n;
+    return column[at > 0 ? at : 0];
+  };
 }
 
 /** For the linker, where only some fields of `ctx.bar(n)` are read: `highAgo` and so on. */
 export const barFieldReaders = Object.fromEntries(
   /** @type {const} */ (["time", "open", "high", "low", "close", "volume"]).map((name) => [
     `${name}Ago`,
-    (/** @type {any} */ n) => {
-      const { at } = bars;
-      const isKept = typeof n === "number" && (n | 0) === n && n >= 0 && n < at && n <= bars.lookback;
-      return bars[name][isKept ? at - n : bars.back("n in ctx.bar(n)", n)];
-    },
+    barFieldReader(name),
   ]),
 );
 
@@ -108,7 +127,8 @@ export function hardenContext() {
 function sealNames(table, noun, ifNone) {
   const guard = new RealProxy(Object.freeze({}), {
     get(target, name, receiver) {
-      if (typeof name === "symbol" || name === "toJSON" || name in target) return Reflect.get(target, name, receiver);
+      if (typeof name === "symbol" || name === "toJSON" || name in target)
+        return Reflect.get(target, name, receiver);
       throw unknownName(`the ${noun} ${show(name)} is not declared`, name, Object.keys(table), ifNone);
     },
   });

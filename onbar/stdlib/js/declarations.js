@@ -1,7 +1,28 @@
 // meta, events.declare, outputs.declare and the three `use` calls. Their fields have the manifest's names.
 
-import { checkBoolean, checkChoice, checkColor, checkFunction, checkWhole, fieldSet, unknownName, wrong } from "./arguments.js";
-import { attempt, checkId, checkList, checkNewId, checkWords, declaration, DESCRIPTION_CHARS, knownFields, NAME_CHARS, noteIssue, optional } from "./declaring.js";
+import {
+  checkBoolean,
+  checkChoice,
+  checkColor,
+  checkFunction,
+  checkWhole,
+  fieldSet,
+  unknownName,
+  wrong,
+} from "./arguments.js";
+import {
+  attempt,
+  checkId,
+  checkList,
+  checkNewId,
+  checkWords,
+  declaration,
+  DESCRIPTION_CHARS,
+  knownFields,
+  NAME_CHARS,
+  noteIssue,
+  optional,
+} from "./declaring.js";
 import { Dependency } from "./dependencies.js";
 import { fault, overLimit } from "./faults.js";
 import { hasItems } from "./outputs.js";
@@ -14,9 +35,13 @@ import { handleOf, Timeframe } from "./timeframes.js";
 
 /** @typedef {import("./state.js").Place} Place */
 /** @typedef {{ type: string, description: string, nullable: boolean }} Field */
-/** @typedef {{ id: string, payload: Record<string, Field>, once_per: string[] | null, site: Place }} DeclaredEvent */
 /**
- * @typedef {{ id: string, kind: string, site: Place, mode?: string | null, bars?: number | null, event_ids?: string[] | null,
+ * @typedef {{ id: string, payload: Record<string, Field>, once_per: string[] | null, site: Place }}
+ * DeclaredEvent
+ */
+/**
+ * @typedef {{ id: string, kind: string, site: Place, mode?: string | null, bars?: number | null, event_ids?:
+ * string[] | null,
  *   invalidateWhen?: Function | null, layout?: Function | null, paint?: Function | null }} Output
  */
 
@@ -50,11 +75,20 @@ const words = (given, name, most) => optional(given[name], (text) => checkWords(
 /** @param {Record<string, any>} given */
 const colorOf = (given) => optional(given.color, (color) => checkColor("color", color), null);
 
-const META_FIELDS = fieldSet("kind", "name", "shortName", "description", "warmupBars", "warmupDays", "lookbackBars");
+const META_FIELDS = fieldSet(
+  "kind",
+  "name",
+  "shortName",
+  "description",
+  "warmupBars",
+  "warmupDays",
+  "lookbackBars",
+);
 const declareMeta = declaration("meta", META_FIELDS, (given, site) => {
   if (declared.meta) throw fault("meta is called twice", "keep one call", "entry-file");
   /** @param {string} name @param {number} most @param {number} usual */
-  const count = (name, most, usual) => optional(given[name], (value) => checkWhole(name, value, 0, most), usual);
+  const count = (name, most, usual) =>
+    optional(given[name], (value) => checkWhole(name, value, 0, most), usual);
   const meta = {
     kind: attempt(() => checkChoice("kind", given.kind, ["flow", "indicator"]), "flow"),
     name: words(given, "name", NAME_CHARS),
@@ -76,10 +110,19 @@ function checkPayloadField(name, field) {
     if (typeof given.description === "string" && given.description.trim()) {
       return checkWords(`the description of ${what}`, given.description, DESCRIPTION_CHARS, "payload-field");
     }
-    throw wrong(`the description of ${what}`, "a string that says what it holds", given.description, null, "payload-field");
+    throw wrong(
+      `the description of ${what}`,
+      "a string that says what it holds",
+      given.description,
+      null,
+      "payload-field",
+    );
   }, "");
   return {
-    type: attempt(() => checkChoice(`the type of ${what}`, given.type, FIELD_TYPES, "payload-field"), "number"),
+    type: attempt(
+      () => checkChoice(`the type of ${what}`, given.type, FIELD_TYPES, "payload-field"),
+      "number",
+    ),
     description,
     nullable: optional(given.nullable, (value) => checkBoolean("nullable", value), false),
   };
@@ -91,12 +134,17 @@ function checkPayload(given) {
     throw wrong("payload", "an object { field: { type, description } }", given, null, "payload-field");
   }
   const names = Object.keys(given);
-  if (names.length > limits.declarations) throw overLimit("declarations", `a payload has ${names.length} fields`, "use fewer");
+  if (names.length > limits.declarations)
+    throw overLimit("declarations", `a payload has ${names.length} fields`, "use fewer");
   /** @type {Record<string, Field>} */
   const payload = Object.create(null);
   for (const name of names) {
     if (attempt(() => checkId("a payload field's name", name, "payload-field"), null) === null) continue;
-    payload[name] = attempt(() => checkPayloadField(name, given[name]), { type: "number", description: "", nullable: false });
+    payload[name] = attempt(() => checkPayloadField(name, given[name]), {
+      type: "number",
+      description: "",
+      nullable: false,
+    });
   }
   return payload;
 }
@@ -119,7 +167,11 @@ const declareEvent = declaration("events.declare", EVENT_FIELDS, (given, site) =
   const event = {
     id,
     description: words(given, "description", DESCRIPTION_CHARS),
-    intent: optional(given.intent, (value) => checkChoice("intent", value, ["long", "short", "signal"]), "signal"),
+    intent: optional(
+      given.intent,
+      (value) => checkChoice("intent", value, ["long", "short", "signal"]),
+      "signal",
+    ),
     payload,
     once_per: optional(given.oncePer, (value) => checkOncePer(value, payload), null),
     paint: optional(given.paint, (value) => checkChoice("paint", value, ["marker", "none"]), "marker"),
@@ -134,7 +186,9 @@ function modeFields(id, mode, given) {
   const what = `${mode && MODES[mode]}, which the mode "${mode}" of "${id}" needs,`;
   if (mode === "fixed") return { bars: checkWhole(what, given.bars, 1, 1e9, "output-mode") };
   if (mode === "invalidateOnCustomFunction") {
-    return { invalidateWhen: checkFunction(what, given.invalidateWhen, "(ctx, item) => boolean", "output-mode") };
+    return {
+      invalidateWhen: checkFunction(what, given.invalidateWhen, "(ctx, item) => boolean", "output-mode"),
+    };
   }
   if (mode !== "invalidateOnEvent") return {};
   const wanted = "a list of declared event ids, with at least one";
@@ -154,17 +208,32 @@ const declareOutput = declaration("outputs.declare", OUTPUT_FIELDS, (given, site
   let usable = [];
   let subject = `an output of kind "${kind}"`;
   if (hasItems(kind)) {
-    const mode = attempt(() => checkChoice(`the mode of "${id}"`, given.mode, Object.keys(MODES), "output-mode"), null);
-    Object.assign(output, { mode }, attempt(() => modeFields(id, mode, given), {}));
+    const mode = attempt(
+      () => checkChoice(`the mode of "${id}"`, given.mode, Object.keys(MODES), "output-mode"),
+      null,
+    );
+    Object.assign(
+      output,
+      { mode },
+      attempt(() => modeFields(id, mode, given), {}),
+    );
     [usable, subject] = [mode ? ["mode", MODES[mode]] : BY_KIND, `the mode "${mode}"`];
   } else if (kind === "layer") {
-    const layout = attempt(() => checkFunction(`the layout of "${id}"`, given.layout, "(view) => frame"), null);
-    const paint = attempt(() => checkFunction(`the paint of "${id}"`, given.paint, "(g, frame, view) => {…}"), null);
+    const layout = attempt(
+      () => checkFunction(`the layout of "${id}"`, given.layout, "(view) => frame"),
+      null,
+    );
+    const paint = attempt(
+      () => checkFunction(`the paint of "${id}"`, given.paint, "(g, frame, view) => {…}"),
+      null,
+    );
     Object.assign(output, { layout, paint });
     usable = ["layout", "paint"];
   }
   for (const name of BY_KIND.filter((each) => given[each] !== undefined && !usable.includes(each))) {
-    noteIssue(fault(`${subject} takes no ${name}`, "remove it", hasItems(kind) ? "output-mode" : "declaration"));
+    noteIssue(
+      fault(`${subject} takes no ${name}`, "remove it", hasItems(kind) ? "output-mode" : "declaration"),
+    );
   }
   declared.outputs.set(id, output);
 });
@@ -172,7 +241,9 @@ const declareOutput = declaration("outputs.declare", OUTPUT_FIELDS, (given, site
 /** @param {import("./periods.js").Length} length @param {unknown} session */
 function scheduleFor(length, session) {
   if (length.ms > 366 * DAY || (length.ms > DAY && length.ms % DAY)) {
-    throw fault(`a timeframe with a session is under a day, or whole days up to a year, and "${length.text}" is not`);
+    throw fault(
+      `a timeframe with a session is under a day, or whole days up to a year, and "${length.text}" is not`,
+    );
   }
   return timeframeSchedule(session, length.ms < DAY ? "1d" : length.text);
 }
@@ -180,10 +251,15 @@ function scheduleFor(length, session) {
 const distinctTimeframes = new Set();
 const useTimeframe = declaration("timeframes.use", fieldSet("tf", "session", "onBar"), (given, site) => {
   const count = declared.timeframes.length;
-  if (count >= limits.declarations) throw overLimit("declarations", `this is timeframe ${count + 1}`, "share the handles");
+  if (count >= limits.declarations)
+    throw overLimit("declarations", `this is timeframe ${count + 1}`, "share the handles");
   const length = attempt(() => parseLength(given.tf), null) ?? parseLength("1d");
   const hours = optional(given.session, (session) => scheduleFor(length, session), null);
-  const handler = optional(given.onBar, (value) => checkFunction("a timeframe's onBar", value, "(htf) => {…}"), null);
+  const handler = optional(
+    given.onBar,
+    (value) => checkFunction("a timeframe's onBar", value, "(htf) => {…}"),
+    null,
+  );
   distinctTimeframes.add(JSON.stringify([length.ms, length.months, hours?.schedule.rule]));
   if (distinctTimeframes.size > limits.timeframes) {
     throw overLimit("timeframes", `this is distinct timeframe ${distinctTimeframes.size}`, "use fewer");
@@ -195,12 +271,15 @@ const useTimeframe = declaration("timeframes.use", fieldSet("tf", "session", "on
 
 /** @param {any} given */
 function checkDependencyParams(given) {
-  const entries = typeof given === "object" && given !== null && !Array.isArray(given) ? Object.entries(given) : null;
-  if (entries === null || entries.length > limits.declarations) throw wrong("params", "an object { id: value }", given);
+  const entries =
+    typeof given === "object" && given !== null && !Array.isArray(given) ? Object.entries(given) : null;
+  if (entries === null || entries.length > limits.declarations)
+    throw wrong("params", "an object { id: value }", given);
   for (const [id, value] of entries) {
     checkId("each id in params", id);
     if (typeof value === "string") checkWords(`the param "${id}"`, value, DESCRIPTION_CHARS);
-    else if (typeof value !== "boolean" && !Number.isFinite(value)) throw wrong(`the param "${id}"`, "a number, string or boolean", value);
+    else if (typeof value !== "boolean" && !Number.isFinite(value))
+      throw wrong(`the param "${id}"`, "a number, string or boolean", value);
   }
   return Object.fromEntries(entries);
 }
@@ -210,11 +289,18 @@ function dependencyDeclaration(call, idField, kind) {
   return declaration(call, fieldSet(idField, "version", "alias", "params"), (given, site) => {
     const id = given[idField];
     if (typeof id !== "string" || !/^[a-z][a-z0-9_-]{0,63}$/.test(id)) {
-      throw wrong(idField, 'a published id, in lowercase, such as "fair-value-gaps"', id, null, "dependency-version");
+      throw wrong(
+        idField,
+        'a published id, in lowercase, such as "fair-value-gaps"',
+        id,
+        null,
+        "dependency-version",
+      );
     }
     const alias = checkNewId("alias", given.alias, declared.dependencies);
     // The host reports a missing or wrong one, since it can name the latest.
-    const version = Number.isInteger(given.version) && given.version > 0 && given.version < 2 ** 31 ? given.version : null;
+    const version =
+      Number.isInteger(given.version) && given.version > 0 && given.version < 2 ** 31 ? given.version : null;
     const use = { kind, id, version, alias, params: optional(given.params, checkDependencyParams, {}), site };
     const dependency = new Dependency(alias);
     const handle = kind === "indicator" ? dependency.indicatorHandle() : dependency.flowHandle();
@@ -237,12 +323,18 @@ export const declarationGlobals = {
 export function checkDeclarations() {
   const { meta, events, outputs } = declared;
   for (const { id, site } of meta?.kind === "indicator" ? events.values() : []) {
-    noteIssue(fault(`an indicator may not declare the event "${id}"`, 'set kind: "flow" in meta', "events-need-flow"), site);
+    noteIssue(
+      fault(`an indicator may not declare the event "${id}"`, 'set kind: "flow" in meta', "events-need-flow"),
+      site,
+    );
   }
   for (const { id, event_ids, site } of outputs.values()) {
     for (const eventId of event_ids?.filter((each) => !events.has(each)) ?? []) {
       const message = `the eventIds of "${id}" name "${eventId}", which is not declared`;
-      noteIssue(unknownName(message, eventId, events.keys(), "declare it with events.declare", "output-mode"), site);
+      noteIssue(
+        unknownName(message, eventId, events.keys(), "declare it with events.declare", "output-mode"),
+        site,
+      );
     }
   }
 }
@@ -254,7 +346,9 @@ export function manifest() {
       ...meta,
       params: Object.fromEntries(declaredParams),
       events: Object.fromEntries(events),
-      outputs: Object.fromEntries([...outputs].map(([id, { invalidateWhen, layout, paint, ...rest }]) => [id, rest])),
+      outputs: Object.fromEntries(
+        [...outputs].map(([id, { invalidateWhen, layout, paint, ...rest }]) => [id, rest]),
+      ),
       timeframes: timeframes.map(({ use }) => use),
       dependencies: Object.fromEntries([...dependencies].map(([alias, { use }]) => [alias, use])),
     }

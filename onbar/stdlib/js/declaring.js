@@ -28,12 +28,18 @@ export function attempt(check, fallback) {
   }
 }
 
-/** @template T, U @param {unknown} value @param {(value: any) => T} check @param {U} fallback @returns {T | U} */
+/**
+ * @template T, U @param {unknown} value @param {(value: any) => T} check @param {U} fallback @returns {T | U}
+ */
 export function optional(value, check, fallback) {
   return value === undefined ? fallback : attempt(() => check(value), fallback);
 }
 
-/** A copy of an object's fields, after noting the unknown ones. @param {string} what @param {any} given @param {import("./arguments.js").FieldSet} fields @param {string} [rule] @returns {Record<string, any>} */
+/**
+ * A copy of an object's fields, after noting the unknown ones.
+ * @param {string} what @param {any} given @param {import("./arguments.js").FieldSet} fields
+ * @param {string} [rule] @returns {Record<string, any>}
+ */
 export function knownFields(what, given, fields, rule) {
   if (typeof given !== "object" || given === null || Array.isArray(given)) {
     throw wrong(what, `an object { ${Object.keys(fields).join(", ")} }`, given, null, rule);
@@ -48,7 +54,8 @@ export function knownFields(what, given, fields, rule) {
  */
 export function declaration(call, fields, declare) {
   return (/** @type {unknown} */ given) => {
-    if (run.phase !== LOADING) throw fault(`${call} can be called only while the files load`, "move it to the top level");
+    if (run.phase !== LOADING)
+      throw fault(`${call} can be called only while the files load`, "move it to the top level");
     return attempt(() => declare(knownFields(`the argument of ${call}`, given, fields), here()), undefined);
   };
 }
@@ -56,24 +63,36 @@ export function declaration(call, fields, declare) {
 /** @param {string} what @param {unknown} id @param {string} [rule] @returns {string} */
 export function checkId(what, id, rule) {
   if (typeof id === "string" && /^[A-Za-z][A-Za-z0-9_]{0,63}$/.test(id)) return id;
-  throw wrong(what, 'a letter, then up to 63 letters, digits or underscores, such as "or_break"', id, null, rule);
+  throw wrong(
+    what,
+    'a letter, then up to 63 letters, digits or underscores, such as "or_break"',
+    id,
+    null,
+    rule,
+  );
 }
 
 /** @param {string} noun @param {unknown} id @param {Map<string, unknown>} taken */
 export function checkNewId(noun, id, taken) {
   const checked = checkId(`the ${noun}`, id);
   if (taken.has(checked)) throw fault(`the ${noun} ${show(id)} is declared twice`, "remove or rename one");
-  if (taken.size >= limits.declarations) throw overLimit("declarations", `the ${noun} ${show(id)} is number ${taken.size + 1}`, "declare fewer");
+  if (taken.size >= limits.declarations)
+    throw overLimit("declarations", `the ${noun} ${show(id)} is number ${taken.size + 1}`, "declare fewer");
   return checked;
 }
 
-/** Words for people. @param {string} what @param {unknown} text @param {number} most @param {string} [rule] @returns {string} */
+/**
+ * Words for people.
+ * @param {string} what @param {unknown} text @param {number} most @param {string} [rule] @returns {string}
+ */
 export function checkWords(what, text, most, rule) {
   if (typeof text === "string" && text.length <= most) return text;
   throw wrong(what, `a string of at most ${most} characters`, text, null, rule);
 }
 
-/** @param {string} what @param {unknown} list @param {string} wanted @param {string} [rule] @returns {any[]} */
+/**
+ * @param {string} what @param {unknown} list @param {string} wanted @param {string} [rule] @returns {any[]}
+ */
 export function checkList(what, list, wanted, rule) {
   if (!Array.isArray(list) || list.length > limits.declarations) throw wrong(what, wanted, list, null, rule);
   return Array.from({ length: Math.min(list.length, limits.declarations) }, (_, index) => list[index]);

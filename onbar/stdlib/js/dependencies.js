@@ -1,4 +1,5 @@
-// The handle of a dependency. It ran ahead in an engine of its own; its rows are replayed up to the current bar.
+// The handle of a dependency. It ran ahead in an engine of its own; its rows are replayed up to the current
+// bar.
 
 import { frozenData, unknownName } from "./arguments.js";
 import { fault } from "./faults.js";
@@ -7,7 +8,10 @@ import { Ledger, makeItem, withLifecycle } from "./ledger.js";
 import { hasItems, isSeries } from "./outputs.js";
 import { show } from "./snapshot.js";
 
-/** @typedef {{ outputs: { id: string, kind: string }[], events: { id: string, intent: string, fields: string[] }[] }} Contract */
+/**
+ * @typedef {{ outputs: { id: string, kind: string }[], events: { id: string, intent: string, fields: string[]
+ * }[] }} Contract
+ */
 /** @typedef {{ series: string[], puts: any[][], ends: any[][], events: any[][] }} Feed */
 
 export class Dependency {
@@ -61,7 +65,8 @@ export class Dependency {
     const { done } = this;
     while (done.puts < puts.length && puts[done.puts][0] <= index) this.replayPut(puts[done.puts++]);
     while (done.ends < ends.length && ends[done.ends][0] <= index) this.replayEnd(ends[done.ends++]);
-    while (done.events < events.length && events[done.events][0] <= index) this.replayEvent(events[done.events++]);
+    while (done.events < events.length && events[done.events][0] <= index)
+      this.replayEvent(events[done.events++]);
     this.nextRow = Math.min(
       puts[done.puts]?.[0] ?? Infinity,
       ends[done.ends]?.[0] ?? Infinity,
@@ -77,7 +82,17 @@ export class Dependency {
     const entry = active.get(serial);
     const createdAt = entry ? entry.item.createdAt : time;
     const data = row[9] && frozenData(row[9]);
-    const item = makeItem(row[3] ?? `auto:${serial}`, row[4], row[5], row[6], data, row[8] ?? time, createdAt, null, null);
+    const item = makeItem(
+      row[3] ?? `auto:${serial}`,
+      row[4],
+      row[5],
+      row[6],
+      data,
+      row[8] ?? time,
+      createdAt,
+      null,
+      null,
+    );
     if (entry) ledger.update(entry, item, time);
     else active.set(serial, ledger.create(serial, item, null));
   }
@@ -118,7 +133,8 @@ export class Dependency {
 
   /** @param {Map<unknown, unknown>} known @param {unknown} id @param {string} what */
   missing(known, id, what) {
-    if (this.contract === null) return fault(`the dependency "${this.alias}" has no bars here`, "read it from onBar");
+    if (this.contract === null)
+      return fault(`the dependency "${this.alias}" has no bars here`, "read it from onBar");
     const message = `the dependency "${this.alias}" has no ${what} ${show(id)}`;
     return unknownName(message, id, known.keys(), "it has none of that kind");
   }
@@ -126,7 +142,8 @@ export class Dependency {
   indicatorHandle() {
     const value = (/** @type {unknown} */ outputId, ago = 0) =>
       this.find(this.series, outputId, "line or histogram")[bars.back("ago", ago)];
-    const unknownOutput = (/** @type {unknown} */ id) => this.missing(this.ledgers, id, "hline or range output");
+    const unknownOutput = (/** @type {unknown} */ id) =>
+      this.missing(this.ledgers, id, "hline or range output");
     return withLifecycle({ value }, this.ledgers, unknownOutput, () => this.catchUp());
   }
 

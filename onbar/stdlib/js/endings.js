@@ -7,10 +7,13 @@ import { firstPassing } from "./schedules.js";
 /** @typedef {import("./ledger.js").Entry} Entry */
 /**
  * @typedef {object} Watch
- * @property {(at: number) => Entry[] | null} due
+ * @property {(at: number) => void} step Ends the items that the bar at this position ends.
+ * @property {boolean} [runsScript]
  * @property {(entry: Entry) => void} [add]
  * @property {(entry: Entry) => void} [remove]
  */
+
+/** @typedef {(entry: Entry) => void} Close */
 
 /** Entries in the order of a level, so that a bar that reaches none of them costs one comparison. */
 class Ladder {
@@ -49,8 +52,8 @@ class Ladder {
   }
 }
 
-/** @returns {Watch} */
-export function touchWatch() {
+/** @param {Close} close @returns {Watch} */
+export function touchWatch(close) {
   // Items under the price, by their tops; and items over it, by their bottoms, negated.
   const [under, over] = [new Ladder(), new Ladder()];
   /** @param {Entry} entry */
@@ -63,42 +66,47 @@ export function touchWatch() {
       under.remove(entry);
       over.remove(entry);
     },
-    due(at) {
+    step(at) {
       const high = bars.high[at];
       const low = bars.low[at];
-      if (under.highest < low && over.highest < -high) return null;
+      if (under.highest < low && over.highest < -high) return;
       const reached = [];
       while (under.highest >= low) reached.push(under.pop());
       while (over.highest >= -high) reached.push(over.pop());
-      return reached.filter((entry) => {
+      for (const entry of reached) {
         if (bottomOf(entry) > high) over.add(entry, -bottomOf(entry));
         else if (topOf(entry) < low) under.add(entry, topOf(entry));
-        else return true;
-      });
+        else close(entry);
+      }
     },
   };
 }
 
-/** @param {import("./ledger.js").Ledger} ledger @param {number} count @returns {Watch} */
-export function ageWatch(ledger, count) {
+/**
+ * @param {import("./ledger.js").Ledger} ledger @param {number} count @param {Close} close @returns {Watch}
+ */
+export function ageWatch(ledger, count, close) {
   /** @type {WeakMap<Entry, number>} */
   const lastBars = new WeakMap();
   return {
     add: (entry) => void (lastBars.has(entry) || lastBars.set(entry, bars.base + bars.at + count)),
-    due(at) {
+    step(at) {
       const { entries } = ledger;
-      /** @param {Entry} entry */
-      const goesOn = (entry) => /** @type {number} */ (lastBars.get(entry)) > bars.base + at;
-      return entries.length === 0 || goesOn(entries[0]) ? null : entries.slice(0, firstPassing(entries, goesOn));
+      while (entries.length && /** @type {number} */ (lastBars.get(entries[0])) <= bars.base + at)
+        close(entries[0]);
     },
   };
 }
 
-/** @param {import("./ledger.js").Ledger} ledger @param {Function} test @param {object} ctx @param {(thrown: unknown) => void} onThrow @returns {Watch} */
-export function functionWatch(ledger, test, ctx, onThrow) {
+/**
+ * @param {import("./ledger.js").Ledger} ledger @param {Function} test @param {object} ctx
+ * @param {(thrown: unknown) => void} onThrow @param {Close} close @returns {Watch}
+ */
+export function functionWatch(ledger, test, ctx, onThrow, close) {
   const { entries, items } = ledger;
   return {
-    due() {
+    runsScript: true,
+    step() {
       /** @type {Entry[] | null} */
       let found = null;
       for (let index = 0, count = items.length; index < count; index++) {
@@ -112,7 +120,7 @@ export function functionWatch(ledger, test, ctx, onThrow) {
           break;
         }
       }
-      return found;
+      found?.forEach(close);
     },
   };
 }
@@ -123,9 +131,9 @@ const COMPARISON = /^\(\s*(\w+)\s*,\s*(\w+)\s*\)\s*=>\s*(\w+)\.(\w+)\s*([<>])(=?
 /**
  * The usual `invalidateWhen` compares a price of the bar with an edge of the item, and does nothing else.
  * Its source then says all that it does, so it need not be called for each item on each bar.
- * @param {Function} test @param {string} kind @returns {Watch | null}
+ * @param {Function} test @param {string} kind @param {Close} close @returns {Watch | null}
  */
-export function comparisonWatch(test, kind) {
+export function comparisonWatch(test, kind, close) {
   const found = COMPARISON.exec(sourceOf.call(test).slice(0, 201));
   if (!found || found[0].length > 200) return null;
   const [, ctxName, itemName, leftOwner, left, operator, orEqual, rightOwner, right] = found;
@@ -140,12 +148,10 @@ export function comparisonWatch(test, kind) {
   return {
     add: (entry) => ladder.add(entry, sign * entry.item[edge]),
     remove: (entry) => ladder.remove(entry),
-    due(at) {
+    step(at) {
       const level = sign * column[at];
-      if (level > ladder.highest) return null;
-      const reached = [];
-      while (level < ladder.highest || (orEqual && level === ladder.highest)) reached.push(ladder.pop());
-      return reached;
+      if (level > ladder.highest) return;
+      while (level < ladder.highest || (orEqual && level === ladder.highest)) close(ladder.pop());
     },
   };
 }

@@ -1,6 +1,16 @@
 // ctx.emit.
 
-import { checkFields, checkFinite, checkText, checkTime, fieldSet, fitsBytes, unknownField, unknownName, wrong } from "./arguments.js";
+import {
+  checkFields,
+  checkFinite,
+  checkText,
+  checkTime,
+  fieldSet,
+  fitsBytes,
+  unknownField,
+  unknownName,
+  wrong,
+} from "./arguments.js";
 import { fault, here, overLimit, resultIsFull, warn } from "./faults.js";
 import { bars } from "./history.js";
 import { record } from "./journal.js";
@@ -29,7 +39,10 @@ const openEvents = new Map();
 const oncePerTuples = new Remembered("oncePer tuples");
 let isIndicator = false;
 
-/** @param {import("./declarations.js").DeclaredEvent} event @param {number} number @param {import("./declarations.js").Output[]} outputs */
+/**
+ * @param {import("./declarations.js").DeclaredEvent} event @param {number} number
+ * @param {import("./declarations.js").Output[]} outputs
+ */
 function openEvent(event, number, outputs) {
   const declaredNames = Object.keys(event.payload);
   const names = declaredNames.toSorted();
@@ -37,15 +50,21 @@ function openEvent(event, number, outputs) {
   return {
     id: event.id,
     number,
-    /** Values are handled in the order of the sorted names, which the linker can tell without the manifest. */
+    /**
+     * Values are handled in the order of the sorted names, which the linker can tell without the manifest.
+     */
     names,
     signature: names.join(),
-    declaredOrder: declaredNames.join() === names.join() ? null : declaredNames.map((name) => names.indexOf(name)),
+    declaredOrder:
+      declaredNames.join() === names.join() ? null : declaredNames.map((name) => names.indexOf(name)),
     fields: names.map((name) => event.payload[name]),
     types: names.map((name) => event.payload[name].type),
     known: fieldSet(...names),
     /** The room that its payload's JSON is sure to have for strings. */
-    spareBytes: names.reduce((room, name) => room - name.length - 4 - LONGEST_NUMBER, limits.payload_bytes - 2),
+    spareBytes: names.reduce(
+      (room, name) => room - name.length - 4 - LONGEST_NUMBER,
+      limits.payload_bytes - 2,
+    ),
     keyIndexes: event.once_per?.map((name) => names.indexOf(name)) ?? null,
     seen: new Set(),
     suppressed: 0,
@@ -54,7 +73,10 @@ function openEvent(event, number, outputs) {
   };
 }
 
-/** @param {import("./declarations.js").DeclaredEvent[]} declared @param {import("./declarations.js").Output[]} outputs @param {string} kind */
+/**
+ * @param {import("./declarations.js").DeclaredEvent[]} declared
+ * @param {import("./declarations.js").Output[]} outputs @param {string} kind
+ */
 export function openAllEvents(declared, outputs, kind) {
   declared.forEach((event, number) => openEvents.set(event.id, openEvent(event, number, outputs)));
   isIndicator = kind === "indicator";
@@ -79,7 +101,12 @@ function undeclaredEvent(id) {
 /** @param {OpenEvent} event @param {unknown} label */
 function checkLabel(event, label) {
   if (typeof label !== "string" || checkText("label", label, "label_chars").trim() === "") {
-    throw wrong(`the label of "${event.id}"`, "a string that is not blank", label, "say what happened, in a few words");
+    throw wrong(
+      `the label of "${event.id}"`,
+      "a string that is not blank",
+      label,
+      "say what happened, in a few words",
+    );
   }
   event.goodLabel = label;
 }
@@ -88,15 +115,22 @@ function checkLabel(event, label) {
 function subtitleText(subtitle) {
   if (subtitle === null) return null;
   const isPair = Array.isArray(subtitle) && subtitle.length <= 2;
-  const parts = isPair ? [subtitle[0], subtitle[1]].filter((part) => part !== undefined && part !== null) : null;
-  const isPlain = parts?.every((part) => typeof part === "string" || typeof part === "number" || typeof part === "boolean");
+  const parts = isPair
+    ? [subtitle[0], subtitle[1]].filter((part) => part !== undefined && part !== null)
+    : null;
+  const isPlain = parts?.every(
+    (part) => typeof part === "string" || typeof part === "number" || typeof part === "boolean",
+  );
   if (typeof subtitle !== "string" && !isPlain) {
     throw wrong("subtitle", "a string, or an array of at most two strings, numbers or booleans", subtitle);
   }
   return checkText("subtitle", parts ? parts.join(" · ") : subtitle, "subtitle_chars");
 }
 
-/** For what `emitValues` did not accept at a glance. @param {OpenEvent} event @param {number} index @param {any} value */
+/**
+ * For what `emitValues` did not accept at a glance.
+ * @param {OpenEvent} event @param {number} index @param {any} value
+ */
 function otherValue(event, index, value) {
   const { type, nullable } = event.fields[index];
   if (type === "boolean" && typeof value === "boolean") return value;
@@ -110,7 +144,8 @@ function otherValue(event, index, value) {
 /** @param {OpenEvent} event @param {any} payload */
 function payloadValues({ id, names, known }, payload) {
   if (typeof payload !== "object" || payload === null) checkFields(`the payload of "${id}"`, payload, known);
-  for (const name in payload) if (known[name] !== true) throw unknownField(`the payload of "${id}"`, name, known);
+  for (const name in payload)
+    if (known[name] !== true) throw unknownField(`the payload of "${id}"`, name, known);
   const values = [];
   for (let index = 0; index < names.length; index++) values[index] = payload[names[index]];
   return values;
@@ -130,15 +165,24 @@ function checkStart(start) {
   const time = checkTime("start", start);
   const now = bars.time[bars.at];
   if (time < now / 500 && time > 0) {
-    warn("start_in_1970", `start is ${time}, in 1970; it takes epoch milliseconds, not seconds or a bar's index`, here());
+    warn(
+      "start_in_1970",
+      `start is ${time}, in 1970; it takes epoch milliseconds, not seconds or a bar's index`,
+      here(),
+    );
   }
   if (time <= now) return time;
-  throw fault(`start is ${time}, later than ctx.time (${now})`, "anchor an event to this bar or an earlier one");
+  throw fault(
+    `start is ${time}, later than ctx.time (${now})`,
+    "anchor an event to this bar or an earlier one",
+  );
 }
 
 /** @param {string} signature @param {unknown[]} values */
 function payloadOf(signature, values) {
-  return Object.fromEntries(signature ? signature.split(",").map((name, index) => [name, values[index]]) : []);
+  return Object.fromEntries(
+    signature ? signature.split(",").map((name, index) => [name, values[index]]) : [],
+  );
 }
 
 /** @param {unknown} id */
@@ -152,7 +196,13 @@ function toEmit(id) {
 /** @param {unknown} id @param {any} options @returns {boolean} */
 export function emitEvent(id, options) {
   const event = toEmit(id);
-  const { label, subtitle, payload = NO_PAYLOAD, price, start } = checkFields("the second argument of ctx.emit", options, EMIT_FIELDS);
+  const {
+    label,
+    subtitle,
+    payload = NO_PAYLOAD,
+    price,
+    start,
+  } = checkFields("the second argument of ctx.emit", options, EMIT_FIELDS);
   return emitValues(id, label, subtitle, price, start, event.signature, payloadValues(event, payload));
 }
 
@@ -176,7 +226,8 @@ export function emitValues(id, label, subtitle, price, start, signature, values)
     const type = types[index];
     if (typeof value === "number") {
       if (type === "number" && value - value === 0) continue;
-      if (type === "time" && value >= EARLIEST_TIME && value < LATEST_TIME && Number.isInteger(value)) continue;
+      if (type === "time" && value >= EARLIEST_TIME && value < LATEST_TIME && Number.isInteger(value))
+        continue;
     } else if (type === "string" && typeof value === "string") {
       chars += value.length;
       continue;
@@ -195,7 +246,11 @@ export function emitValues(id, label, subtitle, price, start, signature, values)
   if (!run.isWarmup && --run.eventRoom < 0) throw resultIsFull("events", event.id);
   if (event.declaredOrder !== null) values = pick(values, event.declaredOrder);
   chars += label.length + (subtitle?.length ?? 0) + LONGEST_NUMBER * types.length;
-  record("events", [bars.base + bars.at, event.number, label, subtitle ?? null, price ?? null, start ?? null, values], chars);
+  record(
+    "events",
+    [bars.base + bars.at, event.number, label, subtitle ?? null, price ?? null, start ?? null, values],
+    chars,
+  );
   for (let index = 0; index < event.ends.length; index++) event.ends[index].endAll();
   return true;
 }

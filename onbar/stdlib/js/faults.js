@@ -21,7 +21,10 @@ export function fault(message, help = null, rule = "declaration") {
   return error;
 }
 
-/** Set once. A definition can catch the error that goes with it, but the run still ends. @type {Problem | null} */
+/**
+ * Set once. A definition can catch the error that goes with it, but the run still ends.
+ * @type {Problem | null}
+ */
 export let halted = null;
 
 /** @param {string} kind @param {string} message @param {string | null} help @param {Place} [place] */
@@ -35,7 +38,10 @@ export function overLimit(name, excess, help) {
   return halt("limit", `${excess}; Limits.${name} allows ${limits[name]}`, help);
 }
 
-/** Overflows the stack now, where that would otherwise happen midway. @param {number} frames @returns {number} */
+/**
+ * Overflows the stack now, where that would otherwise happen midway.
+ * @param {number} frames @returns {number}
+ */
 export function requireStack(frames) {
   return frames && requireStack(frames - 1) + 1;
 }
@@ -63,7 +69,10 @@ function placeOf(error) {
 
 let lastThrow = { site: -1, value: /** @type {unknown} */ (undefined) };
 
-/** The linker calls this at each `throw`, since only an Error knows its own place. @param {number} site @param {unknown} value */
+/**
+ * The linker calls this at each `throw`, since only an Error knows its own place.
+ * @param {number} site @param {unknown} value
+ */
 export function noteThrow(site, value) {
   lastThrow = { site, value };
   return value;
@@ -76,7 +85,8 @@ export function problemOf(thrown) {
   const thrownAt = lastThrow.site >= 0 && Object.is(lastThrow.value, thrown) ? [0, lastThrow.site] : null;
   const place = (isError ? placeOf(thrown) : null) ?? thrownAt;
   const explained = isError ? explanations.get(thrown) : undefined;
-  if (explained) return { kind: "script", ...explained, message: clip(explained.message, MESSAGE_CHARS), place };
+  if (explained)
+    return { kind: "script", ...explained, message: clip(explained.message, MESSAGE_CHARS), place };
   const message = isError ? errorText(thrown) : `${show(thrown, MESSAGE_CHARS)} was thrown`;
   const absent = absentGlobalHelp(message);
   const help = absent ?? engineHelp(message);
@@ -85,7 +95,9 @@ export function problemOf(thrown) {
 
 /** @param {object} error */
 export function errorText(error) {
-  const parts = [peek(error, "name"), peek(error, "message")].filter((part) => part !== "" && part !== undefined);
+  const parts = [peek(error, "name"), peek(error, "message")].filter(
+    (part) => part !== "" && part !== undefined,
+  );
   return parts.map((part) => (typeof part === "string" ? clip(part, MESSAGE_CHARS) : show(part))).join(": ");
 }
 

@@ -36,7 +36,15 @@ export class History {
     this.lookback = lookback;
     this.barMs = barMs;
     this.capacity = lookback + 2 + 2 * SLICE_BARS;
-    for (const name of /** @type {const} */ (["time", "closeTime", "open", "high", "low", "close", "volume"])) {
+    for (const name of /** @type {const} */ ([
+      "time",
+      "closeTime",
+      "open",
+      "high",
+      "low",
+      "close",
+      "volume",
+    ])) {
       this[name] = this.column();
     }
   }
@@ -88,7 +96,8 @@ export class History {
   /** The position `count` bars ago. @param {string} what @param {any} count */
   back(what, count) {
     if (typeof count !== "number" || (count | 0) !== count || count < 0 || count > this.lookback) {
-      if (typeof count === "number" && count < 0) throw fault(`${what} is ${count}, a later bar`, "count back from 0, which is this bar");
+      if (typeof count === "number" && count < 0)
+        throw fault(`${what} is ${count}, a later bar`, "count back from 0, which is this bar");
       checkWhole(`${what} (bounded by lookbackBars in meta)`, count, 0, this.lookback);
     }
     return count < this.at ? this.at - count : 0;
@@ -97,7 +106,23 @@ export class History {
 
 export const bars = new History();
 
-/** Writes base64 doubles into a column. @param {Float64Array} column @param {number} position @param {string} text */
+/**
+ * Writes base64 doubles into a column.
+ * @param {Float64Array} column @param {number} position @param {string} text
+ */
 export function decodeInto(column, position, text) {
   new Uint8Array(column.buffer, position * 8).setFromBase64(text);
+}
+
+/**
+ * A line of JSON, then seven equally long lines of base64.
+ * @param {string} request @returns {[string, string[]]}
+ */
+export function splitRequest(request) {
+  const start = request.indexOf("\n") + 1;
+  const step = (request.length + 1 - start) / 7;
+  const columns = Array.from({ length: 7 }, (_, index) =>
+    request.slice(start + index * step, start + (index + 1) * step - 1),
+  );
+  return [request.slice(0, start), columns];
 }

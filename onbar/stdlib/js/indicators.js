@@ -1,6 +1,14 @@
 // How each function of ctx.ta fills its columns.
 
-import { delayKernel, emaKernel, extremeKernel, KERNELS, rmaKernel, smaKernel, stdevKernel } from "./kernels.js";
+import {
+  delayKernel,
+  emaKernel,
+  extremeKernel,
+  KERNELS,
+  rmaKernel,
+  smaKernel,
+  stdevKernel,
+} from "./kernels.js";
 import { Cursor } from "./schedules.js";
 
 /** @typedef {import("./history.js").History} History */
@@ -14,7 +22,10 @@ import { Cursor } from "./schedules.js";
  * @property {(columns: Float64Array[], at: number) => unknown} [read] Where the result is not one number.
  */
 
-/** Scratch 0 is this one's. @param {History} history @param {string} name @param {number} from @param {number} to */
+/**
+ * Scratch 0 is this one's.
+ * @param {History} history @param {string} name @param {number} from @param {number} to
+ */
 export function sourceColumn(history, name, from, to) {
   if (name !== "hl2" && name !== "hlc3" && name !== "ohlc4") return /** @type {any} */ (history)[name];
   const { open, high, low, close } = history;
@@ -131,7 +142,14 @@ function midline(history, n, column) {
 }
 
 /** @type {Indicator["build"]} */
-function buildIchimoku(history, [tenkan, kijun, spanA, spanB], tenkanPeriod, kijunPeriod, spanPeriod, displacement) {
+function buildIchimoku(
+  history,
+  [tenkan, kijun, spanA, spanB],
+  tenkanPeriod,
+  kijunPeriod,
+  spanPeriod,
+  displacement,
+) {
   const lines = [
     midline(history, tenkanPeriod, tenkan),
     midline(history, kijunPeriod, kijun),
@@ -187,7 +205,8 @@ function pivot(sign) {
         }
       };
     },
-    read: (columns, at) => (columns[0][at] === columns[0][at] ? { price: columns[0][at], time: columns[1][at] } : null),
+    read: (columns, at) =>
+      columns[0][at] === columns[0][at] ? { price: columns[0][at], time: columns[1][at] } : null,
   };
 }
 

@@ -8,7 +8,7 @@ import { record } from "./journal.js";
 import { Ledger, makeItem } from "./ledger.js";
 import { Remembered } from "./remembered.js";
 import { firstPassing } from "./schedules.js";
-import { run } from "./state.js";
+import { drawing, run } from "./state.js";
 
 /** @typedef {import("./ledger.js").Entry} Entry */
 /** @typedef {{ isNamed: boolean, color: string | null, data: string | null }} Own */
@@ -18,20 +18,32 @@ const MADE_UP = "auto:";
 /** What an entry keeps besides its item, where nothing was given. @type {Own} */
 const NOTHING_GIVEN = { isNamed: false, color: null, data: null };
 
-/** Still set if a change overflowed the stack midway. Going on would look to the host like a broken engine. */
+/**
+ * Still set if a change overflowed the stack midway. Going on would look to the host like a broken engine.
+ */
 let isChanging = false;
 
-function tornChange() {
-  return halt("script", "RangeError: Maximum call stack size exceeded, while drawing", "end the recursion, or use a loop");
+function beginChange() {
+  if (isChanging) {
+    throw halt(
+      "script",
+      "RangeError: Maximum call stack size exceeded, while drawing",
+      "end the recursion, or use a loop",
+    );
+  }
+  isChanging = true;
+  drawing.stamp += drawing.stamp < 0 ? -1 : 1;
 }
 
 const endedKeys = new Remembered("keys of ended items");
 
 /** @param {unknown} label */
-export const optionalLabel = (label) => (label === undefined || label === null ? null : checkText("label", label, "label_chars"));
+export const optionalLabel = (label) =>
+  label === undefined || label === null ? null : checkText("label", label, "label_chars");
 
 /** @param {unknown} color */
-export const optionalColor = (color) => (color === undefined || color === null ? null : checkColor("color", color));
+export const optionalColor = (color) =>
+  color === undefined || color === null ? null : checkColor("color", color);
 
 export class Items {
   ledger = new Ledger();
@@ -44,46 +56,65 @@ export class Items {
   watch = null;
   hasEvicted = false;
 
-  /** @param {import("./declarations.js").Output} output @param {number} number @param {object} ctx @param {(thrown: unknown) => void} onThrow */
+  /**
+   * @param {import("./declarations.js").Output} output @param {number} number @param {object} ctx
+   * @param {(thrown: unknown) => void} onThrow
+   */
   constructor(output, number, ctx, onThrow) {
     this.id = output.id;
     this.number = number;
     this.mode = /** @type {string} */ (output.mode);
-    if (output.mode === "invalidateOnTouch") this.watch = touchWatch();
-    if (output.bars) this.watch = ageWatch(this.ledger, output.bars);
+    const close = (/** @type {Entry} */ entry) => this.close(entry, this.mode);
+    if (output.mode === "invalidateOnTouch") this.watch = touchWatch(close);
+    if (output.bars) this.watch = ageWatch(this.ledger, output.bars, close);
     const test = output.invalidateWhen;
-    if (test) this.watch = comparisonWatch(test, output.kind) ?? functionWatch(this.ledger, test, ctx, onThrow);
+    if (test)
+      this.watch =
+        comparisonWatch(test, output.kind, close) ?? functionWatch(this.ledger, test, ctx, onThrow, close);
   }
 
-  /** @param {any} key @param {number} top @param {number | null} bottom @param {any} label @param {any} color @param {any} start @param {any} data */
+  /**
+   * @param {any} key @param {number} top @param {number | null} bottom @param {any} label @param {any} color
+   * @param {any} start @param {any} data
+   */
   put(key, top, bottom, label, color, start, data) {
     if (label !== undefined) label = optionalLabel(label);
     if (color !== undefined) color = optionalColor(color);
     if (start !== undefined) start = checkTime("start", start);
     if (data !== undefined && data !== null) data = checkData("an item's data", data, "payload_bytes", 1);
     const entry = key === undefined ? undefined : (this.named.get(key) ?? this.find(key));
-    if (entry === undefined) return this.create(key ?? null, top, bottom, label ?? null, color ?? null, start ?? null, data ?? null);
+    if (entry === undefined)
+      return this.create(key ?? null, top, bottom, label ?? null, color ?? null, start ?? null, data ?? null);
     if (entry === null) return;
     const { item, own } = entry;
     const isInPlace = bottom === null ? top === item.price : top === item.top && bottom === item.bottom;
-    if (isInPlace && label === undefined && color === undefined && start === undefined && data === undefined) return;
+    if (isInPlace && label === undefined && color === undefined && start === undefined && data === undefined)
+      return;
     if (label === undefined) label = item.label;
     if (color === undefined) color = own.color;
     if (start === undefined) start = item.start;
     if (data === undefined) data = own.data;
-    if (isInPlace && label === item.label && color === own.color && start === item.start && data === own.data) return;
+    if (isInPlace && label === item.label && color === own.color && start === item.start && data === own.data)
+      return;
     const parsed = data === own.data ? item.data : data && frozenData(data);
-    if (isChanging) throw tornChange();
-    isChanging = true;
+    beginChange();
     this.watch?.remove?.(entry);
-    this.ledger.update(entry, makeItem(key, top, bottom, label, parsed, start, item.createdAt, null, null), bars.time[bars.at]);
+    this.ledger.update(
+      entry,
+      makeItem(key, top, bottom, label, parsed, start, item.createdAt, null, null),
+      bars.time[bars.at],
+    );
     this.watch?.add?.(entry);
     entry.own = { isNamed: own.isNamed, color, data };
     this.report(entry.serial, key, top, bottom, label, color, start, data);
     isChanging = false;
   }
 
-  /** For a key that `named` lacks. @param {unknown} key @returns {Entry | null | undefined} Null if it has ended, and undefined if it is new. */
+  /**
+   * For a key that `named` lacks.
+   * @param {unknown} key
+   * @returns {Entry | null | undefined} Null if it has ended, and undefined if it is new.
+   */
   find(key) {
     if (this.endedKeys.has(key)) return null;
     const text = checkText("key", key, "key_chars");
@@ -92,10 +123,16 @@ export class Items {
     const { entries } = this.ledger;
     const entry = entries[firstPassing(entries, (each) => each.serial >= serial)];
     if (serial < this.serial) return entry?.item.key === text ? entry : null;
-    throw fault(`the key "${text}" has the form of those that are made up`, "choose another, or leave it out");
+    throw fault(
+      `the key "${text}" has the form of those that are made up`,
+      "choose another, or leave it out",
+    );
   }
 
-  /** @param {string | null} key @param {number} top @param {number | null} bottom @param {string | null} label @param {string | null} color @param {number | null} start @param {string | null} data */
+  /**
+   * @param {string | null} key @param {number} top @param {number | null} bottom @param {string | null} label
+   * @param {string | null} color @param {number | null} start @param {string | null} data
+   */
   create(key, top, bottom, label, color, start, data) {
     const { ledger } = this;
     const now = bars.time[bars.at];
@@ -103,11 +140,13 @@ export class Items {
     if (--run.itemRoom < 0) throw resultIsFull("items", this.id);
     if (this.mode === "replace" && ledger.entries.length) this.end(ledger.entries[0], "replace");
     if (ledger.entries.length >= MOST_ACTIVE) this.evict();
-    if (isChanging) throw tornChange();
-    isChanging = true;
+    beginChange();
     const serial = this.serial++;
     const item = makeItem(key ?? MADE_UP + serial, top, bottom, label, parsed, start ?? now, now, null, null);
-    const own = key === null && color === null && data === null ? NOTHING_GIVEN : { isNamed: key !== null, color, data };
+    const own =
+      key === null && color === null && data === null
+        ? NOTHING_GIVEN
+        : { isNamed: key !== null, color, data };
     const entry = ledger.create(serial, item, own);
     if (key !== null) this.named.set(key, entry);
     this.watch?.add?.(entry);
@@ -124,7 +163,11 @@ export class Items {
     this.end(this.ledger.entries[0], "evicted");
   }
 
-  /** @param {number} serial @param {string | null} key @param {number} top @param {number | null} bottom @param {string | null} label @param {string | null} color @param {number | null} start @param {string | null} data */
+  /**
+   * @param {number} serial @param {string | null} key @param {number} top @param {number | null} bottom
+   * @param {string | null} label @param {string | null} color @param {number | null} start
+   * @param {string | null} data
+   */
   report(serial, key, top, bottom, label, color, start, data) {
     const row = [bars.base + bars.at, this.number, serial, key, top, bottom, label, color, start, data];
     record("puts", row, (key?.length ?? 0) + (label?.length ?? 0) + (data?.length ?? 0));
@@ -138,8 +181,7 @@ export class Items {
 
   /** For an entry that no watch holds. @param {Entry} entry @param {string} reason */
   close(entry, reason) {
-    if (isChanging) throw tornChange();
-    isChanging = true;
+    beginChange();
     this.ledger.end(entry, bars.time[bars.at], reason);
     if (entry.own.isNamed) {
       this.named.delete(entry.item.key);

@@ -1,7 +1,6 @@
 // What leaves the engine: rows of what the definition did, sent a page at a time, and questions for the host.
 // onbar/runtime/replies.py has the shape of each row.
 
-import { wellFormedJson } from "./arguments.js";
 import { fault, halt } from "./faults.js";
 import { run } from "./state.js";
 
@@ -24,7 +23,7 @@ export let pageNumber = 0;
 /** @param {Table} table @param {unknown[]} row @param {number} chars About how much text the row holds. */
 export function record(table, row, chars) {
   (page[table] ??= []).push(row);
-  grow(chars + ROW_CHARS);
+  if ((pageChars += chars + ROW_CHARS) > PAGE_CHARS) sendPage();
 }
 
 /** @param {number} chars */
@@ -42,7 +41,7 @@ export function takePage() {
 }
 
 function sendPage() {
-  const text = wellFormedJson(page);
+  const text = JSON.stringify(page);
   for (let from = 0, to = 0; from < text.length; from = to) {
     to = from + CHUNK_CHARS;
     if (/** @type {number} */ (text.codePointAt(to - 1)) > 0xffff) to++;
@@ -61,7 +60,7 @@ export function askCalendar(question) {
     const message = `more than ${MOST_QUESTIONS} zones, calendars or years of them were looked up at once`;
     throw halt("limit", message, "use a few fixed zones");
   }
-  const answer = JSON.parse(run.host.ask(wellFormedJson(question)));
+  const answer = JSON.parse(run.host.ask(JSON.stringify(question)));
   if (answer.refusal) throw fault(answer.refusal);
   return answer;
 }

@@ -1,4 +1,5 @@
-// The arithmetic of ctx.ta and streams. A kernel keeps its own state, and reads and writes a run of positions.
+// The arithmetic of ctx.ta and streams. A kernel keeps its own state, and reads and writes a run of
+// positions.
 //
 // A window of n values is the tail of the previous block of n, plus the head of this one. Each time a block
 // fills, its tails are worked out, so the cost a bar does not grow with n. Nothing is ever subtracted from a
@@ -51,7 +52,10 @@ export function wmaKernel(n) {
   };
 }
 
-/** Of the population. Welford's update for each part, and Chan's to join them. @param {number} n @returns {Kernel} */
+/**
+ * Of the population. Welford's update for each part, and Chan's to join them.
+ * @param {number} n @returns {Kernel}
+ */
 export function stdevKernel(n) {
   const means = new Float64Array(n + 1).fill(NaN, 0, n);
   const squares = new Float64Array(n + 1);
@@ -103,7 +107,10 @@ export function extremeKernel(n, sign) {
   };
 }
 
-/** An exponential average, seeded with the plain one. @param {number} n @param {number} weight @returns {Kernel} */
+/**
+ * An exponential average, seeded with the plain one.
+ * @param {number} n @param {number} weight @returns {Kernel}
+ */
 function smoothingKernel(n, weight) {
   let seen = 0;
   let average = 0;
@@ -168,7 +175,10 @@ export function delayKernel(n) {
   };
 }
 
-/** Those that need only one series, by their names in ctx.ta and streams. @type {Record<string, (n: number) => Kernel>} */
+/**
+ * Those that need only one series, by their names in ctx.ta and streams.
+ * @type {Record<string, (n: number) => Kernel>}
+ */
 export const KERNELS = {
   sma: smaKernel,
   ema: emaKernel,

@@ -25,8 +25,10 @@ const finalOf = (entry) => entry.final;
 
 /**
  * An hline has no bottom.
- * @param {string} key @param {number} top @param {number | null} bottom @param {string | null} label @param {unknown} data
- * @param {number} start @param {number} createdAt @param {number | null} endedAt @param {string | null} endReason
+ * @param {string} key @param {number} top @param {number | null} bottom @param {string | null} label
+ * @param {unknown} data
+ * @param {number} start @param {number} createdAt @param {number | null} endedAt
+ * @param {string | null} endReason
  * @returns {Item}
  */
 export function makeItem(key, top, bottom, label, data, start, createdAt, endedAt, endReason) {
@@ -72,7 +74,17 @@ export class Ledger {
     const { entries, items } = this;
     const { item } = entry;
     const top = item.top ?? item.price;
-    entry.final = makeItem(item.key, top, item.bottom ?? null, item.label, item.data, item.start, item.createdAt, time, reason);
+    entry.final = makeItem(
+      item.key,
+      top,
+      item.bottom ?? null,
+      item.label,
+      item.data,
+      item.start,
+      item.createdAt,
+      time,
+      reason,
+    );
     if (entries[entries.length - 1] === entry) {
       entries.pop();
       items.pop();
@@ -101,7 +113,9 @@ export class Ledger {
     if (name === "created") return this.withEnded(this.older(now), this.items.length, now, true);
     if (name === "active") return this.items.toSpliced(0, 0);
     if (this.lastEnding !== now) return [];
-    return this.lastEnded.length === 1 ? [this.lastEnded[0].final] : this.lastEnded.sort(bySerial).map(finalOf);
+    return this.lastEnded.length === 1
+      ? [this.lastEnded[0].final]
+      : this.lastEnded.sort(bySerial).map(finalOf);
   }
 
   /** @param {unknown} given */
@@ -137,7 +151,10 @@ export class Ledger {
     return count;
   }
 
-  /** Some active items, and in their places those that ended now. @param {number} from @param {number} to @param {number} now @param {boolean} areNew */
+  /**
+   * Some active items, and in their places those that ended now.
+   * @param {number} from @param {number} to @param {number} now @param {boolean} areNew
+   */
   withEnded(from, to, now, areNew) {
     // In this engine toSpliced copies ten times as fast as slice.
     const items = from ? this.items.toSpliced(0, from) : this.items.toSpliced(to);
@@ -156,7 +173,9 @@ export class Ledger {
 /** @param {Entry} entry @param {number} at @returns {Item} */
 function itemAsOf({ item, final, versions }, at) {
   if (final !== null && final.endedAt <= at) return final;
-  return versions === null ? item : versions[firstPassing(versions, (version) => version.since > at) - 1].item;
+  return versions === null
+    ? item
+    : versions[firstPassing(versions, (version) => version.since > at) - 1].item;
 }
 
 /** @param {unknown} at @param {number} now @returns {number} */
@@ -164,8 +183,13 @@ function checkEarlierTime(at, now) {
   const isEarly = bars.base + bars.at < bars.lookback;
   // ctx.bar(n).time is NaN before the first bar, where there are no items.
   if (at !== at && isEarly) return -Infinity;
-  if (typeof at !== "number" || at - at !== 0) throw wrong("at in lifecycle", "a bar's time, such as ctx.time", at);
-  if (at > now) throw fault(`at in lifecycle is ${at}, later than ctx.time (${now})`, "pass ctx.time, or an earlier bar's");
+  if (typeof at !== "number" || at - at !== 0)
+    throw wrong("at in lifecycle", "a bar's time, such as ctx.time", at);
+  if (at > now)
+    throw fault(
+      `at in lifecycle is ${at}, later than ctx.time (${now})`,
+      "pass ctx.time, or an earlier bar's",
+    );
   if (!isEarly && at < bars.time[bars.oldest()]) {
     const message = `at in lifecycle is ${at}, more than lookbackBars (${bars.lookback}) bars back`;
     throw fault(message, "pass a later bar's time, or raise lookbackBars in meta");
@@ -174,28 +198,40 @@ function checkEarlierTime(at, now) {
 }
 
 /**
- * For each object that has a `lifecycle`, a function that gives one of its lists. The linker calls these where it can
+ * For each object that has a `lifecycle`, a function that gives one of its lists. The linker calls these
+ * where it can
  * tell which lists are read.
  * @type {Map<unknown, (outputId: unknown, at: unknown, name: ListName) => unknown[]>}
  */
 export const listers = new Map();
 
 /**
- * @template {object} T @param {T} owner @param {Map<unknown, Ledger>} ledgers @param {(outputId: unknown) => Error} unknownOutput
+ * @template {object} T @param {T} owner @param {Map<unknown, Ledger>} ledgers
+ * @param {(outputId: unknown) => Error} unknownOutput
  * @param {(() => void) | null} catchUp
  */
 export function withLifecycle(owner, ledgers, unknownOutput, catchUp) {
-  listers.set(owner, (outputId, at, name) => {
+  /** @type {unknown} */
+  let lastId = NaN;
+  let lastLedger = new Ledger();
+  /** @param {unknown} outputId */
+  function find(outputId) {
     const ledger = ledgers.get(outputId);
     if (ledger === undefined) throw unknownOutput(outputId);
+    lastId = outputId;
+    return (lastLedger = ledger);
+  }
+  listers.set(owner, (outputId, at, name) => {
+    const ledger = outputId === lastId ? lastLedger : find(outputId);
     if (catchUp !== null) catchUp();
-    return name === "ended" && at !== ledger.lastEnding && at === bars.time[bars.at] ? [] : ledger.list(name, at);
+    return name === "ended" && at !== ledger.lastEnding && at === bars.time[bars.at]
+      ? []
+      : ledger.list(name, at);
   });
   /** @param {unknown} options */
   const lifecycle = (options) => {
     const { outputId, at } = checkFields("the argument of lifecycle", options, LIFECYCLE_FIELDS);
-    const ledger = ledgers.get(outputId);
-    if (ledger === undefined) throw unknownOutput(outputId);
+    const ledger = find(outputId);
     catchUp?.();
     return ledger.lifecycle(at);
   };

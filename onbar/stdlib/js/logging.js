@@ -18,7 +18,8 @@ export function log(...values) {
   let line = "";
   for (let index = 0; index < values.length && line.length <= most; index++) {
     const value = values[index];
-    const text = typeof value === "string" ? value : Error.isError(value) ? errorText(value) : show(value, most);
+    const text =
+      typeof value === "string" ? value : Error.isError(value) ? errorText(value) : show(value, most);
     line += (index ? " " : "") + clip(text, most);
   }
   logCount.kept++;

@@ -5,13 +5,13 @@ import { accum, ctx } from "./context.js";
 import { declared } from "./declarations.js";
 import { openAllEvents, takeSuppressed } from "./events.js";
 import { halted, problemOf } from "./faults.js";
-import { bars, decodeInto } from "./history.js";
+import { bars, decodeInto, splitRequest } from "./history.js";
 import { record, takePage } from "./journal.js";
 import { log, logCount } from "./logging.js";
 import { itemOutputs, openOutputs, plotReturned, takeSeries } from "./outputs.js";
 import { paramValues } from "./params.js";
 import { catchUpSessions } from "./sessions.js";
-import { AT_REST, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
+import { AT_REST, drawing, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
 
 const MOST_FAILED_BARS = 100;
 
@@ -19,8 +19,13 @@ const MOST_FAILED_BARS = 100;
 let higher = [];
 /** How many periods of each closed on this bar. @type {number[]} */
 const closedCounts = [];
-/** @type {import("./items.js").Items[]} */
-let watchedOutputs = [];
+/** @type {import("./endings.js").Watch[]} */
+let watches = [];
+/**
+ * Steps 3 and 4 of a bar, if it has any. It returns true where onBar is to be skipped.
+ * @type {((at: number) => boolean | void) | null}
+ */
+let prepare = null;
 /** @type {import("./dependencies.js").Dependency[]} */
 let fed = [];
 /** A dependency's rows, and a scan's, are not kept, and so have no cap. */
@@ -28,7 +33,10 @@ let fullRoom = {};
 let failedBars = 0;
 let lastFailedBar = -1;
 
-/** @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean, contracts: import("./dependencies.js").Contract[] }} market */
+/**
+ * @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean, contracts:
+ * import("./dependencies.js").Contract[] }} market
+ */
 export function startRun({ symbol, timeframe, barMs, isCapped, contracts }) {
   const meta = /** @type {NonNullable<typeof declared.meta>} */ (declared.meta);
   Object.assign(run, { symbol, timeframe });
@@ -38,9 +46,11 @@ export function startRun({ symbol, timeframe, barMs, isCapped, contracts }) {
   const outputs = [...declared.outputs.values()];
   openOutputs(outputs, ctx, failBar);
   openAllEvents([...declared.events.values()], outputs, meta.kind);
-  watchedOutputs = itemOutputs.filter((items) => items.watch !== null);
+  watches = itemOutputs.flatMap((items) => items.watch ?? []);
   higher = declared.timeframes.map((each) => each.timeframe).sort((a, b) => a.length.ms - b.length.ms);
   for (const each of higher) each.begin({ params: paramValues, log, accum });
+  const isSimple = higher.length === 0 && watches.length <= 1 && !watches[0]?.runsScript;
+  prepare = isSimple ? (watches[0]?.step ?? null) : prepareBar;
   fed = Array.from(declared.dependencies.values(), (each) => each.dependency);
   fed.forEach((dependency, index) => dependency.begin(contracts[index]));
   restartBudget();
@@ -57,12 +67,15 @@ function failBar(thrown, otherwise = null) {
   record("failures", [index, problem], problem.message.length + (problem.help?.length ?? 0));
 }
 
-/** Every handle moves on before any handler runs. @param {number} at */
+/**
+ * Every handle moves on before any handler runs.
+ * @param {number} at @returns {boolean} Whether any period closed.
+ */
 function stepTimeframes(at) {
   let closed = 0;
   for (let index = 0; index < higher.length; index++) closed += closedCounts[index] = higher[index].step(at);
-  if (closed === 0) return;
-  run.phase = IN_HANDLER;
+  if (closed === 0) return false;
+  forbidEffects(IN_HANDLER);
   higher.forEach((timeframe, index) => {
     for (let back = closedCounts[index] - 1; back >= 0 && timeframe.handler; back--) {
       try {
@@ -72,35 +85,53 @@ function stepTimeframes(at) {
       }
     }
   });
+  return true;
+}
+
+/** @param {number} at */
+function prepareBar(at) {
+  let hasRunScript = higher.length > 0 && stepTimeframes(at);
+  for (let index = 0, count = watches.length; index < count; index++) {
+    const watch = watches[index];
+    if (watch.runsScript) hasRunScript = forbidEffects(INVALIDATING);
+    watch.step(at);
+  }
+  if (!hasRunScript) return false;
+  allowEffects();
+  return lastFailedBar === bars.base + at;
+}
+
+/** @param {number} phase */
+function forbidEffects(phase) {
+  run.phase = phase;
+  if (drawing.stamp > 0) drawing.stamp = -drawing.stamp;
+  return true;
+}
+
+function allowEffects() {
+  run.phase = IN_ON_BAR;
+  if (drawing.stamp < 0) drawing.stamp = -drawing.stamp;
 }
 
 /** @param {(ctx: object) => unknown} onBar @param {number} from @param {number} to */
 function runBars(onBar, from, to) {
-  const [history, context, state, watches] = [bars, ctx, run, watchedOutputs];
-  const hasTimeframes = higher.length > 0;
-  const hasSteps = hasTimeframes || watches.length > 0;
-  state.phase = IN_ON_BAR;
-  for (let at = from; at < to && halted === null && failedBars < MOST_FAILED_BARS; at++) {
-    history.at = at;
+  const history = bars;
+  const context = ctx;
+  const steps = prepare;
+  for (let at = from; at < to && !isStopped(); at++) {
+    allowEffects();
     try {
-      if (hasSteps) {
-        if (hasTimeframes) stepTimeframes(at);
-        state.phase = INVALIDATING;
-        for (let index = 0; index < watches.length; index++) {
-          const items = watches[index];
-          const due = /** @type {import("./endings.js").Watch} */ (items.watch).due(at);
-          if (due !== null) for (let each = 0; each < due.length; each++) items.close(due[each], items.mode);
-        }
-        state.phase = IN_ON_BAR;
-        if (lastFailedBar === history.base + at) continue;
+      for (; at < to && halted === null; at++) {
+        history.at = at;
+        if (steps !== null && steps(at)) break;
+        const returned = onBar(context);
+        if (returned !== undefined) plotReturned(returned);
       }
-      const returned = onBar(context);
-      if (returned !== undefined) plotReturned(returned);
     } catch (thrown) {
       failBar(thrown);
     }
   }
-  state.phase = AT_REST;
+  forbidEffects(AT_REST);
 }
 
 const isStopped = () => halted !== null || failedBars >= MOST_FAILED_BARS;
@@ -110,7 +141,7 @@ const isStopped = () => halted !== null || failedBars >= MOST_FAILED_BARS;
  * @param {string} request A line of JSON, then a line of base64 for each column.
  */
 export function runSlice(onBar, request) {
-  const [head, ...columns] = request.split("\n");
+  const [head, columns] = splitRequest(request);
   const { count, sent, isNewResult, isWarmup, feeds } = JSON.parse(head);
   run.isWarmup = isWarmup;
   if (isNewResult) {

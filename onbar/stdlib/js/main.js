@@ -16,7 +16,7 @@ import { paintFrame } from "./painting.js";
 import { overrides, paramValues, wrongOverrides } from "./params.js";
 import { schedules } from "./schedules.js";
 import { Snapshot } from "./snapshot.js";
-import { AT_REST, constants, limits, run } from "./state.js";
+import { AT_REST, constants, drawing, limits, run } from "./state.js";
 import { streamMakers } from "./streams.js";
 import { harden, lockDown } from "./subset.js";
 
@@ -31,6 +31,7 @@ const linkerHooks = Object.freeze({
   tick,
   thrown: noteThrow,
   listers,
+  drawing,
   emit: emitValues,
   hline: drawHline,
   range: drawRange,
@@ -60,8 +61,10 @@ function load(program) {
     definedOnBar = program(linkerHooks);
     isComplete = true;
     checkDeclarations();
-    if (typeof definedOnBar !== "function") noteIssue(fault("onBar is not a function", "write export function onBar(ctx)", "entry-file"));
-    if (!declared.meta && !declarationIssues.length) noteIssue(fault("meta was not called", "call it at the top level", "entry-file"));
+    if (typeof definedOnBar !== "function")
+      noteIssue(fault("onBar is not a function", "write export function onBar(ctx)", "entry-file"));
+    if (!declared.meta && !declarationIssues.length)
+      noteIssue(fault("meta was not called", "call it at the top level", "entry-file"));
   } catch (thrown) {
     if (!halted) declarationIssues.push(problemOf(thrown));
   }
@@ -82,11 +85,16 @@ function load(program) {
 function summary({ isOver, withAccum }) {
   for (const { timeframe } of declared.timeframes) timeframe.warnIfMostlyLate();
   for (const { name, place } of isOver ? schedules.filter((schedule) => !schedule.hasOpened) : []) {
-    warn("session_never_open", `no bar is in ${name}; check its hours, days and zone, and the zone of the data`, place);
+    warn(
+      "session_never_open",
+      `no bar is in ${name}; check its hours, days and zone, and the zone of the data`,
+      place,
+    );
   }
   const snapshot = new Snapshot(ACCUM_VALUES, ACCUM_CHARS, () => null);
   const state = snapshot.copy(withAccum ? accum : {});
-  if (snapshot.isCut) warn("accum_cut", "ctx.accum is too large or too deep to show whole in the result", null);
+  if (snapshot.isCut)
+    warn("accum_cut", "ctx.accum is too large or too deep to show whole in the result", null);
   return { accum: wellFormedJson(state), warnings: [...warnings.values()] };
 }
 
@@ -108,7 +116,7 @@ export function main(operation, argument, host) {
   if (isTimed) resumeClock();
   const reply = OPERATIONS[operation](argument);
   if (isTimed || operation === "start") pauseClock();
-  return wellFormedJson(reply);
+  return JSON.stringify(reply);
 }
 
 const consoleCalls = { log, info: log, warn: log, error: log, debug: log };

@@ -1,6 +1,16 @@
 // ctx.outputs: series, markers, segments and layer records here; hlines and ranges in items.js.
 
-import { checkChoice, checkData, checkFields, checkFinite, checkText, checkTime, fieldSet, unknownName, wrong } from "./arguments.js";
+import {
+  checkChoice,
+  checkData,
+  checkFields,
+  checkFinite,
+  checkText,
+  checkTime,
+  fieldSet,
+  unknownName,
+  wrong,
+} from "./arguments.js";
 import { fault, resultIsFull } from "./faults.js";
 import { bars } from "./history.js";
 import { Items, optionalColor, optionalLabel } from "./items.js";
@@ -42,14 +52,20 @@ export const isSeries = (kind) => kind === "line" || kind === "histogram";
 /** @param {string} kind */
 export const hasItems = (kind) => kind === "hline" || kind === "range";
 
-/** @param {import("./declarations.js").Output[]} declared @param {object} ctx @param {(thrown: unknown, place: import("./state.js").Place) => void} onThrow */
+/**
+ * @param {import("./declarations.js").Output[]} declared @param {object} ctx
+ * @param {(thrown: unknown, place: import("./state.js").Place) => void} onThrow
+ */
 export function openOutputs(declared, ctx, onThrow) {
   declared.forEach((output, number) => {
     const { id, kind } = output;
     /** @type {any} */
     const opened = { id, kind, number, values: null, items: null, keyed: { page: -1, rows: new Map() } };
     if (isSeries(kind)) seriesValues.push((opened.values = new Float64Array(SLICE_BARS).fill(NaN)));
-    if (hasItems(kind)) itemOutputs.push((opened.items = new Items(output, number, ctx, (thrown) => onThrow(thrown, output.site))));
+    if (hasItems(kind))
+      itemOutputs.push(
+        (opened.items = new Items(output, number, ctx, (thrown) => onThrow(thrown, output.site))),
+      );
     if (hasItems(kind)) ownLedgers.set(id, opened.items.ledger);
     drawn.set(id, opened);
   });
@@ -71,14 +87,21 @@ export function misplaced(call) {
     return fault(`${call} cannot be called while a timeframe handler runs`, help);
   }
   if (run.phase !== INVALIDATING) return fault(`${call} can be called only while onBar runs`);
-  return fault(`${call} cannot be called from invalidateWhen`, "in onBar, go through lifecycle(…).ended instead");
+  return fault(
+    `${call} cannot be called from invalidateWhen`,
+    "in onBar, go through lifecycle(…).ended instead",
+  );
 }
 
-/** @param {unknown} id @param {string} call @param {(kind: string) => boolean} suits @param {string} wanted */
+/**
+ * @param {unknown} id @param {string} call @param {(kind: string) => boolean} suits @param {string} wanted
+ */
 function unsuitable(id, call, suits, wanted) {
   const output = drawn.get(id);
   if (output) {
-    return fault(`${call} needs an output of kind ${wanted}, and ${show(id)} is declared as "${output.kind}"`);
+    return fault(
+      `${call} needs an output of kind ${wanted}, and ${show(id)} is declared as "${output.kind}"`,
+    );
   }
   const known = [...drawn.values()].filter((each) => suits(each.kind)).map((each) => each.id);
   const ifNone = `declare it at the top level: outputs.declare({ id: ${show(id)}, kind: ${wanted} })`;
@@ -108,7 +131,10 @@ export function drawHline(id, key, price, label, color, start, data) {
 export function drawRange(id, key, top, bottom, label, color, start, data) {
   const { items } = toDraw(id, "range");
   if (checkFinite("a range's top", top) < checkFinite("a range's bottom", bottom)) {
-    throw fault(`a range's top (${top}) is below its bottom (${bottom})`, "swap them, or use Math.max and Math.min");
+    throw fault(
+      `a range's top (${top}) is below its bottom (${bottom})`,
+      "swap them, or use Math.max and Math.min",
+    );
   }
   items.put(key, top, bottom, label, color, start, data);
 }
@@ -131,7 +157,8 @@ export function plotReturned(returned) {
   }
   for (const id in returned) {
     const output = drawn.get(id);
-    if (!output?.values) throw unsuitable(id, "the object that onBar returns", isSeries, '"line" or "histogram"');
+    if (!output?.values)
+      throw unsuitable(id, "the object that onBar returns", isSeries, '"line" or "histogram"');
     plot(output, returned[id]);
   }
 }
@@ -175,7 +202,10 @@ const plainDrawingCalls = {
   marker(id, options) {
     const { number } = toDraw(id, "marker");
     const { price, label, color, shape = "circle", time } = checkFields("a marker", options, MARKER_FIELDS);
-    const place = [time === undefined ? null : checkTime("a marker's time", time), checkFinite("a marker's price", price)];
+    const place = [
+      time === undefined ? null : checkTime("a marker's time", time),
+      checkFinite("a marker's price", price),
+    ];
     const look = [optionalLabel(label), optionalColor(color), checkChoice("a marker's shape", shape, SHAPES)];
     countItem(id);
     record("markers", [bars.base + bars.at, number, ...place, ...look], label?.length ?? 0);
@@ -183,7 +213,12 @@ const plainDrawingCalls = {
   segment(id, options) {
     const { number } = toDraw(id, "segment");
     const { from, to, label, color } = checkFields("a segment", options, SEGMENT_FIELDS);
-    const row = [...checkPoint("from", from), ...checkPoint("to", to), optionalLabel(label), optionalColor(color)];
+    const row = [
+      ...checkPoint("from", from),
+      ...checkPoint("to", to),
+      optionalLabel(label),
+      optionalColor(color),
+    ];
     countItem(id);
     record("segments", [bars.base + bars.at, number, ...row], label?.length ?? 0);
   },
@@ -204,4 +239,9 @@ const plainDrawingCalls = {
   },
 };
 
-export const drawingCalls = withLifecycle(plainDrawingCalls, ownLedgers, (id) => withoutItems(id, "lifecycle"), null);
+export const drawingCalls = withLifecycle(
+  plainDrawingCalls,
+  ownLedgers,
+  (id) => withoutItems(id, "lifecycle"),
+  null,
+);

@@ -1,10 +1,18 @@
 // Runs a layer's `layout` and `paint` for one view, and records what they draw.
 
-import { checkChoice, checkColor, checkFields, checkFinite, checkText, fieldSet, wrong } from "./arguments.js";
+import {
+  checkChoice,
+  checkColor,
+  checkFields,
+  checkFinite,
+  checkText,
+  fieldSet,
+  wrong,
+} from "./arguments.js";
 import { checkBudget, restartBudget } from "./budget.js";
 import { declared } from "./declarations.js";
 import { halted, overLimit, problemOf } from "./faults.js";
-import { decodeInto } from "./history.js";
+import { decodeInto, splitRequest } from "./history.js";
 import { paramValues } from "./params.js";
 import { firstPassing } from "./schedules.js";
 import { limits, run } from "./state.js";
@@ -33,8 +41,11 @@ function checkPixels(what, value) {
 
 /** @param {unknown} dash */
 function checkDash(dash) {
-  if (!Array.isArray(dash) || dash.length > 8) throw wrong("style.dash", "a list of up to 8 lengths, such as [4, 2]", dash);
-  return Array.from({ length: Math.min(dash.length, 8) }, (_, index) => checkPixels("each of style.dash", dash[index]));
+  if (!Array.isArray(dash) || dash.length > 8)
+    throw wrong("style.dash", "a list of up to 8 lengths, such as [4, 2]", dash);
+  return Array.from({ length: Math.min(dash.length, 8) }, (_, index) =>
+    checkPixels("each of style.dash", dash[index]),
+  );
 }
 
 /** @param {unknown} style */
@@ -58,7 +69,11 @@ function displayList() {
   /** @param {number} count */
   function spend(count) {
     if ((used += count) <= limits.paint_commands) return;
-    throw overLimit("paint_commands", "the layer draws too many shapes and points", "draw only what is in view, more coarsely");
+    throw overLimit(
+      "paint_commands",
+      "the layer draws too many shapes and points",
+      "draw only what is in view, more coarsely",
+    );
   }
   /** @param {string} op @param {unknown[]} numbers @param {string | null} text @param {unknown} style */
   function add(op, numbers, text, style) {
@@ -78,14 +93,16 @@ function displayList() {
       add("circle", [x, y, r], null, style);
     },
     path(points, style) {
-      if (!Array.isArray(points)) throw wrong("the points of g.path", "a list such as [[x, y], [x, y]]", points);
+      if (!Array.isArray(points))
+        throw wrong("the points of g.path", "a list such as [[x, y], [x, y]]", points);
       const count = points.length;
       spend(count);
       const numbers = [];
       for (let index = 0; index < count; index++) numbers.push(points[index]?.[0], points[index]?.[1]);
       add("path", numbers, null, style);
     },
-    text: (x, y, text, style) => add("text", [x, y], checkText("the text of g.text", text, "label_chars"), style),
+    text: (x, y, text, style) =>
+      add("text", [x, y], checkText("the text of g.text", text, "label_chars"), style),
   };
   return { g: Object.freeze(g), list };
 }
@@ -107,7 +124,14 @@ function viewOf({ width, height, priceMin, priceMax, logScale, barMs, count, dat
     to: times[count - 1],
     priceMin,
     priceMax,
-    bars: times.map((_, i) => ({ time: time[i], open: open[i], high: high[i], low: low[i], close: close[i], volume: volume[i] })),
+    bars: times.map((_, i) => ({
+      time: time[i],
+      open: open[i],
+      high: high[i],
+      low: low[i],
+      close: close[i],
+      volume: volume[i],
+    })),
     data,
     params: paramValues,
     /** Bars are evenly spaced, whatever gaps lie between them. @param {number} at */
@@ -123,10 +147,12 @@ function viewOf({ width, height, priceMin, priceMax, logScale, barMs, count, dat
 
 /** @param {string} request A line of JSON, then a line of base64 for each column. */
 export function paintFrame(request) {
-  const [head, ...columns] = request.split("\n");
+  const [head, columns] = splitRequest(request);
   /** @type {Frame} */
   const frame = JSON.parse(head);
-  const { layout, paint } = /** @type {{ layout: Function, paint: Function }} */ (declared.outputs.get(frame.outputId));
+  const { layout, paint } = /** @type {{ layout: Function, paint: Function }} */ (
+    declared.outputs.get(frame.outputId)
+  );
   const view = viewOf(frame, columns);
   const { g, list } = displayList();
   restartBudget();

@@ -1,12 +1,28 @@
 // params.declare, and the values that the host gave in place of the defaults.
 
 import { checkBoolean, checkChoice, checkFinite, fieldSet, unknownName, wrong } from "./arguments.js";
-import { attempt, checkList, checkNewId, checkWords, declaration, DESCRIPTION_CHARS, NAME_CHARS, noteIssue, optional } from "./declaring.js";
+import {
+  attempt,
+  checkList,
+  checkNewId,
+  checkWords,
+  declaration,
+  DESCRIPTION_CHARS,
+  NAME_CHARS,
+  noteIssue,
+  optional,
+} from "./declaring.js";
 import { fault, problemOf } from "./faults.js";
 import { show } from "./snapshot.js";
 
-/** @typedef {{ id: string, type: string, min: number | null, max: number | null, options: (string | number)[] | null }} ParamRule */
-/** A text was typed on a command line, and is read by the declared type. @typedef {{ id: string, value: unknown, isText: boolean }} Override */
+/**
+ * @typedef {{ id: string, type: string, min: number | null, max: number | null, options: (string | number)[]
+ * | null }} ParamRule
+ */
+/**
+ * A text was typed on a command line, and is read by the declared type.
+ * @typedef {{ id: string, value: unknown, isText: boolean }} Override
+ */
 
 const PARAM_TYPES = ["number", "integer", "boolean", "string", "enum"];
 const PARAM_FIELDS = fieldSet("id", "type", "default", "description", "min", "max", "options");
@@ -27,8 +43,14 @@ function checkParamValue(what, { type, min, max, options }, value) {
   if (options) return checkChoice(what, value, options);
   const isRightType = type === "integer" ? Number.isSafeInteger(value) : Number.isFinite(value);
   if (isRightType && value >= (min ?? value) && value <= (max ?? value)) return value;
-  const bounds = [min === null ? "" : ` at least ${min}`, max === null ? "" : ` at most ${max}`].filter(Boolean);
-  throw wrong(what, `${type === "integer" ? "a whole number" : "a number"}${bounds.length ? "," : ""}${bounds.join(" and")}`, value);
+  const bounds = [min === null ? "" : ` at least ${min}`, max === null ? "" : ` at most ${max}`].filter(
+    Boolean,
+  );
+  throw wrong(
+    what,
+    `${type === "integer" ? "a whole number" : "a number"}${bounds.length ? "," : ""}${bounds.join(" and")}`,
+    value,
+  );
 }
 
 /** @param {ParamRule} rule @param {string} text */
@@ -42,7 +64,10 @@ function readText({ type, options }, text) {
 function checkOptions(id, given) {
   const what = `the list of options of "${id}"`;
   const options = checkList(what, given, "a list of strings or numbers");
-  if (options.length && options.every((each) => Number.isFinite(each) || (typeof each === "string" && each.length <= NAME_CHARS))) {
+  if (
+    options.length &&
+    options.every((each) => Number.isFinite(each) || (typeof each === "string" && each.length <= NAME_CHARS))
+  ) {
     return options;
   }
   throw wrong(what, "a list of strings or numbers, with at least one", given);
@@ -52,11 +77,19 @@ function checkOptions(id, given) {
 function checkRule(id, given) {
   const type = checkChoice(`the type of "${id}"`, given.type, PARAM_TYPES);
   const isNumeric = type === "number" || type === "integer";
-  for (const [name, applies] of Object.entries({ min: isNumeric, max: isNumeric, options: type === "enum" })) {
-    if (!applies && given[name] !== undefined) noteIssue(fault(`a param of type "${type}" takes no ${name}`, "remove it"));
+  for (const [name, applies] of Object.entries({
+    min: isNumeric,
+    max: isNumeric,
+    options: type === "enum",
+  })) {
+    if (!applies && given[name] !== undefined)
+      noteIssue(fault(`a param of type "${type}" takes no ${name}`, "remove it"));
   }
-  const [min, max] = ["min", "max"].map((name) => optional(given[name], (value) => checkFinite(name, value), null));
-  if (min !== null && max !== null && min > max) throw fault(`the min of "${id}" (${min}) is above its max (${max})`);
+  const [min, max] = ["min", "max"].map((name) =>
+    optional(given[name], (value) => checkFinite(name, value), null),
+  );
+  if (min !== null && max !== null && min > max)
+    throw fault(`the min of "${id}" (${min}) is above its max (${max})`);
   return { id, type, min, max, options: type === "enum" ? checkOptions(id, given.options) : null };
 }
 
@@ -73,7 +106,11 @@ export const declareParam = declaration("params.declare", PARAM_FIELDS, (given, 
   if (rule === null) return given.default;
   const standIn = rule.options?.[0] ?? { boolean: false, string: "" }[rule.type] ?? rule.min ?? 1;
   const fallback = attempt(() => checkParamValue(`the default of "${id}"`, rule, given.default), standIn);
-  const description = optional(given.description, (text) => checkWords("description", text, DESCRIPTION_CHARS), null);
+  const description = optional(
+    given.description,
+    (text) => checkWords("description", text, DESCRIPTION_CHARS),
+    null,
+  );
   declaredParams.set(rule.id, { ...rule, default: fallback, description, site });
   let value = fallback;
   const override = overrides.get(rule.id);
@@ -92,7 +129,9 @@ export const declareParam = declaration("params.declare", PARAM_FIELDS, (given, 
 export function wrongOverrides() {
   for (const id of overrides.keys()) {
     if (declaredParams.has(id)) continue;
-    noteOverrideError(unknownName(`there is no param ${show(id)}`, id, declaredParams.keys(), "none is declared"));
+    noteOverrideError(
+      unknownName(`there is no param ${show(id)}`, id, declaredParams.keys(), "none is declared"),
+    );
   }
   return overrideErrors.slice(0, 20);
 }

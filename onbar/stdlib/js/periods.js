@@ -13,17 +13,24 @@ const FIRST_MONDAY = 4 * DAY;
 export function parseLength(text) {
   const found = typeof text === "string" ? /^([1-9]\d{0,8})(s|m|h|d|w|mo)$/.exec(text) : null;
   const ms = found ? Number(found[1]) * UNIT_MS[found[2]] : NaN;
-  if (found && ms <= 3660 * DAY) return { text: found[0], ms, months: found[2] === "mo" ? Number(found[1]) : 0 };
+  if (found && ms <= 3660 * DAY)
+    return { text: found[0], ms, months: found[2] === "mo" ? Number(found[1]) : 0 };
   throw wrong("tf", 'a whole number and a unit, up to ten years: "15m", "4h", "1d", "1w" or "1mo"', text);
 }
 
-/** Periods of `ms` count from `from`, and the last is cut at `to`. @param {number} time @param {number} ms @param {number} from @param {number} to @returns {[number, number]} */
+/**
+ * Periods of `ms` count from `from`, and the last is cut at `to`.
+ * @param {number} time @param {number} ms @param {number} from @param {number} to @returns {[number, number]}
+ */
 export function periodWithin(time, ms, from, to) {
   const start = from + Math.floor((time - from) / ms) * ms;
   return [start, Math.min(start + ms, to)];
 }
 
-/** From midnight UTC, weeks from Monday. @param {Length} length @param {number} time @returns {[number, number]} */
+/**
+ * From midnight UTC, weeks from Monday.
+ * @param {Length} length @param {number} time @returns {[number, number]}
+ */
 export function utcPeriod({ ms, months }, time) {
   if (months) {
     const date = new Date(time);

@@ -6,14 +6,18 @@ import { askCalendar } from "./journal.js";
 import { constants, DAY, limits } from "./state.js";
 import { checkZoneName, offsetAt, utcYear } from "./zones.js";
 
-/** @typedef {{ day: number, open: number, close: number, sessionOpen: number, sessionClose: number, key: string }} Window */
+/**
+ * @typedef {{ day: number, open: number, close: number, sessionOpen: number, sessionClose: number, key:
+ * string }} Window
+ */
 /** @typedef {{ open: number, close: number, tz: string, days: number[], calendar: string | null }} Hours */
 /**
  * @typedef {object} Schedule
  * @property {Hours & { period: string }} rule
  * @property {string} name For messages.
  * @property {import("./state.js").Place} place
- * @property {{ from: number, to: number, problem: string } | null} coverage The years that its calendar knows.
+ * @property {{ from: number, to: number, problem: string } | null} coverage The years that its calendar
+ * knows.
  * @property {Map<number, Window[]>} years
  * @property {boolean} hasOpened
  * @property {(() => import("./sessions.js").Session) | null} session
@@ -30,7 +34,10 @@ export const schedules = [];
 const sessionsByRule = new Map();
 /** @type {Map<unknown, Schedule>} */
 const sessionsByConstant = new Map();
-/** The options of recent calls, so that most calls only compare. @type {(Record<string, any> & { schedule: Schedule })[]} */
+/**
+ * The options of recent calls, so that most calls only compare.
+ * @type {(Record<string, any> & { schedule: Schedule })[]}
+ */
 const recentOptions = [];
 
 /** Minutes after midnight. @param {string} name @param {unknown} text */
@@ -87,20 +94,30 @@ export function sessionSchedule(options) {
   const constant = sessionsByConstant.get(options);
   if (constant !== undefined) return constant;
   const { period, open, close, tz, days, calendar } = checkFields("a session", options, SESSION_FIELDS);
-  const daysText = Array.isArray(days) && days.length < 8 && days.every(Number.isInteger) ? days.join() : days && NaN;
+  const daysText =
+    Array.isArray(days) && days.length < 8 && days.every(Number.isInteger) ? days.join() : days && NaN;
   for (let index = 0; index < recentOptions.length; index++) {
     const seen = recentOptions[index];
     const isSame = seen.open === open && seen.close === close && seen.tz === tz && seen.period === period;
-    if (isSame && seen.daysText === daysText && seen.calendar === calendar) return keep(options, seen.schedule);
+    if (isSame && seen.daysText === daysText && seen.calendar === calendar)
+      return keep(options, seen.schedule);
   }
   const given = { period, open, close, tz, days, calendar };
-  const periodName = checkChoice("a session's period", period, /** @type {const} */ (["day", "week", "month"]));
+  const periodName = checkChoice(
+    "a session's period",
+    period,
+    /** @type {const} */ (["day", "week", "month"]),
+  );
   const rule = { ...checkHours(given), period: PERIODS[periodName] };
   const key = JSON.stringify(rule);
   let schedule = sessionsByRule.get(key);
   if (schedule === undefined) {
     if (sessionsByRule.size >= limits.sessions) {
-      throw overLimit("sessions", `this would be distinct session ${sessionsByRule.size + 1}`, "use fixed options");
+      throw overLimit(
+        "sessions",
+        `this would be distinct session ${sessionsByRule.size + 1}`,
+        "use fixed options",
+      );
     }
     sessionsByRule.set(key, (schedule = newSchedule(rule, given)));
   }
@@ -135,7 +152,10 @@ function windowsOf(schedule, year) {
   return windows;
 }
 
-/** The first item that passes, in a list where all later ones do too. @template T @param {T[]} list @param {(item: T) => boolean} passes */
+/**
+ * The first item that passes, in a list where all later ones do too.
+ * @template T @param {T[]} list @param {(item: T) => boolean} passes
+ */
 export function firstPassing(list, passes) {
   let [low, high] = [0, list.length];
   while (low < high) {

@@ -33,7 +33,10 @@ function archive(session) {
   session.previous = Object.freeze({ key, openTime, closeTime, open, high, low, close, volume, startedLate });
 }
 
-/** For a bar at or past an edge: everything but its prices. @param {Session} session @param {Cursor} cursor @param {number} position */
+/**
+ * For a bar at or past an edge: everything but its prices.
+ * @param {Session} session @param {Cursor} cursor @param {number} position
+ */
 function crossEdge(session, cursor, position) {
   cursor.move(position);
   const { window, opens, closes } = cursor;
@@ -52,7 +55,10 @@ function crossEdge(session, cursor, position) {
   session.volume = session.barCount = 0;
 }
 
-/** @param {import("./schedules.js").Schedule} schedule @returns {() => Session} The session at the current bar. */
+/**
+ * @param {import("./schedules.js").Schedule} schedule
+ * @returns {() => Session} The session at the current bar.
+ */
 function follow(schedule) {
   const { time, closeTime, high, low, close, volume } = bars;
   const cursor = new Cursor(schedule, bars);
@@ -88,8 +94,8 @@ function follow(schedule) {
   return () => {
     const { at } = bars;
     if (bars.base + at !== next || !(closeTime[at] < quietUntil)) return catchUp();
-    const now = session;
     next++;
+    const now = session;
     now.minutesSinceOpen = (time[at] - now.openTime) / MINUTE;
     if (!now.isOpen) return now;
     if (high[at] > now.high) now.high = high[at];
@@ -101,13 +107,22 @@ function follow(schedule) {
   };
 }
 
-/** For calls whose result is only read on the spot, which need no copy. @type {Map<unknown, () => Session>} */
+/**
+ * For calls whose result is only read on the spot, which need no copy.
+ * @type {Map<unknown, () => Session>}
+ */
 const transientSessions = new Map();
+let lastTransient = {};
+let lastFollower = beforeAnySession;
 
 /** @param {any} options @returns {Session} */
 export function sessionNow(options) {
+  if (options === lastTransient) return lastFollower();
   const transient = transientSessions.get(options);
-  if (transient !== undefined) return transient();
+  if (transient !== undefined) {
+    lastTransient = options;
+    return (lastFollower = transient)();
+  }
   const schedule = sessionSchedule(options);
   const current = (schedule.session ??= follow(schedule));
   if (schedule.coverage !== null) requireCovered(schedule, bars.time[bars.at]);

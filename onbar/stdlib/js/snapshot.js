@@ -4,13 +4,17 @@ const SNAPSHOT_DEPTH = 32;
 const TypedArray = Object.getPrototypeOf(Int8Array);
 
 /** @param {object} prototype @param {string} name @returns {(this: unknown) => any} */
-const getterOf = (prototype, name) => /** @type {any} */ (Object.getOwnPropertyDescriptor(prototype, name)).get;
+const getterOf = (prototype, name) =>
+  /** @type {any} */ (Object.getOwnPropertyDescriptor(prototype, name)).get;
 const typedLength = getterOf(TypedArray.prototype, "length");
 
 /** The runtime's own objects, whose getters are safe to call. */
 const trustedViews = new WeakSet();
 
-/** Freezes an object of the runtime's, and lets logs and `accum` show its getters. @template {object} T @param {T} view */
+/**
+ * Freezes an object of the runtime's, and lets logs and `accum` show its getters.
+ * @template {object} T @param {T} view
+ */
 export function expose(view) {
   trustedViews.add(view);
   return Object.freeze(view);
@@ -21,7 +25,8 @@ export function peek(object, name) {
   for (let owner = object; owner !== null; owner = Object.getPrototypeOf(owner)) {
     const property = Object.getOwnPropertyDescriptor(owner, name);
     // The getters of Error's prototypes are ours: see subset.js.
-    if (property) return tamedGetters.has(/** @type {object} */ (property.get)) ? owner[name] : property.value;
+    if (property)
+      return tamedGetters.has(/** @type {object} */ (property.get)) ? owner[name] : property.value;
   }
   return undefined;
 }
@@ -107,7 +112,9 @@ export class Snapshot {
     this.values -= Reflect.ownKeys(value).length - names.length;
     for (const name of names) {
       if (this.isFull) break;
-      const field = isTrusted ? orNull(() => value[name]) : Object.getOwnPropertyDescriptor(value, name)?.value;
+      const field = isTrusted
+        ? orNull(() => value[name])
+        : Object.getOwnPropertyDescriptor(value, name)?.value;
       copied[this.text(name)] = this.copy(field);
     }
     return copied;

@@ -43,3 +43,6 @@ export const limits = {};
  * @type {Map<object, boolean>}
  */
 export const constants = new Map();
+
+/** The stamp's size grows whenever an item changes. It is negative while drawing is not allowed. */
+export const drawing = { stamp: 1 };

@@ -1,4 +1,5 @@
-// Takes out of JavaScript what would differ between runs or hosts, and freezes the rest. Runs before the fork.
+// Takes out of JavaScript what would differ between runs or hosts, and freezes the rest. Runs before the
+// fork.
 
 import { tamedGetters } from "./snapshot.js";
 
@@ -52,7 +53,9 @@ export function lockDown(globals, makeFault) {
   }
   scope.Date = dateWithoutClock(refusal("Date.now()", USE_BAR_TIME), refusal("new Date()", USE_BAR_TIME));
   for (const owner of [Object, Array, Object.getPrototypeOf(Int8Array), Number, BigInt, String, Date]) {
-    for (const name of Object.getOwnPropertyNames(owner.prototype).filter((key) => key.startsWith("toLocale"))) {
+    for (const name of Object.getOwnPropertyNames(owner.prototype).filter((key) =>
+      key.startsWith("toLocale"),
+    )) {
       const help = owner === String ? `use ${name.replace("Locale", "")}` : ABSENT.Intl;
       owner.prototype[name] = refusal(name, help);
     }
@@ -115,7 +118,12 @@ function tame(prototype, names) {
       get,
       set(replacement) {
         if (Object.isFrozen(this)) throw new TypeError(`'${name}' is read-only`);
-        Object.defineProperty(this, name, { value: replacement, writable: true, enumerable: true, configurable: true });
+        Object.defineProperty(this, name, {
+          value: replacement,
+          writable: true,
+          enumerable: true,
+          configurable: true,
+        });
       },
     });
   }

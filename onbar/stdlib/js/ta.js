@@ -47,10 +47,14 @@ function checkParameter(name, parameter, value) {
   }
 }
 
-/** @param {string} name @param {History} history @param {unknown[]} values @param {string | null} source @returns {Instance} */
+/**
+ * @param {string} name @param {History} history @param {unknown[]} values @param {string | null} source
+ * @returns {Instance}
+ */
 function startInstance(name, history, values, source) {
   const indicator = INDICATORS[name];
-  if (run.phase === LOADING || history.capacity === 1) throw fault("ta has no bars here", "call it from onBar");
+  if (run.phase === LOADING || history.capacity === 1)
+    throw fault("ta has no bars here", "call it from onBar");
   indicator.parameters.forEach((parameter, index) => checkParameter(name, parameter, values[index]));
   if (taInstances >= limits.ta_instances) {
     const help = "each distinct function, period and source is one, so do not compute periods from prices";
@@ -95,6 +99,8 @@ function onePeriodFunction(name, history) {
   const find = instancesOf(name, history);
   /** @type {Map<unknown, Float64Array>} */
   const plain = new Map();
+  /** @type {Record<string, typeof plain>} */
+  const sourced = {};
   return (/** @type {unknown} */ n, /** @type {unknown} */ options) => {
     let column = plain.get(n);
     if (options === undefined) {
@@ -102,9 +108,10 @@ function onePeriodFunction(name, history) {
       return column[history.at];
     }
     const { source, ago } = constantTaOptions.get(options) ?? readTaOptions(name, history, options);
-    if (source !== undefined) column = find([n], source)[0];
-    else if (column === undefined) plain.set(n, (column = find([n], undefined)[0]));
-    return column[ago < history.at ? history.at - ago : 0];
+    if (source !== undefined) column = (sourced[source] ??= new Map()).get(n);
+    if (column === undefined) (source ? sourced[source] : plain).set(n, (column = find([n], source)[0]));
+    const at = history.at - ago;
+    return column[at > 0 ? at : 0];
   };
 }
 
@@ -115,7 +122,9 @@ function generalFunction(name, history) {
   return (/** @type {any[]} */ ...values) => {
     const options = values[parameters.length];
     const { source, ago } =
-      options === undefined ? NO_TA_OPTIONS : (constantTaOptions.get(options) ?? readTaOptions(name, history, options));
+      options === undefined
+        ? NO_TA_OPTIONS
+        : (constantTaOptions.get(options) ?? readTaOptions(name, history, options));
     if (options !== undefined) values.length = parameters.length;
     const at = ago < history.at ? history.at - ago : 0;
     if (read) return read(find(values, source), at);

@@ -8,7 +8,10 @@ import { expose } from "./snapshot.js";
 import { DAY } from "./state.js";
 import { taOf } from "./ta.js";
 
-/** A day that opens at 14:30 UTC, in New York, trades on that date; one that opens from 15:00 on, as in Tokyo, on the next. */
+/**
+ * A day that opens at 14:30 UTC, in New York, trades on that date; one that opens from 15:00 on, as in Tokyo,
+ * on the next.
+ */
 const NEXT_DATE_LEAD = (9 * DAY) / 24;
 
 export class Timeframe {
@@ -71,9 +74,12 @@ export class Timeframe {
 
   /** @param {number} i */
   cross(i) {
-    const { period, opens, closes, until } = this.cursor ? this.locateInSession(i, this.cursor) : this.locate(i);
+    const { period, opens, closes, until } = this.cursor
+      ? this.locateInSession(i, this.cursor)
+      : this.locate(i);
     let closed = 0;
-    if (this.isForming && (period ? period[0] !== this.start : opens >= this.end)) closed += this.finish(true, false);
+    if (this.isForming && (period ? period[0] !== this.start : opens >= this.end))
+      closed += this.finish(true, false);
     if (period && period[0] !== this.start) {
       [this.start, this.end] = period;
       [this.open, this.high, this.low, this.volume] = [bars.open[i], -Infinity, Infinity, 0];
@@ -96,7 +102,12 @@ export class Timeframe {
     }
     const midnight = Math.floor((opens + NEXT_DATE_LEAD) / DAY) * DAY;
     const reach = midnight + closes - opens;
-    return { period: utcPeriod(this.length, (midnight + reach) / 2), opens: midnight, closes: reach, until: -Infinity };
+    return {
+      period: utcPeriod(this.length, (midnight + reach) / 2),
+      opens: midnight,
+      closes: reach,
+      until: -Infinity,
+    };
   }
 
   /** @param {number} i @param {Cursor} cursor */
