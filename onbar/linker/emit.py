@@ -18,7 +18,7 @@ from onbar.linker.estree import LOOPS, Node
 from onbar.linker.exports import Exports, Origin
 from onbar.linker.module import Module
 from onbar.linker.program import Edit, Program, ProgramWriter
-from onbar.linker.scopes import Binding
+from onbar.linker.scopes import Binding, is_written
 from onbar.linker.unpacking import Unpacked, unpack
 
 _EXPORT_DEFAULT = re.compile(r"export(?:[\s\ufeff]|/\*.*?\*/|//[^\n\u2028\u2029]*)*+default", re.DOTALL)
@@ -119,6 +119,7 @@ class _Emitter:
         yield from self._loop_edits(module)
         yield from self._declaration_edits(module)
         yield from self._pattern_edits(module)
+        yield from self._const_edits(module)
         yield from self._call_edits(module)
         yield from self._option_edits(module)
         yield from self._live_import_edits(module)
@@ -167,6 +168,20 @@ class _Emitter:
             is_listed = statement.parent.type in ("BlockStatement", "Program", "SwitchCase")
             if is_listed and any(each.id.type != "Identifier" for each in statement.declarations):
                 yield statement.start, statement.start, f";if (0) {self._prefix}ctx;"
+
+    def _const_edits(self, module: Module) -> Iterator[Edit]:
+        """The engine would place an assignment to a const at some later statement."""
+        for node in module.nodes("Identifier"):
+            binding = node.binding
+            is_wrong = (
+                binding and binding.kind == "const" and node is not binding.identifier and is_written(node)
+            )
+            if is_wrong and node.parent.type in ("AssignmentExpression", "UpdateExpression"):
+                yield (
+                    node.start,
+                    node.end,
+                    f"{self._prefix}hooks.assignToConst({json.dumps(node.name)}).value",
+                )
 
     def _call_edits(self, module: Module) -> Iterator[Edit]:
         """The engine places a call at the last thing that it compiled, which may be many lines down.

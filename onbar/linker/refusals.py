@@ -3,7 +3,6 @@
 from onbar.linker.estree import FUNCTIONS, Node
 from onbar.linker.module import Module
 from onbar.linker.problems import Problems, quoted
-from onbar.linker.scopes import is_written
 
 _SYNCHRONOUS = "a definition is synchronous: remove async and await, and keep state between bars in ctx.accum"
 
@@ -31,15 +30,6 @@ def refuse_unsupported(module: Module, problems: Problems) -> None:
             message = f"{quoted(binding.name)} is an import, which cannot be assigned"
             repair = "export a function that changes it from the file that declares it"
             problems.error(module.position(node), "import-assignment", message, repair)
-    for node in module.nodes("Identifier"):
-        if (
-            node.binding
-            and node.binding.kind == "const"
-            and node is not node.binding.identifier
-            and is_written(node)
-        ):
-            message = f"{quoted(node.name)} is a const, which cannot be assigned"
-            problems.error(module.position(node), "const-assignment", message, "declare it with let")
 
 
 def _has_arguments(node: Node) -> bool:

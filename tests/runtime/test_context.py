@@ -197,9 +197,11 @@ def test_a_result_is_plain_data(runtime):
     }
 
 
-def test_assigning_to_a_const_is_refused_at_its_line(runtime):
-    (issue,) = runtime.run(define("const n = 0;\nn += 1;\nctx.log(n);"), minutes(1)).issues
-    assert (issue.line, issue.help) == (5, "declare it with let")
+@pytest.mark.parametrize("write", ["n = 1", "n += 1", "n++"])
+def test_assigning_to_a_const_fails_at_its_line(runtime, write):
+    failure = failure_of(runtime, f"const n = 0;\n{write};\nctx.log(n);")
+    assert failure.line == 5
+    assert "declare it with let" in failure.message
 
 
 def test_faults_with_no_place_of_their_own_stay_apart(runtime):

@@ -30,6 +30,10 @@ const linkerHooks = Object.freeze({
   ctx,
   tick,
   thrown: noteThrow,
+  /** @param {string} name */
+  assignToConst(name) {
+    throw new TypeError(`"${name}" is a const, which cannot be assigned; declare it with let`);
+  },
   listers,
   drawing,
   emit: emitValues,
