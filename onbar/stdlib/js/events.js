@@ -25,6 +25,11 @@ import { EARLIEST_TIME, IN_ON_BAR, LATEST_TIME, limits, run } from "./state.js";
 const EMIT_FIELDS = fieldSet("label", "subtitle", "payload", "price", "start");
 const NO_PAYLOAD = Object.freeze(Object.create(null));
 const LONGEST_NUMBER = 25;
+// Small integers compare faster than strings.
+const COMMON_TYPES = ["number", "string", "time"];
+const NUMBER_FIELD = 0;
+const STRING_FIELD = 1;
+const TIME_FIELD = 2;
 /** @type {Record<string, string>} */
 const FIELD_FORMS = {
   number: "a finite number",
@@ -38,6 +43,14 @@ const FIELD_FORMS = {
 const openEvents = new Map();
 const oncePerTuples = new Remembered("oncePer tuples");
 let isIndicator = false;
+/** @type {unknown} */
+let lastEventId = NaN;
+/** @type {OpenEvent} */
+let lastEvent;
+/** The last repeat that was suppressed, until any key is added, and so another may be forgotten. @type {OpenEvent | null} */
+let repeated = null;
+/** @type {unknown} */
+let repeatedKey;
 
 /**
  * @param {import("./declarations.js").DeclaredEvent} event @param {number} number
@@ -58,14 +71,16 @@ function openEvent(event, number, outputs) {
     declaredOrder:
       declaredNames.join() === names.join() ? null : declaredNames.map((name) => names.indexOf(name)),
     fields: names.map((name) => event.payload[name]),
-    types: names.map((name) => event.payload[name].type),
+    types: names.map((name) => COMMON_TYPES.indexOf(event.payload[name].type)),
     known: fieldSet(...names),
     /** The room that its payload's JSON is sure to have for strings. */
     spareBytes: names.reduce(
       (room, name) => room - name.length - 4 - LONGEST_NUMBER,
       limits.payload_bytes - 2,
     ),
-    keyIndexes: event.once_per?.map((name) => names.indexOf(name)) ?? null,
+    keyIndexes: event.once_per?.map((name) => names.indexOf(name)) ?? [],
+    /** Of the only key; -1 for a tuple, and null without oncePer. */
+    keyIndex: event.once_per && (event.once_per.length === 1 ? names.indexOf(event.once_per[0]) : -1),
     seen: new Set(),
     suppressed: 0,
     goodLabel: /** @type {unknown} */ (NaN),
@@ -190,7 +205,8 @@ function toEmit(id) {
   if (run.phase !== IN_ON_BAR) throw misplaced("ctx.emit");
   const event = openEvents.get(id);
   if (event === undefined) throw undeclaredEvent(id);
-  return event;
+  lastEventId = id;
+  return (lastEvent = event);
 }
 
 /** @param {unknown} id @param {any} options @returns {boolean} */
@@ -212,35 +228,44 @@ export function emitEvent(id, options) {
  * @param {string} signature The payload's names, sorted and joined. @param {any[]} values @returns {boolean}
  */
 export function emitValues(id, label, subtitle, price, start, signature, values) {
-  let event = openEvents.get(id);
-  if (event === undefined || run.phase !== IN_ON_BAR) event = toEmit(id);
+  const event = id === lastEventId && run.phase === IN_ON_BAR ? lastEvent : toEmit(id);
   if (label !== event.goodLabel) checkLabel(event, label);
   if (subtitle !== undefined) subtitle = subtitleText(subtitle);
   if (price !== undefined) checkFinite("an event's price", price);
   if (start !== undefined) start = checkStart(start);
   if (signature !== event.signature) values = payloadValues(event, payloadOf(signature, values));
-  const { types, keyIndexes } = event;
+  const { types, keyIndex } = event;
   let chars = 0;
-  for (let index = 0, count = types.length; index < count; index++) {
+  for (let index = types.length; index--;) {
     const value = values[index];
     const type = types[index];
-    if (typeof value === "number") {
-      if (type === "number" && value - value === 0) continue;
-      if (type === "time" && value >= EARLIEST_TIME && value < LATEST_TIME && Number.isInteger(value))
+    if (type === NUMBER_FIELD) {
+      if (Number.isFinite(value)) continue;
+    } else if (type === STRING_FIELD) {
+      if (typeof value === "string") {
+        chars += value.length;
         continue;
-    } else if (type === "string" && typeof value === "string") {
-      chars += value.length;
+      }
+    } else if (
+      type === TIME_FIELD &&
+      Number.isInteger(value) &&
+      value >= EARLIEST_TIME &&
+      value < LATEST_TIME
+    ) {
       continue;
     }
     values[index] = otherValue(event, index, value);
   }
   if (6 * chars > event.spareBytes) checkPayloadSize(event, values);
-  if (keyIndexes !== null) {
-    const key = keyIndexes.length === 1 ? values[keyIndexes[0]] : tupleOf(values, keyIndexes);
-    if (event.seen.has(key)) {
+  if (keyIndex !== null) {
+    const key = keyIndex >= 0 ? values[keyIndex] : tupleOf(values, event.keyIndexes);
+    if ((key === repeatedKey && event === repeated) || event.seen.has(key)) {
+      repeated = event;
+      repeatedKey = key;
       event.suppressed++;
       return false;
     }
+    repeated = null;
     oncePerTuples.add(event.seen, key);
   }
   if (!run.isWarmup && --run.eventRoom < 0) throw resultIsFull("events", event.id);

@@ -143,17 +143,23 @@ export function rsiKernel(n) {
   return (input, output, from, to) => {
     let { changes, last, gain, loss } = kept;
     const decay = (n - 1) / n;
-    // Both are n times Wilder's averages, which leaves their ratio as it is.
-    for (let i = from; i < to; i++) {
+    // Both are n times Wilder's averages, which leaves their ratio as it is. Flat prices give 0 / 0.
+    let i = from;
+    for (; changes < n && i < to; i++) {
       const x = input[i];
-      if (++changes > n) {
-        gain *= decay;
-        loss *= decay;
-      }
       if (x > last) gain += x - last;
       else if (x < last) loss += last - x;
       last = x;
-      output[i] = changes < n ? NaN : gain + loss > 0 ? 100 * (gain / (gain + loss)) : 50;
+      output[i] = ++changes < n ? NaN : 100 * (gain / (gain + loss) || (loss ? 0 : 0.5));
+    }
+    for (; i < to; i++) {
+      const x = input[i];
+      gain *= decay;
+      loss *= decay;
+      if (x > last) gain += x - last;
+      else loss += last - x;
+      last = x;
+      output[i] = 100 * (gain / (gain + loss) || (loss ? 0 : 0.5));
     }
     kept.changes = changes;
     kept.last = last;

@@ -121,16 +121,15 @@ const withoutItems = (id, call) => unsuitable(id, call, hasItems, '"hline" or "r
 
 /** @type {(id: unknown, ...options: any[]) => void} */
 export function drawHline(id, key, price, label, color, start, data) {
-  let output = drawn.get(id);
-  if (output?.kind !== "hline" || run.phase !== IN_ON_BAR) output = toDraw(id, "hline");
-  if (typeof price !== "number" || price - price !== 0) checkFinite("an hline's price", price);
-  output.items.put(key, price, null, label, color, start, data);
+  toDraw(id, "hline").items.put(key, checkFinite("an hline's price", price), null, label, color, start, data);
 }
 
 /** @type {(id: unknown, ...options: any[]) => void} */
 export function drawRange(id, key, top, bottom, label, color, start, data) {
   const { items } = toDraw(id, "range");
-  if (checkFinite("a range's top", top) < checkFinite("a range's bottom", bottom)) {
+  if (!(Number.isFinite(top) && Number.isFinite(bottom) && top >= bottom)) {
+    checkFinite("a range's top", top);
+    checkFinite("a range's bottom", bottom);
     throw fault(
       `a range's top (${top}) is below its bottom (${bottom})`,
       "swap them, or use Math.max and Math.min",
