@@ -208,3 +208,12 @@ def test_long_bars_that_miss_a_sessions_days_are_named(runtime):
     body = f'ctx.session({{ period: "month", {REGULAR_HOURS}, days: [1, 2, 3, 4, 5] }});'
     result = runtime.run(define(body), bars_at(times("2024-01-01", "2024-04-01", "MS"), "1mo"))
     assert "first at 2024-03-01" in result.warnings[0].message
+
+
+def test_asking_on_every_bar_gives_what_asking_now_and_then_does(runtime):
+    names = "isOpen, isFirstBar, isLastBar, minutesSinceOpen, high, low, close, volume, barCount"
+    read = f'const {{ {names} }} = ctx.session({{ period: "week", {REGULAR_HOURS} }});'
+    bars = random_bars(1500, "15m", seed=1)
+    always = observe(runtime, f"[{names}]", bars, before=read)
+    seldom = observe(runtime, f"[{names}]", bars, before=f"if (ctx.barIndex % 7) return; {read}")
+    assert always[::7] == seldom

@@ -67,6 +67,8 @@ function follow(schedule) {
   let next = bars.base + bars.startFor(schedule.name);
   /** A bar that closes before this changes no flag. */
   let quietUntil = -Infinity;
+  // Copies of the session's fields, which are quicker to read.
+  let { isOpen, openTime, high: highest, low: lowest, volume: traded, barCount } = session;
 
   function catchUp() {
     const { at, base } = bars;
@@ -87,6 +89,7 @@ function follow(schedule) {
     const opens = isIntraday || !session.isOpen ? time[at] : Math.max(cursor.opens, session.openTime);
     session.minutesSinceOpen = (opens - session.openTime) / MINUTE;
     quietUntil = session.isFirstBar || session.isLastBar ? -Infinity : cursor.until;
+    ({ isOpen, openTime, high: highest, low: lowest, volume: traded, barCount } = session);
     return session;
   }
 
@@ -95,15 +98,14 @@ function follow(schedule) {
     const { at } = bars;
     if (bars.base + at !== next || !(closeTime[at] < quietUntil)) return catchUp();
     next++;
-    const now = session;
-    now.minutesSinceOpen = (time[at] - now.openTime) / MINUTE;
-    if (!now.isOpen) return now;
-    if (high[at] > now.high) now.high = high[at];
-    if (low[at] < now.low) now.low = low[at];
-    now.close = close[at];
-    now.volume += volume[at];
-    now.barCount++;
-    return now;
+    session.minutesSinceOpen = (time[at] - openTime) / MINUTE;
+    if (!isOpen) return session;
+    if (high[at] > highest) session.high = highest = high[at];
+    if (low[at] < lowest) session.low = lowest = low[at];
+    session.close = close[at];
+    session.volume = traded += volume[at];
+    session.barCount = ++barCount;
+    return session;
   };
 }
 
