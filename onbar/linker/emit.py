@@ -19,7 +19,7 @@ from onbar.linker.exports import Exports, Origin
 from onbar.linker.module import Module
 from onbar.linker.program import Edit, Program, ProgramWriter
 from onbar.linker.scopes import Binding, is_written
-from onbar.linker.unpacking import Unpacked, unpack
+from onbar.linker.unpacking import Unpacked, lifecycle_loop_variable, unpack
 
 _EXPORT_DEFAULT = re.compile(r"export(?:[\s\ufeff]|/\*.*?\*/|//[^\n\u2028\u2029]*)*+default", re.DOTALL)
 
@@ -117,6 +117,7 @@ class _Emitter:
         # Where two end at one place, the throw is inside the loop, and so must close first.
         yield from self._throw_edits(module)
         yield from self._loop_edits(module)
+        yield from self._empty_list_edits(module)
         yield from self._declaration_edits(module)
         yield from self._pattern_edits(module)
         yield from self._const_edits(module)
@@ -144,6 +145,16 @@ class _Emitter:
             else:
                 yield body.start, body.start, "{" + tick
                 yield body.end, body.end, "}"
+
+    def _empty_list_edits(self, module: Module) -> Iterator[Edit]:
+        """A list of `lifecycle` is empty on most bars, and a loop costs more to start than the call."""
+        own = self._prefix
+        for loop in module.nodes("ForOfStatement"):
+            if name := lifecycle_loop_variable(loop):
+                test = f"{own}list !== {own}hooks.noItems"
+                yield loop.start, loop.right.start, f"{{ const {own}list = ("
+                yield loop.right.end, loop.body.start, f"); if ({test}) for (const {name} of {own}list) "
+                yield loop.end, loop.end, "}"
 
     def _declaration_edits(self, module: Module) -> Iterator[Edit]:
         # A semicolon stands in for what is removed, so that the statements around it stay apart.

@@ -53,6 +53,25 @@ def unpack(call: Node, code: str) -> Unpacked | None:
     return None
 
 
+def lifecycle_loop_variable(loop: Node) -> str | None:
+    """The `x` of a statement `for (const x of ….lifecycle(…).name)` that can be put in a block of its own."""
+    if loop.type != "ForOfStatement" or loop.parent.type != "BlockStatement" or not member_name(loop.right):
+        return None
+    call, left = loop.right.object, loop.left
+    if call.type != "CallExpression" or member_name(call.callee) != "lifecycle":
+        return None
+    if (
+        left.type != "VariableDeclaration"
+        or left.kind != "const"
+        or left.declarations[0].id.type != "Identifier"
+    ):
+        return None
+    variable = left.declarations[0].id
+    # There it could not be read yet, and must not come to mean an outer variable.
+    is_read_early = any(use.start < loop.body.start for use in variable.binding.references)
+    return None if is_read_early else str(variable.name)
+
+
 def _is_plain_chain(node: Node, call: Node) -> bool:
     """Only names and dots, with no parentheses, can be moved into an argument as they stand."""
     while member_name(node) and node.start == call.start:
@@ -114,7 +133,11 @@ def _lifecycle(call: Node, owner: Node) -> Unpacked | None:
         return None
     values = _Values(owner)
     given = values.take(fields)
-    lists = {name: f'list({given["outputId"]}, {given["at"]}, "{name}")' for name in sorted(read)}
+    # A list that is only looped over never reaches the definition, so an empty one can be shared.
+    loop = call.parent.parent
+    is_looped = bool(lifecycle_loop_variable(loop)) and loop.right is call.parent
+    asked = f"{given['outputId']}, {given['at']}"
+    lists = {name: f'list({asked}, "{name}", {json.dumps(is_looped)})' for name in sorted(read)}
     result, state = _result(lists, can_reuse=call.parent.type == "MemberExpression")
     body = "if (v0 !== owner) list = hooks.listers.get((owner = v0)); "
     body += f"return list ? {result} : v0.lifecycle({_literal(given)});"

@@ -67,3 +67,31 @@ def test_a_repeated_drawing_call_still_counts_when_something_changed(runtime):
     result = runtime.run(define(body, top), minutes(4))
     assert [item["price"] for item in result.outputs["h"]["items"]] == [1, 1, 1]
     assert [(failure.bar_index, "handler" in failure.message) for failure in result.failures] == [(3, True)]
+
+
+def test_loops_over_a_lifecycle_list(runtime):
+    top = """
+      outputs.declare({ id: "h", kind: "hline", mode: "fixed", bars: 2 });
+      const own = { lifecycle: () => ({ ended: new Set([7, 8]) }) };"""
+    before = """
+      const seen = [];
+      ctx.outputs.hline("h", { price: ctx.barIndex })
+      for (const item of ctx.outputs.lifecycle({ outputId: "h", at: ctx.time }).ended) seen.push(item.price)
+      for (const a of (own.lifecycle({ outputId: "h", at: 0 }).ended)) {
+        for (const b of own.lifecycle({ outputId: a, at: 0 }).ended)
+          if (b === 8) break; else seen.push(a * b);
+      }"""
+    assert observe(runtime, "seen", minutes(4), top, before=before) == [[49, 56]] * 2 + [
+        [0, 49, 56],
+        [1, 49, 56],
+    ]
+
+
+def test_an_item_that_nothing_saw_active_is_frozen_and_has_a_past(runtime):
+    top = 'outputs.declare({ id: "h", kind: "hline", mode: "fixed", bars: 1 });'
+    before = """
+      if (ctx.barIndex === 0) return ctx.outputs.hline("h", { price: 1 });
+      const [last] = ctx.outputs.lifecycle({ outputId: "h", at: ctx.time }).ended;
+      const [first] = ctx.outputs.lifecycle({ outputId: "h", at: ctx.bar(1).time }).active;"""
+    seen = "[first, last].map((item) => [Object.isFrozen(item), item.endReason])"
+    assert observe(runtime, seen, minutes(2), top, before=before) == [[[True, None], [True, "fixed"]]]

@@ -90,8 +90,6 @@ export class Dependency {
       data,
       row[8] ?? time,
       createdAt,
-      null,
-      null,
     );
     if (entry) ledger.update(entry, item, time);
     else active.set(serial, ledger.create(serial, item, null));

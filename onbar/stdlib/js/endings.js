@@ -103,10 +103,11 @@ export function ageWatch(ledger, count, close) {
  * @param {(thrown: unknown) => void} onThrow @param {Close} close @returns {Watch}
  */
 export function functionWatch(ledger, test, ctx, onThrow, close) {
-  const { entries, items } = ledger;
+  const { entries } = ledger;
   return {
     runsScript: true,
     step() {
+      const items = ledger.shared();
       /** @type {Entry[] | null} */
       let found = null;
       for (let index = 0, count = items.length; index < count; index++) {

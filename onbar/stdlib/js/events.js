@@ -13,7 +13,7 @@ import {
 } from "./arguments.js";
 import { fault, here, overLimit, resultIsFull, warn } from "./faults.js";
 import { bars } from "./history.js";
-import { record } from "./journal.js";
+import { recordText, tables } from "./journal.js";
 import { itemOutputs, misplaced } from "./outputs.js";
 import { Remembered } from "./remembered.js";
 import { show } from "./snapshot.js";
@@ -84,6 +84,7 @@ function openEvent(event, number, outputs) {
     seen: new Set(),
     suppressed: 0,
     goodLabel: /** @type {unknown} */ (NaN),
+    quotedLabel: /** @type {string | null} */ (null),
     ends: itemOutputs.filter((items) => ends.includes(items.id)),
   };
 }
@@ -124,6 +125,7 @@ function checkLabel(event, label) {
     );
   }
   event.goodLabel = label;
+  event.quotedLabel = null;
 }
 
 /** @param {unknown} subtitle */
@@ -229,13 +231,15 @@ export function emitEvent(id, options) {
  */
 export function emitValues(id, label, subtitle, price, start, signature, values) {
   const event = id === lastEventId && run.phase === IN_ON_BAR ? lastEvent : toEmit(id);
-  if (label !== event.goodLabel) checkLabel(event, label);
   if (subtitle !== undefined) subtitle = subtitleText(subtitle);
   if (price !== undefined) checkFinite("an event's price", price);
   if (start !== undefined) start = checkStart(start);
   if (signature !== event.signature) values = payloadValues(event, payloadOf(signature, values));
+  // Last, since the checks above can run script code that emits under another label.
+  if (label !== event.goodLabel) checkLabel(event, label);
   const { types, keyIndex } = event;
   let chars = 0;
+  let isAllNumbers = true;
   for (let index = types.length; index--;) {
     const value = values[index];
     const type = types[index];
@@ -244,6 +248,7 @@ export function emitValues(id, label, subtitle, price, start, signature, values)
     } else if (type === STRING_FIELD) {
       if (typeof value === "string") {
         chars += value.length;
+        isAllNumbers = false;
         continue;
       }
     } else if (
@@ -255,6 +260,7 @@ export function emitValues(id, label, subtitle, price, start, signature, values)
       continue;
     }
     values[index] = otherValue(event, index, value);
+    isAllNumbers = false;
   }
   if (6 * chars > event.spareBytes) checkPayloadSize(event, values);
   if (keyIndex !== null) {
@@ -270,13 +276,14 @@ export function emitValues(id, label, subtitle, price, start, signature, values)
   }
   if (!run.isWarmup && --run.eventRoom < 0) throw resultIsFull("events", event.id);
   if (event.declaredOrder !== null) values = pick(values, event.declaredOrder);
-  chars += label.length + (subtitle?.length ?? 0) + LONGEST_NUMBER * types.length;
-  record(
-    "events",
-    [bars.base + bars.at, event.number, label, subtitle ?? null, price ?? null, start ?? null, values],
-    chars,
+  const index = bars.base + bars.at;
+  const details = subtitle ? JSON.stringify(subtitle) : "null";
+  const payload = isAllNumbers ? `[${values.join()}]` : JSON.stringify(values);
+  recordText(
+    tables.events,
+    `[${index},${event.number},${(event.quotedLabel ??= JSON.stringify(label))},${details},${price ?? null},${start ?? null},${payload}]`,
   );
-  for (let index = 0; index < event.ends.length; index++) event.ends[index].endAll();
+  if (event.ends.length) for (const items of event.ends) items.endAll();
   return true;
 }
 

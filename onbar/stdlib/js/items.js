@@ -4,7 +4,7 @@ import { checkColor, checkData, checkText, checkTime, frozenData } from "./argum
 import { ageWatch, comparisonWatch, functionWatch, touchWatch } from "./endings.js";
 import { fault, halt, here, resultIsFull, warn } from "./faults.js";
 import { bars } from "./history.js";
-import { record } from "./journal.js";
+import { record, recordText, tables } from "./journal.js";
 import { Ledger, makeItem } from "./ledger.js";
 import { Remembered } from "./remembered.js";
 import { firstPassing } from "./schedules.js";
@@ -101,7 +101,7 @@ export class Items {
     this.watch?.remove?.(entry);
     this.ledger.update(
       entry,
-      makeItem(key, top, bottom, label, parsed, start, item.createdAt, null, null),
+      makeItem(key, top, bottom, label, parsed, start, item.createdAt),
       bars.time[bars.at],
     );
     this.watch?.add?.(entry);
@@ -142,7 +142,7 @@ export class Items {
     if (ledger.entries.length >= MOST_ACTIVE) this.evict();
     beginChange();
     const serial = this.serial++;
-    const item = makeItem(key ?? MADE_UP + serial, top, bottom, label, parsed, start ?? now, now, null, null);
+    const item = makeItem(key ?? MADE_UP + serial, top, bottom, label, parsed, start ?? now, now);
     const own =
       key === null && color === null && data === null
         ? NOTHING_GIVEN
@@ -169,8 +169,15 @@ export class Items {
    * @param {string | null} data
    */
   report(serial, key, top, bottom, label, color, start, data) {
-    const row = [bars.base + bars.at, this.number, serial, key, top, bottom, label, color, start, data];
-    record("puts", row, (key?.length ?? 0) + (label?.length ?? 0) + (data?.length ?? 0));
+    const index = bars.base + bars.at;
+    if (key === null && label === null && color === null && data === null) {
+      recordText(
+        tables.puts,
+        `[${index},${this.number},${serial},null,${top},${bottom},null,null,${start},null]`,
+      );
+    } else {
+      record(tables.puts, [index, this.number, serial, key, top, bottom, label, color, start, data]);
+    }
   }
 
   /** @param {Entry} entry @param {string} reason */
@@ -187,7 +194,7 @@ export class Items {
       this.named.delete(entry.item.key);
       endedKeys.add(this.endedKeys, entry.item.key);
     }
-    record("ends", [bars.base + bars.at, this.number, entry.serial, reason], 0);
+    recordText(tables.ends, `[${bars.base + bars.at},${this.number},${entry.serial},"${reason}"]`);
     isChanging = false;
   }
 

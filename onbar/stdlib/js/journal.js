@@ -5,49 +5,76 @@ import { fault, halt } from "./faults.js";
 import { run } from "./state.js";
 
 const PAGE_CHARS = 400_000;
-const ROW_CHARS = 80;
 /** At three bytes each, these fit one message. */
 const CHUNK_CHARS = 300_000;
 const MOST_QUESTIONS = 1000;
 
 /** @typedef {"events" | "puts" | "ends" | "markers" | "segments" | "records" | "logs" | "failures"} Table */
 
-/** @type {Partial<Record<Table, unknown[][]>>} */
-let page = {};
+/** Rows, as JSON. @type {Record<Table, string[]>} */
+export const tables = {
+  events: [],
+  puts: [],
+  ends: [],
+  markers: [],
+  segments: [],
+  records: [],
+  logs: [],
+  failures: [],
+};
 let pageChars = 0;
 let questions = 0;
 
 /** Changes whenever rows have left, after which they can no longer be rewritten. */
 export let pageNumber = 0;
 
-/** @param {Table} table @param {unknown[]} row @param {number} chars About how much text the row holds. */
-export function record(table, row, chars) {
-  (page[table] ??= []).push(row);
-  if ((pageChars += chars + ROW_CHARS) > PAGE_CHARS) sendPage();
+/**
+ * The commonest rows are written by templates, at half the cost of JSON.stringify.
+ * @param {string[]} table @param {string} row
+ */
+export function recordText(table, row) {
+  table.push(row);
+  if ((pageChars += row.length) > PAGE_CHARS) sendPage();
 }
 
-/** @param {number} chars */
-export function grow(chars) {
-  pageChars += chars;
-  if (pageChars > PAGE_CHARS) sendPage();
+/** @param {string[]} table @param {unknown[]} row */
+export function record(table, row) {
+  recordText(table, JSON.stringify(row));
 }
 
-export function takePage() {
-  const taken = page;
-  page = {};
+/** @param {string[]} table @param {number} index Of a row that has not left yet. @param {unknown[]} row */
+export function rewrite(table, index, row) {
+  pageChars -= table[index].length;
+  table[index] = JSON.stringify(row);
+  if ((pageChars += table[index].length) > PAGE_CHARS) sendPage();
+}
+
+function pageText() {
+  const filled = Object.entries(tables).filter(([, rows]) => rows.length);
+  return `{${filled.map(([name, rows]) => `"${name}":[${rows.join()}]`).join()}}`;
+}
+
+function clearPage() {
+  for (const rows of Object.values(tables)) rows.length = 0;
   pageChars = 0;
   pageNumber++;
-  return taken;
+}
+
+/** A reply as JSON, with the rows that are left. @param {object} reply */
+export function withLastPage(reply) {
+  const text = `${JSON.stringify(reply).slice(0, -1)},"page":${pageText()}}`;
+  clearPage();
+  return text;
 }
 
 function sendPage() {
-  const text = JSON.stringify(page);
+  const text = pageText();
   for (let from = 0, to = 0; from < text.length; from = to) {
     to = from + CHUNK_CHARS;
     if (/** @type {number} */ (text.codePointAt(to - 1)) > 0xffff) to++;
     run.host.ask((to < text.length ? "+" : "=") + text.slice(from, to));
   }
-  takePage();
+  clearPage();
 }
 
 export function resetQuestions() {

@@ -5,12 +5,12 @@ import { fault } from "./faults.js";
 import { bars } from "./history.js";
 import { firstPassing } from "./schedules.js";
 
-/** @typedef {Readonly<Record<string, any>>} Item */
+/** @typedef {Record<string, any>} Item */
 /** @typedef {"carried" | "created" | "ended" | "active"} ListName */
 /**
  * @typedef {object} Entry
  * @property {number} serial
- * @property {Item} item As it is, or was just before it ended.
+ * @property {Item} item As it is, or was just before it ended; or `final` itself, if nothing saw it active.
  * @property {Item | null} final
  * @property {{ since: number, item: Item }[] | null} versions Once it has been updated; the last is `item`.
  * @property {any} own For whoever keeps the ledger.
@@ -24,20 +24,27 @@ const bySerial = (a, b) => a.serial - b.serial;
 const finalOf = (entry) => entry.final;
 
 /**
- * An hline has no bottom.
+ * An hline has no bottom. The ledger freezes an item before anything else sees it.
  * @param {string} key @param {number} top @param {number | null} bottom @param {string | null} label
- * @param {unknown} data
- * @param {number} start @param {number} createdAt @param {number | null} endedAt
- * @param {string | null} endReason
- * @returns {Item}
+ * @param {unknown} data @param {number} start @param {number} createdAt @returns {Item}
  */
-export function makeItem(key, top, bottom, label, data, start, createdAt, endedAt, endReason) {
-  return Object.freeze(
-    bottom === null
-      ? { key, price: top, label, data, start, createdAt, endedAt, endReason }
-      : { key, top, bottom, label, data, start, createdAt, endedAt, endReason },
-  );
+export function makeItem(key, top, bottom, label, data, start, createdAt) {
+  return bottom === null
+    ? { key, price: top, label, data, start, createdAt, endedAt: null, endReason: null }
+    : { key, top, bottom, label, data, start, createdAt, endedAt: null, endReason: null };
 }
+
+/** @param {Item} item */
+const activeCopy = (item) =>
+  makeItem(
+    item.key,
+    item.top ?? item.price,
+    item.bottom ?? null,
+    item.label,
+    item.data,
+    item.start,
+    item.createdAt,
+  );
 
 export class Ledger {
   /** The active ones, oldest first. @type {Entry[]} */
@@ -49,6 +56,19 @@ export class Ledger {
   lastEnding = -Infinity;
   /** Those that ended at that time. @type {Entry[]} */
   lastEnded = [];
+  /** Active items with a lower serial are frozen. Freezing is dear, and many are never read while active. */
+  firstUnseen = 0;
+
+  /** The active items, fit to be seen by a definition. */
+  shared() {
+    const { entries, items, firstUnseen } = this;
+    const last = entries.length - 1;
+    if (last < 0 || entries[last].serial < firstUnseen) return items;
+    for (let index = last; index >= 0 && entries[index].serial >= firstUnseen; index--)
+      Object.freeze(items[index]);
+    this.firstUnseen = entries[last].serial + 1;
+    return items;
+  }
 
   /** @param {number} serial @param {Item} item @param {unknown} own */
   create(serial, item, own) {
@@ -61,6 +81,8 @@ export class Ledger {
 
   /** @param {Entry} entry @param {Item} item @param {number} time */
   update(entry, item, time) {
+    Object.freeze(entry.item);
+    Object.freeze(item);
     const versions = (entry.versions ??= [{ since: entry.item.createdAt, item: entry.item }]);
     if (versions[versions.length - 1].since === time) versions.pop();
     versions.push({ since: time, item });
@@ -72,19 +94,11 @@ export class Ledger {
   /** @param {Entry} entry @param {number} time @param {string} reason */
   end(entry, time, reason) {
     const { entries, items } = this;
-    const { item } = entry;
-    const top = item.top ?? item.price;
-    entry.final = makeItem(
-      item.key,
-      top,
-      item.bottom ?? null,
-      item.label,
-      item.data,
-      item.start,
-      item.createdAt,
-      time,
-      reason,
-    );
+    const final =
+      entry.serial >= this.firstUnseen && entry.versions === null ? entry.item : activeCopy(entry.item);
+    final.endedAt = time;
+    final.endReason = reason;
+    entry.final = Object.freeze(final);
     if (entries[entries.length - 1] === entry) {
       entries.pop();
       items.pop();
@@ -111,7 +125,7 @@ export class Ledger {
     if (given !== now) return this.earlier(checkEarlierTime(given, now))[name];
     if (name === "carried") return this.withEnded(0, this.older(now), now, false);
     if (name === "created") return this.withEnded(this.older(now), this.items.length, now, true);
-    if (name === "active") return this.items.toSpliced(0, 0);
+    if (name === "active") return this.shared().toSpliced(0, 0);
     if (this.lastEnding !== now) return [];
     return this.lastEnded.length === 1
       ? [this.lastEnded[0].final]
@@ -132,6 +146,7 @@ export class Ledger {
 
   /** @param {number} at */
   earlier(at) {
+    this.shared();
     const ended = this.ended.slice(firstPassing(this.ended, (entry) => entry.final?.endedAt >= at));
     const alive = [...this.entries, ...ended].filter((entry) => entry.item.createdAt <= at).sort(bySerial);
     const items = alive.map((entry) => itemAsOf(entry, at));
@@ -157,7 +172,7 @@ export class Ledger {
    */
   withEnded(from, to, now, areNew) {
     // In this engine toSpliced copies ten times as fast as slice.
-    const items = from ? this.items.toSpliced(0, from) : this.items.toSpliced(to);
+    const items = from ? this.shared().toSpliced(0, from) : this.shared().toSpliced(to);
     if (this.lastEnding !== now) return items;
     const ended = this.lastEnded.sort(bySerial);
     for (let index = ended.length - 1; index >= 0; index--) {
@@ -171,8 +186,11 @@ export class Ledger {
 }
 
 /** @param {Entry} entry @param {number} at @returns {Item} */
-function itemAsOf({ item, final, versions }, at) {
+function itemAsOf(entry, at) {
+  const { final, versions } = entry;
   if (final !== null && final.endedAt <= at) return final;
+  if (entry.item === final) entry.item = Object.freeze(activeCopy(final));
+  const { item } = entry;
   return versions === null
     ? item
     : versions[firstPassing(versions, (version) => version.since > at) - 1].item;
@@ -201,9 +219,12 @@ function checkEarlierTime(at, now) {
  * For each object that has a `lifecycle`, a function that gives one of its lists. The linker calls these
  * where it can
  * tell which lists are read.
- * @type {Map<unknown, (outputId: unknown, at: unknown, name: ListName) => unknown[]>}
+ * @type {Map<unknown, (outputId: unknown, at: unknown, name: ListName, isLooped: boolean) => readonly unknown[]>}
  */
 export const listers = new Map();
+
+/** The linker skips a loop over this. @type {readonly Item[]} */
+export const noItems = Object.freeze([]);
 
 /**
  * @template {object} T @param {T} owner @param {Map<unknown, Ledger>} ledgers
@@ -221,12 +242,12 @@ export function withLifecycle(owner, ledgers, unknownOutput, catchUp) {
     lastId = outputId;
     return (lastLedger = ledger);
   }
-  listers.set(owner, (outputId, at, name) => {
+  listers.set(owner, (outputId, at, name, isLooped) => {
     const ledger = outputId === lastId ? lastLedger : find(outputId);
     if (catchUp !== null) catchUp();
-    return name === "ended" && at !== ledger.lastEnding && at === bars.time[bars.at]
-      ? []
-      : ledger.list(name, at);
+    if (name !== "ended" || at === ledger.lastEnding || at !== bars.time[bars.at])
+      return ledger.list(name, at);
+    return isLooped ? noItems : [];
   });
   /** @param {unknown} options */
   const lifecycle = (options) => {

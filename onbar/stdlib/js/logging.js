@@ -2,7 +2,7 @@
 
 import { errorText } from "./faults.js";
 import { bars } from "./history.js";
-import { record } from "./journal.js";
+import { record, tables } from "./journal.js";
 import { clip, show } from "./snapshot.js";
 import { limits } from "./state.js";
 
@@ -23,5 +23,5 @@ export function log(...values) {
     line += (index ? " " : "") + clip(text, most);
   }
   logCount.kept++;
-  record("logs", [bars.base + bars.at, clip(line, most)], Math.min(line.length, most));
+  record(tables.logs, [bars.base + bars.at, clip(line, most)]);
 }

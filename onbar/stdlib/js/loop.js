@@ -6,7 +6,7 @@ import { declared } from "./declarations.js";
 import { openAllEvents, takeSuppressed } from "./events.js";
 import { halted, problemOf } from "./faults.js";
 import { bars, decodeInto, splitRequest } from "./history.js";
-import { record, takePage } from "./journal.js";
+import { record, tables, withLastPage } from "./journal.js";
 import { log, logCount } from "./logging.js";
 import { itemOutputs, openOutputs, plotReturned, takeSeries } from "./outputs.js";
 import { paramValues } from "./params.js";
@@ -64,7 +64,7 @@ function failBar(thrown, otherwise = null) {
   lastFailedBar = index;
   const problem = problemOf(thrown);
   problem.place ??= otherwise;
-  record("failures", [index, problem], problem.message.length + (problem.help?.length ?? 0));
+  record(tables.failures, [index, problem]);
 }
 
 /**
@@ -167,7 +167,7 @@ export function runSlice(onBar, request) {
   const { dropped } = logCount;
   logCount.dropped = 0;
   const tallies = { series: takeSeries(processed), suppressed: takeSuppressed(), logs_dropped: dropped };
-  return { processed, is_stopped: isStopped(), halt: halted, page: takePage(), ...tallies };
+  return withLastPage({ processed, is_stopped: isStopped(), halt: halted, ...tallies });
 }
 
 function tidyUp() {

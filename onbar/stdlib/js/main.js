@@ -7,8 +7,8 @@ import { checkDeclarations, declarationGlobals, declared, manifest } from "./dec
 import { declarationIssues, noteIssue } from "./declaring.js";
 import { emitValues } from "./events.js";
 import { fault, halted, noteThrow, problemOf, warn, warnings } from "./faults.js";
-import { resetQuestions, takePage } from "./journal.js";
-import { listers } from "./ledger.js";
+import { resetQuestions, withLastPage } from "./journal.js";
+import { listers, noItems } from "./ledger.js";
 import { log } from "./logging.js";
 import { runSlice, startRun } from "./loop.js";
 import { drawHline, drawRange } from "./outputs.js";
@@ -35,6 +35,7 @@ const linkerHooks = Object.freeze({
     throw new TypeError(`"${name}" is a const, which cannot be assigned; declare it with let`);
   },
   listers,
+  noItems,
   drawing,
   emit: emitValues,
   hline: drawHline,
@@ -75,14 +76,13 @@ function load(program) {
   checkBudget(false);
   run.phase = AT_REST;
   sealContext(declared.dependencies);
-  return {
+  return withLastPage({
     manifest: manifest(),
     issues: declarationIssues,
     halt: halted,
     params: { ...paramValues },
     wrong_params: isComplete ? wrongOverrides() : [],
-    page: takePage(),
-  };
+  });
 }
 
 /** @param {{ isOver: boolean, withAccum: boolean }} request */
@@ -120,7 +120,7 @@ export function main(operation, argument, host) {
   if (isTimed) resumeClock();
   const reply = OPERATIONS[operation](argument);
   if (isTimed || operation === "start") pauseClock();
-  return JSON.stringify(reply);
+  return typeof reply === "string" ? reply : JSON.stringify(reply);
 }
 
 const consoleCalls = { log, info: log, warn: log, error: log, debug: log };

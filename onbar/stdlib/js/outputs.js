@@ -14,7 +14,7 @@ import {
 import { fault, resultIsFull } from "./faults.js";
 import { bars } from "./history.js";
 import { Items, optionalColor, optionalLabel } from "./items.js";
-import { grow, pageNumber, record } from "./journal.js";
+import { pageNumber, record, rewrite, tables } from "./journal.js";
 import { withLifecycle } from "./ledger.js";
 import { show } from "./snapshot.js";
 import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run, SLICE_BARS } from "./state.js";
@@ -26,7 +26,7 @@ import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run, SLICE_BARS } from "./state.js
  * @property {number} number
  * @property {Float64Array} values A series' values in this slice.
  * @property {Items} items
- * @property {{ page: number, rows: Map<string, unknown[]> }} keyed A layer's rows that have not left yet.
+ * @property {{ page: number, rows: Map<string, number> }} keyed Where a layer's unsent rows are.
  */
 
 const MARKER_FIELDS = fieldSet("price", "label", "color", "shape", "time");
@@ -184,14 +184,10 @@ function keepRecord({ id, number, keyed }, data, options = {}) {
   keyed.page = pageNumber;
   // A record that is replaced on every bar should leave the engine once a slice.
   const waiting = name === null ? undefined : keyed.rows.get(name);
-  if (waiting) {
-    const growth = text.length - /** @type {string} */ (waiting[4]).length;
-    Object.assign(waiting, row);
-    return grow(growth);
-  }
+  if (waiting !== undefined) return rewrite(tables.records, waiting, row);
   if (name === null) countItem(id);
-  else keyed.rows.set(name, row);
-  record("records", row, text.length + (name?.length ?? 0));
+  else keyed.rows.set(name, tables.records.length);
+  record(tables.records, row);
 }
 
 /** @type {Record<string, (...values: any[]) => unknown>} */
@@ -207,7 +203,7 @@ const plainDrawingCalls = {
     ];
     const look = [optionalLabel(label), optionalColor(color), checkChoice("a marker's shape", shape, SHAPES)];
     countItem(id);
-    record("markers", [bars.base + bars.at, number, ...place, ...look], label?.length ?? 0);
+    record(tables.markers, [bars.base + bars.at, number, ...place, ...look]);
   },
   segment(id, options) {
     const { number } = toDraw(id, "segment");
@@ -219,7 +215,7 @@ const plainDrawingCalls = {
       optionalColor(color),
     ];
     countItem(id);
-    record("segments", [bars.base + bars.at, number, ...row], label?.length ?? 0);
+    record(tables.segments, [bars.base + bars.at, number, ...row]);
   },
   hline(id, options) {
     const { key, price, label, color, start, data } = checkFields("an hline", options, HLINE_FIELDS);
