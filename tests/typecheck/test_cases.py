@@ -69,6 +69,26 @@ def test_positions_count_the_authors_characters(runtime, line_end):
     assert (issue.path, issue.line, issue.column) == ("main.js", 3, line.index("clsoe") + 1)
 
 
+def test_names_are_read_whole_whatever_their_characters(runtime):
+    names = ["a1", "$a", "_a", "__a", "café", "été", "a\\u0062c", "a𐐀", "constant", "in1"]
+    lines = [f"const {name} = ctx.close\n\t{name}.toFixde(2)\r\n" for name in names]
+    text = f'meta({{ kind: "flow" }});\nexport function onBar(ctx) {{\n{"".join(lines)}}}'
+    issues = runtime.typecheck({"main.js": text}).issues
+    assert [(issue.line, issue.help) for issue in issues] == [
+        (4 + 2 * n, 'did you mean "toFixed"?') for n in range(len(names))
+    ]
+
+
+@pytest.mark.parametrize("name", ["ids_and_payloads.js", "members.js"])
+def test_a_definition_that_adds_globals_is_checked_as_fully(runtime, name):
+    (text,) = onbar.load(CASES / name).files.values()
+    added = (
+        "declare global { interface Array<T> { latest: T } }\nconst latest = () => [1].latest.toFixed();\n"
+    )
+    definition = onbar.load({"main.ts": text + added})
+    assert disagreements(definition, runtime.typecheck(definition).issues) == []
+
+
 def test_a_long_function_is_checked_to_its_end(runtime):
     body = "if (ctx.close > 1) ctx.accum.n = 1;\n" * 1050
     text = f'meta({{ kind: "flow" }});\nexport function onBar(ctx) {{\n{body}ctx.clsoe;\n}}'

@@ -2,6 +2,7 @@
 
 import re
 
+from onbar.checks.typechecker.shortcuts import with_shortcuts
 from onbar.core.errors import OnbarError
 from onbar.core.vendor import vendored
 
@@ -20,7 +21,10 @@ _ADAPTED = (
     "getTypeForVariableLikeDeclaration, checkPropertyAccessExpression, resolveCall, resolveUntypedCall, "
     "functionHasImplicitReturn, getFlowTypeOfReference"
 )
-_LENT = "getNodeLinks, checkNodeDeferred, checkExpression"
+_LENT = (
+    "getNodeLinks, getSymbolLinks, checkNodeDeferred, checkExpression, "
+    "adopt(program, declarations) { host = program; mergeSymbolTable(globals, declarations.locals); }"
+)
 _ADAPTER = f"({{ {_ADAPTED} }} = host.adaptChecker({{ {_ADAPTED}, {_LENT} }}));\n"
 
 # Functions that return at once, and with what.
@@ -30,9 +34,12 @@ _SKIPPED = {
     "getJSDocTagsWorker": "emptyArray",
     "getJSDocCommentsAndTags": "emptyArray",
     "getRawJSDocModifierFlagsNoCache": "0",
+    "isDeprecatedDeclaration2": "false",
+    "isDeprecatedSymbol": "false",
     # These keep notes for emitting code.
     "propagateChildFlags": "0",
     "markLinkedReferences": "undefined",
+    "shouldMarkIdentifierAliasReferenced": "false",
     # Leaves a destructured parameter's parts to be typed when first used, which the adapter sees.
     "assignBindingElementTypes": "undefined",
 }
@@ -46,6 +53,7 @@ def compiler_source() -> str:
         helpers = text[text.index(_OWN_HELPERS) : text.index(_EXPORTS)]
         sections = text[text.index(_SECTION) : text.index(_AFTER_COMPILER)].split(_SECTION)[1:]
         kept = "".join(_SECTION + section for section in sections if not _UNUSED_SECTIONS.match(section))
+        kept = with_shortcuts(kept)
     except ValueError:
         helpers = kept = ""
     if set(_SKIPPED_HEAD.findall(kept)) != set(_SKIPPED) or _CHECKER not in kept:

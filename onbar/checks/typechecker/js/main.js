@@ -1,13 +1,13 @@
 // The entry of the typechecker's image.
-import { adapted } from "./adapter.js";
 import { Calls } from "./calls.js";
+import { checkerOf } from "./checker.js";
 import { Flow } from "./flow.js";
 import { Inference } from "./inference.js";
 import { isAuthors } from "./language.js";
 import { Members } from "./members.js";
 import { Names } from "./names.js";
 import { Origins } from "./origins.js";
-import { AUTHOR_FOLDER, programOf } from "./program.js";
+import { AUTHOR_FOLDER, DECLARED_FILE } from "./program.js";
 import { isMathCall } from "./syntax.js";
 import { Values } from "./values.js";
 import { Verdicts } from "./verdicts.js";
@@ -17,12 +17,12 @@ const MOST_KNOWN_NAMES = 500;
 
 /** @param {CheckRequest} request @returns {Finding[]} */
 function findingsIn(request) {
-  const program = programOf(request);
+  const texts = new Map(Object.entries(request.files).map(([path, text]) => [AUTHOR_FOLDER + path, text]));
+  texts.set(DECLARED_FILE, request.declared);
+  const roots = [DECLARED_FILE, ...request.roots.map((path) => AUTHOR_FOLDER + path)];
   /** @type {Inference | undefined} */
   let inference;
-  // compiler.py makes createTypeChecker call this.
-  Object.assign(program, { adaptChecker: (/** @type {Internals} */ usual) => adapted(usual, () => inference) });
-  const checker = program.getTypeChecker();
+  const { program, checker } = checkerOf(roots, texts, () => inference);
   const files = program.getSourceFiles().filter(isAuthors);
   const names = new Names(files, checker);
   const flow = new Flow(names, program.getSourceFile(AUTHOR_FOLDER + request.entry));

@@ -17,7 +17,7 @@ Object.defineProperty(ts.objectAllocator.getSymbolConstructor().prototype, "name
 });
 
 /** @type {import("typescript").CompilerOptions} */
-const OPTIONS = {
+export const OPTIONS = {
   target: ts.ScriptTarget.ESNext,
   module: ts.ModuleKind.ESNext,
   moduleResolution: ts.ModuleResolutionKind.Bundler,
@@ -33,7 +33,7 @@ const OPTIONS = {
 };
 
 /** @param {string} name @param {string} text */
-function parsedFile(name, text) {
+export function parsedFile(name, text) {
   const options = {
     languageVersion: ts.ScriptTarget.ESNext,
     // A comment is never wrong at run time, so none may add an error or hide one.
@@ -53,7 +53,7 @@ function parsedFile(name, text) {
   });
 }
 
-const LIBRARY = new Map(
+export const LIBRARY = new Map(
   Object.entries(LIBRARY_TEXTS).map(([name, text]) => {
     const file = parsedFile(`/library/${name}`, text);
     ts.bindSourceFile(file, OPTIONS);
@@ -75,15 +75,12 @@ function resolvedImport(importer, specifier, texts) {
   return { resolvedFileName: found, extension: found.endsWith(".d.ts") ? ".d.ts" : found.slice(-3) };
 }
 
-/** @param {CheckRequest} request */
-export function programOf(request) {
-  const texts = new Map(Object.entries(request.files).map(([path, text]) => [AUTHOR_FOLDER + path, text]));
-  texts.set(DECLARED_FILE, request.declared);
-  const roots = [...LIBRARY.keys(), DECLARED_FILE, ...request.roots.map((path) => AUTHOR_FOLDER + path)];
+/** @param {string[]} roots @param {Map<string, string>} texts @param {Map<string, SourceFile>} parsed */
+export function programOf(roots, texts, parsed) {
   return ts.createProgram(roots, OPTIONS, {
     getSourceFile(name) {
       const text = texts.get(name);
-      return text === undefined ? LIBRARY.get(name) : parsedFile(name, text);
+      return parsed.get(name) ?? (text === undefined ? undefined : parsedFile(name, text));
     },
     resolveModuleNameLiterals: (literals, importer) =>
       literals.map(({ text }) => ({ resolvedModule: resolvedImport(importer, text, texts) })),

@@ -68,6 +68,9 @@ declare global {
     functionHasImplicitReturn(fn: Syntax): boolean;
     /** For a call: has its arguments checked, each by itself, at the end of the file. */
     checkNodeDeferred(node: Syntax): void;
+    getSymbolLinks(symbol: TS.Symbol): { declaredType?: Type };
+    /** Turns the checker to another program, and adds the globals of one of its files. */
+    adopt(program: TS.Program, declarations: SourceFile): void;
     getNodeLinks(node: Syntax): { resolvedSymbol?: TS.Symbol };
   }
 }
