@@ -110,6 +110,14 @@ class _Values:
         self.nodes += fields.values()
         return {name: f"v{number}" for number, name in enumerate(fields, len(self.nodes) - len(fields))}
 
+    def memory(self) -> tuple[str, str, str]:
+        """Code that tests for the noted call with no effect since, that notes this call, and their state."""
+        numbers = range(1, len(self.nodes))
+        is_same = " && ".join(f"v{number} === last{number}" for number in numbers)
+        note = "".join(f"last{number} = v{number}; " for number in numbers)
+        state = f"const {{ effects }} = hooks; let seen = 0, {', '.join(f'last{n}' for n in numbers)};"
+        return f"seen === effects.stamp && {is_same}", f"{note}seen = effects.stamp;", state
+
 
 def _literal(fields: dict[str, str]) -> str:
     return f"{{ {', '.join(f'{name}: {value}' for name, value in fields.items())} }}"
@@ -165,14 +173,11 @@ def _item(call: Node, receiver: Node, kind: str) -> Unpacked | None:
     if "key" not in given or "data" in given:
         return Unpacked(values.nodes, f"v0 === ctx ? {direct} : {as_written}")
     # A level is usually drawn again on every bar. While no item has changed, the same call does nothing.
-    numbers = range(1, len(values.nodes))
-    is_same = " && ".join(f"v{number} === last{number}" for number in numbers)
-    note = "".join(f"last{number} = v{number}; " for number in numbers)
+    is_repeat, note, state = values.memory()
     body = (
-        f"if (v0 !== ctx) return {as_written}; if (seen === drawing.stamp && {is_same}) return; {direct}; "
-        f"{note}seen = {given['key']} === void 0 ? null : drawing.stamp;"
+        f"if (v0 !== ctx) return {as_written}; if ({is_repeat}) return; {direct}; "
+        f"if ({given['key']} !== void 0) {{ {note} }}"
     )
-    state = f"const {{ drawing }} = hooks; let seen = null, {', '.join(f'last{n}' for n in numbers)};"
     return Unpacked(values.nodes, f"{{ {body} }}", state)
 
 
@@ -195,4 +200,13 @@ def _emit(call: Node, receiver: Node) -> Unpacked | None:
     names = sorted(payload)
     listed = f"{json.dumps(','.join(names))}, [{', '.join(payload[name] for name in names)}]"
     direct = f"hooks.emit(v1, {_in_order('emit', given)}, {listed})"
-    return Unpacked(values.nodes, f"v0 === ctx ? {direct} : v0.emit(v1, {_literal(given)})")
+    as_written = f"v0.emit(v1, {_literal(given)})"
+    if "subtitle" in given:
+        return Unpacked(values.nodes, f"v0 === ctx ? {direct} : {as_written}")
+    # With oncePer, the same emit is usually repeated for as long as its condition holds.
+    is_repeat, note, state = values.memory()
+    body = (
+        f"if (v0 !== ctx) return {as_written}; if ({is_repeat}) return event.suppressed++, false; "
+        f"if ({direct}) return true; {note} event = effects.lastSuppressed; return false;"
+    )
+    return Unpacked(values.nodes, f"{{ {body} }}", f"{state} let event;")

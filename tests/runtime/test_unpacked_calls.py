@@ -2,6 +2,7 @@
 
 import pytest
 
+import onbar
 from onbar.market.presets import random_bars
 from tests.runtime.support import define, minutes, observe
 
@@ -95,3 +96,16 @@ def test_an_item_that_nothing_saw_active_is_frozen_and_has_a_past(runtime):
       const [first] = ctx.outputs.lifecycle({ outputId: "h", at: ctx.bar(1).time }).active;"""
     seen = "[first, last].map((item) => [Object.isFrozen(item), item.endReason])"
     assert observe(runtime, seen, minutes(2), top, before=before) == [[[True, None], [True, "fixed"]]]
+
+
+def test_a_repeated_emit_is_counted_and_follows_forgotten_keys():
+    top = """
+      const payload = { n: { type: "integer", description: "d" } };
+      for (const id of ["a", "b"]) events.declare({ id, payload, oncePer: { keys: ["n"] } });"""
+    body = """
+      ctx.log(ctx.emit("a", { label: "x", payload: { n: 1 } }));
+      if (ctx.barIndex >= 3) ctx.emit("b", { label: "x", payload: { n: ctx.barIndex } });"""
+    with onbar.Runtime(onbar.Limits(remembered_keys=2)) as small:
+        result = small.run(define(body, top), minutes(6))
+    assert [log.message for log in result.logs] == ["true", "false", "false", "false", "false", "true"]
+    assert result.suppressed_by_event == {"a": 4, "b": 0}

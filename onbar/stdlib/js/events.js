@@ -17,7 +17,7 @@ import { recordText, tables } from "./journal.js";
 import { itemOutputs, misplaced } from "./outputs.js";
 import { Remembered } from "./remembered.js";
 import { show } from "./snapshot.js";
-import { EARLIEST_TIME, IN_ON_BAR, LATEST_TIME, limits, run } from "./state.js";
+import { EARLIEST_TIME, effects, IN_ON_BAR, LATEST_TIME, limits, noteEffect, run } from "./state.js";
 
 /** @typedef {ReturnType<typeof openEvent>} OpenEvent */
 /** @typedef {import("./declarations.js").Field} Field */
@@ -47,10 +47,6 @@ let isIndicator = false;
 let lastEventId = NaN;
 /** @type {OpenEvent} */
 let lastEvent;
-/** The last repeat that was suppressed, until any key is added, and so another may be forgotten. @type {OpenEvent | null} */
-let repeated = null;
-/** @type {unknown} */
-let repeatedKey;
 
 /**
  * @param {import("./declarations.js").DeclaredEvent} event @param {number} number
@@ -265,13 +261,12 @@ export function emitValues(id, label, subtitle, price, start, signature, values)
   if (6 * chars > event.spareBytes) checkPayloadSize(event, values);
   if (keyIndex !== null) {
     const key = keyIndex >= 0 ? values[keyIndex] : tupleOf(values, event.keyIndexes);
-    if ((key === repeatedKey && event === repeated) || event.seen.has(key)) {
-      repeated = event;
-      repeatedKey = key;
+    if (event.seen.has(key)) {
+      effects.lastSuppressed = event;
       event.suppressed++;
       return false;
     }
-    repeated = null;
+    noteEffect();
     oncePerTuples.add(event.seen, key);
   }
   if (!run.isWarmup && --run.eventRoom < 0) throw resultIsFull("events", event.id);

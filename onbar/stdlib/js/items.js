@@ -8,7 +8,7 @@ import { record, recordText, tables } from "./journal.js";
 import { Ledger, makeItem } from "./ledger.js";
 import { Remembered } from "./remembered.js";
 import { firstPassing } from "./schedules.js";
-import { drawing, run } from "./state.js";
+import { noteEffect, run } from "./state.js";
 
 /** @typedef {import("./ledger.js").Entry} Entry */
 /** @typedef {{ isNamed: boolean, color: string | null, data: string | null }} Own */
@@ -32,7 +32,7 @@ function beginChange() {
     );
   }
   isChanging = true;
-  drawing.stamp += drawing.stamp < 0 ? -1 : 1;
+  noteEffect();
 }
 
 const endedKeys = new Remembered("keys of ended items");

@@ -11,7 +11,7 @@ import { log, logCount } from "./logging.js";
 import { itemOutputs, openOutputs, plotReturned, takeSeries } from "./outputs.js";
 import { paramValues } from "./params.js";
 import { catchUpSessions } from "./sessions.js";
-import { AT_REST, drawing, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
+import { AT_REST, effects, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
 
 const MOST_FAILED_BARS = 100;
 
@@ -104,13 +104,13 @@ function prepareBar(at) {
 /** @param {number} phase */
 function forbidEffects(phase) {
   run.phase = phase;
-  if (drawing.stamp > 0) drawing.stamp = -drawing.stamp;
+  if (effects.stamp > 0) effects.stamp = -effects.stamp;
   return true;
 }
 
 function allowEffects() {
   run.phase = IN_ON_BAR;
-  if (drawing.stamp < 0) drawing.stamp = -drawing.stamp;
+  if (effects.stamp < 0) effects.stamp = -effects.stamp;
 }
 
 /** @param {(ctx: object) => unknown} onBar @param {number} from @param {number} to */

@@ -16,7 +16,7 @@ import { paintFrame } from "./painting.js";
 import { overrides, paramValues, wrongOverrides } from "./params.js";
 import { schedules } from "./schedules.js";
 import { Snapshot } from "./snapshot.js";
-import { AT_REST, constants, drawing, limits, run } from "./state.js";
+import { AT_REST, constants, effects, limits, run } from "./state.js";
 import { streamMakers } from "./streams.js";
 import { harden, lockDown } from "./subset.js";
 
@@ -36,7 +36,7 @@ const linkerHooks = Object.freeze({
   },
   listers,
   noItems,
-  drawing,
+  effects,
   emit: emitValues,
   hline: drawHline,
   range: drawRange,

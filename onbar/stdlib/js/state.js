@@ -44,5 +44,13 @@ export const limits = {};
  */
 export const constants = new Map();
 
-/** The stamp's size grows whenever an item changes. It is negative while drawing is not allowed. */
-export const drawing = { stamp: 1 };
+/**
+ * While the stamp stays the same, a keyed drawing call or a suppressed emit would do just what it last did.
+ * It is negative while those are not allowed.
+ */
+export const effects = { stamp: 1, lastSuppressed: { suppressed: 0 } };
+
+/** For a change to any item, or to the remembered keys. */
+export function noteEffect() {
+  effects.stamp += effects.stamp < 0 ? -1 : 1;
+}
