@@ -101,7 +101,7 @@ export function checkChoice(what, value, choices, rule) {
  * @returns {number}
  */
 export function checkWhole(what, value, least, most, rule) {
-  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  if (Number.isInteger(value) && value >= least && value <= most) return value | 0;
   throw wrong(what, `a whole number from ${least} to ${most}`, value, null, rule);
 }
 

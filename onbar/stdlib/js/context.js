@@ -54,7 +54,7 @@ function barFieldReader(name) {
       column = bars[name];
       checked = n;
     }
-    const at = bars.at - n;
+    const at = (bars.at - n) | 0;
     return column[at > 0 ? at : 0];
   };
 }

@@ -76,9 +76,9 @@ export class Dependency {
 
   /** @param {any[]} row Index, output, serial, key, top, bottom, label, color, start and data. */
   replayPut(row) {
-    const { ledger, active } = this.replays[row[1]];
+    const { ledger, active } = this.replays[row[1] | 0];
     const serial = row[2];
-    const time = bars.time[row[0] - bars.base];
+    const time = bars.time[(row[0] - bars.base) | 0];
     const entry = active.get(serial);
     const createdAt = entry ? entry.item.createdAt : time;
     const data = row[9] && frozenData(row[9]);
@@ -97,15 +97,15 @@ export class Dependency {
 
   /** @param {any[]} row Index, output, serial and reason. */
   replayEnd(row) {
-    const { ledger, active } = this.replays[row[1]];
-    ledger.end(/** @type {any} */ (active.get(row[2])), bars.time[row[0] - bars.base], row[3]);
+    const { ledger, active } = this.replays[row[1] | 0];
+    ledger.end(/** @type {any} */ (active.get(row[2])), bars.time[(row[0] - bars.base) | 0], row[3]);
     active.delete(row[2]);
   }
 
   /** @param {any[]} row */
   replayEvent([barIndex, number, label, , price, start, values]) {
-    const { id, intent, fields } = /** @type {Contract} */ (this.contract).events[number];
-    const at = barIndex - bars.base;
+    const { id, intent, fields } = /** @type {Contract} */ (this.contract).events[number | 0];
+    const at = (barIndex - bars.base) | 0;
     const event = Object.freeze({
       event: id,
       intent,

@@ -33,7 +33,7 @@ export class History {
 
   /** @param {number} lookback @param {number} barMs */
   allocate(lookback, barMs) {
-    this.lookback = lookback;
+    this.lookback = lookback | 0;
     this.barMs = barMs;
     this.capacity = lookback + 2 + 2 * SLICE_BARS;
     for (const name of /** @type {const} */ ([
@@ -72,8 +72,10 @@ export class History {
 
   /** Takes in the bars that were written after `end`. @param {number} count */
   extend(count) {
-    for (const fill of this.fills) fill(this.end, this.end + count);
-    this.end += count;
+    // JSON.parse gives doubles, and the engine indexes by a double through its text, many times as slowly.
+    const end = (this.end + count) | 0;
+    for (const fill of this.fills) fill(this.end, end);
+    this.end = end;
   }
 
   /** Exactly `lookback` bars back, however many more the columns happen to hold. */
@@ -100,7 +102,7 @@ export class History {
         throw fault(`${what} is ${count}, a later bar`, "count back from 0, which is this bar");
       checkWhole(`${what} (bounded by lookbackBars in meta)`, count, 0, this.lookback);
     }
-    return count < this.at ? this.at - count : 0;
+    return count < this.at ? (this.at - count) | 0 : 0;
   }
 }
 

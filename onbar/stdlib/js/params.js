@@ -122,7 +122,8 @@ export const declareParam = declaration("params.declare", PARAM_FIELDS, (given, 
   } catch (thrown) {
     noteOverrideError(thrown);
   }
-  return (paramValues[rule.id] = value);
+  // As an integer, where it is one, a value is a quick index.
+  return (paramValues[rule.id] = typeof value === "number" && value === (value | 0) ? value | 0 : value);
 });
 
 /** What is wrong with the host's values, once every param has been declared. */

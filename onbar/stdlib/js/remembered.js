@@ -30,6 +30,6 @@ export class Remembered {
     owner.add(key);
     this.owners[slot] = owner;
     this.keys[slot] = key;
-    this.next = (slot + 1) % limits.remembered_keys;
+    this.next = slot + 1 < limits.remembered_keys ? slot + 1 : 0;
   }
 }

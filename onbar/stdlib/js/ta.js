@@ -32,7 +32,7 @@ function readTaOptions(name, history, options) {
   const { source, ago = 0 } = checkFields("the options object of ta", options, TA_OPTIONS);
   if (source !== undefined) checkChoice("source", source, SOURCES);
   history.back("ago", ago);
-  const read = { source, ago };
+  const read = { source, ago: ago | 0 };
   if (constants.has(options)) constantTaOptions.set(options, read);
   return read;
 }
@@ -40,11 +40,11 @@ function readTaOptions(name, history, options) {
 /** @param {string} name @param {string} parameter @param {unknown} value */
 function checkParameter(name, parameter, value) {
   const what = `${parameter} in ta.${name}(${INDICATORS[name].parameters.join(", ")})`;
-  if (parameter === "k") {
-    if (checkFinite(what, value) < 0) throw wrong(what, "0 or more", value);
-  } else if (parameter !== "session") {
-    checkWhole(what, value, MAY_BE_ZERO.includes(parameter) ? 0 : 1, LONGEST_PERIOD);
-  }
+  if (parameter === "session") return value;
+  if (parameter !== "k")
+    return checkWhole(what, value, MAY_BE_ZERO.includes(parameter) ? 0 : 1, LONGEST_PERIOD);
+  if (checkFinite(what, value) < 0) throw wrong(what, "0 or more", value);
+  return value;
 }
 
 /**
@@ -55,7 +55,9 @@ function startInstance(name, history, values, source) {
   const indicator = INDICATORS[name];
   if (run.phase === LOADING || history.capacity === 1)
     throw fault("ta has no bars here", "call it from onBar");
-  indicator.parameters.forEach((parameter, index) => checkParameter(name, parameter, values[index]));
+  const checked = indicator.parameters.map((parameter, index) =>
+    checkParameter(name, parameter, values[index]),
+  );
   if (taInstances >= limits.ta_instances) {
     const help = "each distinct function, period and source is one, so do not compute periods from prices";
     throw overLimit("ta_instances", `ta.${name} would be ta instance ${taInstances + 1}`, help);
@@ -64,7 +66,7 @@ function startInstance(name, history, values, source) {
   requireStack(FILL_FRAMES);
   taInstances++;
   const columns = Array.from({ length: indicator.width }, () => history.column());
-  const build = indicator.build(history, columns, ...values);
+  const build = indicator.build(history, columns, ...checked);
   /** @param {number} from @param {number} to */
   const fill = (from, to) => build(sourceColumn(history, source ?? "close", from, to), from, to);
   fill(history.startFor(`ta.${name}`), history.end);
