@@ -145,8 +145,8 @@ function windowsOf(schedule, year) {
     windows = rows.map(([day, open, close, sessionOpen, sessionClose, key]) => {
       return { day, open, close, sessionOpen, sessionClose, key };
     });
-    // Bars go forward, so only a late start could need an old year again.
-    schedule.years.delete(year - 5);
+    // Bars go forward, so an old year is seldom needed again.
+    schedule.years.delete(year - 2);
     schedule.years.set(year, windows);
   }
   return windows;
