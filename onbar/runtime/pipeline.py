@@ -6,7 +6,7 @@ A dependency is a little ahead of its dependent, which replays its rows bar by b
 
 import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -168,8 +168,12 @@ class Stage:
             if each.failure and (each.processed < planned.processed or not planned.failure):
                 failure = self.blame(alias, node, each.failure)
                 planned = Outcome(piece, each.processed, failure=failure, is_stopped=True)
-        head = {"count": planned.processed, "sent": len(piece.bars), "isNewResult": piece.begins_result}
-        head["isWarmup"] = piece.is_warmup
+        head = {
+            "count": planned.processed,
+            "sent": len(piece.bars),
+            "isNewResult": piece.begins_result,
+            "isWarmup": piece.is_warmup,
+        }
         feeds = ",".join(each.feed for each in fed)
         return f'{json.dumps(head)[:-1]},"feeds":[{feeds}]}}\n{piece.columns}', planned
 
@@ -211,7 +215,7 @@ class Stage:
         self.engine.send("bars", request)
         self._is_busy = True
 
-    def _receive(self, take: Any) -> str:
+    def _receive(self, take: Callable[[Page], None] | None) -> str:
         self._is_busy = False
         return self.engine.receive(take, _SERIES_BYTES * len(self.manifest.outputs))
 
