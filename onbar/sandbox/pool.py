@@ -5,7 +5,7 @@ import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache, partial
+from functools import partial
 from typing import Literal, Self
 
 from onbar.core.errors import CancelledError, IsolationError, UsageError
@@ -37,10 +37,6 @@ class Sandbox:
         # Also runs when the sandbox is collected, or the interpreter exits.
         self._close_supplies = weakref.finalize(self, _close_all, self._supplies)
         _SANDBOXES.add(self)
-
-    @property
-    def engine_version(self) -> str:
-        return _engine_version()
 
     def slot(self, cancel: Cancellation | None = None) -> AbstractContextManager[None]:
         """Waits for one of `workers` places. Raises BusyError at once if the queue is full."""
@@ -104,13 +100,6 @@ def _require_whole(name: str, value: object, *, least: int) -> None:
 
 def _processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@cache
-def _engine_version() -> str:
-    from importlib.metadata import version
-
-    return version("quickjs-ng")
 
 
 def _start_afresh_in_fork() -> None:

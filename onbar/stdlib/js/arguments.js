@@ -21,7 +21,7 @@ export function wrong(what, wanted, value, help, rule) {
 }
 
 /** @param {Iterable<unknown>} names */
-export function listOf(names) {
+function listOf(names) {
   return clip(Array.from(names, (name) => show(name)).join(", "), 500);
 }
 
