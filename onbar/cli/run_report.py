@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from onbar.cli.issues import print_issues
-from onbar.cli.terminal import console, plain, print_warning
+from onbar.cli.terminal import console, counted, plain, print_warning
 from onbar.core.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
@@ -66,10 +66,6 @@ def _clock(time: int, zone: tzinfo) -> str:
     return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _heading(result: "Result", zone: tzinfo) -> Text:
     market, manifest = result.market, result.manifest
     about = " ".join(filter(None, [market.symbol, market.timeframe, "(synthetic prices)" * market.synthetic]))
@@ -120,28 +116,28 @@ def _print_logs(result: "Result", zone: tzinfo) -> None:
         when = "loading" if log.bar_time is None else _clock(log.bar_time, zone)
         out.print(Text(f"log {when}: ", "dim") + plain(log.message))
     if more := len(result.logs[_LOGS_SHOWN:]) + result.logs_dropped:
-        out.print(f"… and {_count(more, 'more log line')}; --json gives {len(result.logs):,}", style="dim")
+        out.print(f"… and {counted(more, 'more log line')}; --json gives {len(result.logs):,}", style="dim")
 
 
 def _as_issue(failure: "Failure", zone: tzinfo) -> Diagnostic:
     message = failure.message
     if failure.bar_time is not None:
-        later = f", and {_count(failure.count - 1, 'later bar')}" if failure.count > 1 else ""
+        later = f", and {counted(failure.count - 1, 'later bar')}" if failure.count > 1 else ""
         message += f" (on bar {failure.bar_index}, {_clock(failure.bar_time, zone)}{later})"
     return Diagnostic(failure.kind, "error", message, failure.path, failure.line, failure.column)
 
 
 def _totals(result: "Result") -> str:
     if result.status == "invalid":
-        return _count(sum(issue.severity == "error" for issue in result.issues), "error")
-    parts = [_count(result.events_total, "event")]
+        return counted(sum(issue.severity == "error" for issue in result.issues), "error")
+    parts = [counted(result.events_total, "event")]
     if len(result.emits_by_event) > 1:
         parts[0] += f" ({', '.join(f'{id} {count:,}' for id, count in result.emits_by_event.items())})"
     if suppressed := sum(result.suppressed_by_event.values()):
-        parts.append(f"{_count(suppressed, 'repeat')} suppressed")
+        parts.append(f"{counted(suppressed, 'repeat')} suppressed")
     if drawn := sum(len(output.get("items", ())) for output in result.outputs.values()):
-        parts.append(_count(drawn, "drawing"))
+        parts.append(counted(drawn, "drawing"))
     if series := sum("values" in output for output in result.outputs.values()):
         parts.append(f"{series} series")
     warmup = f" ({result.warmup_bars:,} of warm-up)" if result.warmup_bars else ""
-    return f"{', '.join(parts)}; {_count(result.bars, 'bar')}{warmup} in {result.usage['seconds']:.2f} s"
+    return f"{', '.join(parts)}; {counted(result.bars, 'bar')}{warmup} in {result.usage['seconds']:.2f} s"

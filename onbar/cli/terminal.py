@@ -24,6 +24,10 @@ def plain(text: str, style: str = "", keep: str = "") -> Text:
     return Text(printable(text, keep), style=style)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False))
 

@@ -13,6 +13,7 @@ from onbar.cli.terminal import (
     EXIT_INVALID,
     JsonOption,
     console,
+    counted,
     plain,
     print_error,
     print_json,
@@ -99,7 +100,7 @@ def _print(collected: "Collected") -> None:
         return
     out = console()
     removed = f" and removed {collected.removed:,}" if collected.removed else ""
-    out.print(plain(f"Added {collected.added:,} event{'s' * (collected.added != 1)}{removed}.", "bold"))
+    out.print(plain(f"Added {counted(collected.added, 'event')}{removed}.", "bold"))
     params = [f"{name}={value}" for name, value in stored.params.items()]
     name = " ".join(filter(None, [stored.id, f"v{stored.version}", stored.symbol, stored.timeframe, *params]))
     span = f"from {format_time(stored.start)} to {format_time(stored.end)}"

@@ -10,7 +10,7 @@ import typer
 from onbar.cli.run_options import FromOption, ToOption, parse_settings, parse_window
 from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.tables import print_table
-from onbar.cli.terminal import JsonOption, console, plain, print_json
+from onbar.cli.terminal import JsonOption, console, counted, plain, print_json
 from onbar.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def events(
             if as_json:
                 print_json({"out": out, "written": written})
             else:
-                console().print(plain(f"Wrote {written:,} event{'s' * (written != 1)} to {out}."))
+                console().print(plain(f"Wrote {counted(written, 'event')} to {out}."))
             return
         if summary:
             summaries = history.summarize(opened, id, **filters)
