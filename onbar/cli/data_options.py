@@ -1,6 +1,7 @@
 """The options by which a command is given bars."""
 
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,74 +11,94 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from onbar.market import Bars
+    from onbar.market.reading.options import Options
 
 _PANEL = "Market data"
+# A preset has no times to read, so there --tz is only the zone of the window and of what is shown.
+_FOR_PRESETS = ("tz", "tf")
 
 
 def _option(name: str, metavar: str | None, help: str) -> object:
     return typer.Option(name, metavar=metavar, help=help, rich_help_panel=_PANEL, show_default=False)
 
 
-DataOption = Annotated[
-    str | None, _option("--data", "FILE", "Bars in CSV, JSON, Parquet or xlsx; - is standard input.")
-]
-MarketOption = Annotated[
-    str | None,
-    _option(
-        "--market", "PRESET", "A synthetic market: equity-5m (the default), crypto-5m, fx-15m, equity-1d."
-    ),
-]
-TzOption = Annotated[
-    str | None, _option("--tz", "ZONE", "The zone of times that name none, such as America/New_York.")
-]
-StampOption = Annotated[
-    str | None, _option("--stamp", "open|close", "Which end of its bar a row's time is. Default: open.")
-]
-TfOption = Annotated[str | None, _option("--tf", "TIMEFRAME", "Aggregate up to this, such as 15m or 1d.")]
-SymbolOption = Annotated[
-    str | None,
-    _option("--symbol", "NAME", "Which symbol, sheet or archive member to take; or a name, if it has none."),
-]
-DayfirstOption = Annotated[bool, _option("--dayfirst", None, "03/04/2024 is 3 April.")]
-MonthfirstOption = Annotated[bool, _option("--monthfirst", None, "03/04/2024 is March 4.")]
-DecimalOption = Annotated[
-    str | None, _option("--decimal", "point|comma", "The decimal mark, where the numbers do not show it.")
-]
+@dataclass(frozen=True, kw_only=True)
+class ReadingFlags:
+    """How to read a file. A flag has the name of the field of the reader's `Options` that it sets."""
+
+    tz: Annotated[
+        str | None, _option("--tz", "ZONE", "The zone of times that name none, such as America/New_York.")
+    ] = None
+    stamp: Annotated[
+        str | None, _option("--stamp", "open|close", "Which end of its bar a row's time is. Default: open.")
+    ] = None
+    tf: Annotated[str | None, _option("--tf", "TIMEFRAME", "Aggregate up to this, such as 15m or 1d.")] = None
+    symbol: Annotated[
+        str | None,
+        _option(
+            "--symbol", "NAME", "Which symbol, sheet or archive member to take; or a name, if it has none."
+        ),
+    ] = None
+    dayfirst: Annotated[bool, _option("--dayfirst", None, "03/04/2024 is 3 April.")] = False
+    monthfirst: Annotated[bool, _option("--monthfirst", None, "03/04/2024 is March 4.")] = False
+    decimal: Annotated[
+        str | None, _option("--decimal", "point|comma", "The decimal mark, where the numbers do not show it.")
+    ] = None
+
+    def options(self) -> "Options":
+        from onbar.market.reading.options import Options
+
+        if self.dayfirst and self.monthfirst:
+            raise UsageError("give --dayfirst or --monthfirst, not both")
+        given = {each.name: getattr(self, each.name) for each in fields(ReadingFlags)}
+        given["dayfirst"] = False if given.pop("monthfirst") else self.dayfirst or None
+        return Options(**given)
+
+    def refuse_without_file(self) -> None:
+        """Refuses the flags that a preset market has no use for."""
+        for name in (each.name for each in fields(ReadingFlags)):
+            value = getattr(self, name)
+            if value and name not in _FOR_PRESETS and (name, value) != ("stamp", "open"):
+                raise UsageError(f"--{name} says how to read a file, so it needs --data FILE")
 
 
-def load_bars(
-    data: "str | Path | None",
-    market: str | None,
-    *,
-    tz: str | None = None,
-    stamp: str | None = None,
-    tf: str | None = None,
-    symbol: str | None = None,
-    dayfirst: bool = False,
-    monthfirst: bool = False,
-    decimal: str | None = None,
-) -> "Bars":
-    """The file's bars, else the preset's, else the default preset's."""
-    from onbar.market import DEFAULT_PRESET, preset, read_bars
+@dataclass(frozen=True, kw_only=True)
+class _Source:
+    data: Annotated[
+        str | None, _option("--data", "FILE", "Bars in CSV, JSON, Parquet or xlsx; - is standard input.")
+    ] = None
+    market: Annotated[
+        str | None,
+        _option(
+            "--market", "PRESET", "A synthetic market: equity-5m (the default), crypto-5m, fx-15m, equity-1d."
+        ),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataFlags(ReadingFlags, _Source):
+    """One file or preset market, and how to read it."""
+
+    def load(self) -> "Bars":
+        """The file's bars, else the preset's, else the default preset's."""
+        from onbar.market.read import read_file
+
+        if self.data is not None and self.market is not None:
+            raise UsageError("give --data or --market, not both")
+        options = self.options()
+        if self.data is not None:
+            return read_file(self.data, options)
+        self.refuse_without_file()
+        return load_preset(self.market, options)
+
+
+def load_preset(name: str | None, options: "Options") -> "Bars":
+    from onbar.market import DEFAULT_PRESET, preset
     from onbar.market.aggregate import aggregate
 
-    if data is not None and market is not None:
-        raise UsageError("give --data or --market, not both")
-    if dayfirst and monthfirst:
-        raise UsageError("give --dayfirst or --monthfirst, not both")
-    if data is not None:
-        order = dayfirst if dayfirst or monthfirst else None
-        return read_bars(data, tz=tz, stamp=stamp, tf=tf, symbol=symbol, dayfirst=order, decimal=decimal)
-    for_files = {
-        "--tz": tz,
-        "--stamp": stamp not in (None, "open"),
-        "--symbol": symbol,
-        "--dayfirst": dayfirst,
-        "--monthfirst": monthfirst,
-        "--decimal": decimal,
-    }
-    for option, given in for_files.items():
-        if given:
-            raise UsageError(f"{option} says how to read a file, so it needs --data FILE")
-    bars = preset(DEFAULT_PRESET if market is None else market)
-    return bars if tf is None else aggregate(bars, tf)
+    bars = preset(DEFAULT_PRESET if name is None else name)
+    return bars if options.tf is None else aggregate(bars, options.tf)
+
+
+def load_bars(data: "str | Path | None", market: str | None, **flags: Any) -> "Bars":
+    return DataFlags(data=None if data is None else str(data), market=market, **flags).load()

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from onbar.core.definition import Definition
@@ -12,7 +12,8 @@ from onbar.core.errors import OnbarError
 from onbar.core.limits import Limits
 from onbar.core.manifest import ParamValue
 from onbar.core.resolver import Resolver
-from onbar.market import Bars, read_bars
+from onbar.market import Bars
+from onbar.market.read import read_file
 from onbar.market.reading.options import Options
 from onbar.runtime import Event, Failure, Result, Runtime
 from onbar.runtime.window import Window
@@ -23,25 +24,17 @@ _ANY_NUMBER_OF_THREADS = 1024
 
 
 @dataclass(frozen=True)
-class DataFile:
+class _File:
+    path: str | os.PathLike[str]
+
+
+# A dataclass takes the fields of its last base first, so the path comes before the options.
+@dataclass(frozen=True)
+class DataFile(Options, _File):
     """A file that workers read for themselves, with the options of `read_bars`."""
 
-    path: str | os.PathLike[str]
-    tz: str | None = None
-    stamp: str | None = None
-    tf: str | None = None
-    symbol: str | None = None
-    dayfirst: bool | None = None
-    decimal: str | None = None
-    timeframe: str | None = None
-
-    def __post_init__(self) -> None:
-        Options.checked(
-            self.tz, self.stamp, self.tf, self.symbol, self.dayfirst, self.decimal, self.timeframe
-        )
-
     def read(self) -> Bars:
-        return read_bars(self.path, **{each.name: getattr(self, each.name) for each in fields(self)[1:]})
+        return read_file(self.path, self)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """One market's closed bars, as columns."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
-from onbar.market.reading.options import Options
+from onbar.market.reading.options import Keywords, Options
 from onbar.market.timeframe import Timeframe, Times, format_time
 
 if TYPE_CHECKING:
@@ -74,22 +74,11 @@ class Bars:
         )
 
     @classmethod
-    def from_frame(
-        cls,
-        frame: "pd.DataFrame",
-        *,
-        timeframe: str | None = None,
-        symbol: str | None = None,
-        tz: str | None = None,
-        stamp: str | None = None,
-        tf: str | None = None,
-        dayfirst: bool | None = None,
-        decimal: str | None = None,
-    ) -> "Bars":
+    def from_frame(cls, frame: "pd.DataFrame", **options: Unpack[Keywords]) -> "Bars":
         """Reads a DataFrame by the rules, and with the options, of `read_bars`."""
         from onbar.market.read import read_frame
 
-        return read_frame(frame, Options.checked(tz, stamp, tf, symbol, dayfirst, decimal, timeframe))
+        return read_frame(frame, Options(**options))
 
     def to_frame(self) -> "pd.DataFrame":
         """Indexed by opening time in UTC."""

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.terminal import EXIT_FAILED, EXIT_INVALID, JsonOption, console, plain, print_json
-from onbar.cli.toolbox_options import ToolboxOptions, with_toolbox_options
+from onbar.cli.toolbox_options import ToolboxOptions
 
 if TYPE_CHECKING:
     from onbar.store import Approval
@@ -19,7 +20,7 @@ def register(app: typer.Typer) -> None:
     app.command()(agent)
 
 
-@with_toolbox_options
+@with_option_groups
 def agent(
     options: ToolboxOptions,
     request: Annotated[str, typer.Argument(help="What the definition should do, or what to change.")],

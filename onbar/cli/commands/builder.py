@@ -2,13 +2,13 @@
 
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.terminal import JsonOption, console, plain, print_json
-from onbar.cli.toolbox_options import ToolboxOptions, with_toolbox_options
+from onbar.cli.toolbox_options import ToolboxOptions
 
 ModelOption = Annotated[
     str | None,
@@ -26,7 +26,7 @@ def register(app: typer.Typer) -> None:
     app.command()(builder)
 
 
-@with_toolbox_options
+@with_option_groups
 def builder(
     options: ToolboxOptions, model: ModelOption = None, port: PortOption = None, as_json: JsonOption = False
 ) -> None:
@@ -36,8 +36,7 @@ def builder(
     from onbar.tools.agent import Agent
 
     flow = options.flow
-    # A preset has no times to read, so there --tz only chooses the zone that is shown.
-    with replace(options, tz=options.tz if options.data else None).open() as box:
+    with options.open() as box:
         app = create_app(box, agent=Agent(box, model), tz=options.tz)
         server = LoopbackServer(app, port)
         if as_json:

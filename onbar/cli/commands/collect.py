@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from onbar.cli import data_options as data_
+from onbar.cli.data_options import DataFlags
 from onbar.cli.issues import print_issues
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.run_options import FromOption, SetOption, ToOption, parse_settings, parse_window
 from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.terminal import (
@@ -28,8 +29,10 @@ def register(app: typer.Typer) -> None:
     app.command()(collect)
 
 
+@with_option_groups
 def collect(
     id: Annotated[str, typer.Argument(metavar="ID", help="A published flow.")],
+    source: DataFlags,
     version: Annotated[
         int | None, typer.Option("--version", metavar="N", help="By default, the latest.", show_default=False)
     ] = None,
@@ -40,15 +43,6 @@ def collect(
         bool,
         typer.Option("--replace", help="Discard what was collected before, and start over from these bars."),
     ] = False,
-    data: data_.DataOption = None,
-    market: data_.MarketOption = None,
-    symbol: data_.SymbolOption = None,
-    tf: data_.TfOption = None,
-    tz: data_.TzOption = None,
-    stamp: data_.StampOption = None,
-    decimal: data_.DecimalOption = None,
-    dayfirst: data_.DayfirstOption = False,
-    monthfirst: data_.MonthfirstOption = False,
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
@@ -58,12 +52,10 @@ def collect(
     from onbar.cli.run_report import progress_bar
 
     params = parse_settings(settings)
-    start, end = parse_window(from_, to, tz)
+    start, end = parse_window(from_, to, source.tz)
     with open_store(store, tenant) as opened:
         version = opened.version(id, version).version
-        # With a preset, --tz is only the zone of the window.
-        reading = {"tz": tz if data else None, "stamp": stamp, "tf": tf, "symbol": symbol, "decimal": decimal}
-        bars = data_.load_bars(data, market, dayfirst=dayfirst, monthfirst=monthfirst, **reading)
+        bars = source.load()
         with progress_bar() as progress:
             collected = history.collect(
                 opened,

@@ -4,16 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from onbar.cli.data_options import (
-    DayfirstOption,
-    DecimalOption,
-    MonthfirstOption,
-    StampOption,
-    SymbolOption,
-    TfOption,
-    TzOption,
-    load_bars,
-)
+from onbar.cli.data_options import ReadingFlags
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.terminal import JsonOption, console, plain, print_json, print_warning
 
 if TYPE_CHECKING:
@@ -24,31 +16,18 @@ def register(app: typer.Typer) -> None:
     app.command()(data)
 
 
+@with_option_groups
 def data(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="CSV, JSON, Parquet or xlsx; - is standard input.")
     ],
-    tz: TzOption = None,
-    stamp: StampOption = None,
-    tf: TfOption = None,
-    symbol: SymbolOption = None,
-    dayfirst: DayfirstOption = False,
-    monthfirst: MonthfirstOption = False,
-    decimal: DecimalOption = None,
+    reading: ReadingFlags,
     as_json: JsonOption = False,
 ) -> None:
     """Show how a file of bars is read."""
-    bars = load_bars(
-        file,
-        None,
-        tz=tz,
-        stamp=stamp,
-        tf=tf,
-        symbol=symbol,
-        dayfirst=dayfirst,
-        monthfirst=monthfirst,
-        decimal=decimal,
-    )
+    from onbar.market.read import read_file
+
+    bars = read_file(file, reading.options())
     ends = {"first": _bar(bars, 0), "last": _bar(bars, -1)}
     if as_json:
         warnings = [warning.to_dict() for warning in bars.warnings]

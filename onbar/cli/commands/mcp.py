@@ -4,8 +4,9 @@ from importlib.util import find_spec
 
 import typer
 
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.terminal import JsonOption
-from onbar.cli.toolbox_options import ToolboxOptions, with_toolbox_options
+from onbar.cli.toolbox_options import ToolboxOptions
 from onbar.core.errors import UsageError
 
 
@@ -13,7 +14,7 @@ def register(app: typer.Typer) -> None:
     app.command()(mcp)
 
 
-@with_toolbox_options
+@with_option_groups
 def mcp(
     options: ToolboxOptions,
     _: JsonOption = False,

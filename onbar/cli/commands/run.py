@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from onbar.cli import data_options as data
+from onbar.cli.data_options import DataFlags
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.run_options import FromOption, SetOption, ToOption, parse_settings, parse_window
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.terminal import EXIT_FAILED, EXIT_INVALID, JsonOption, console, plain, print_json
@@ -21,12 +22,12 @@ def register(app: typer.Typer) -> None:
     app.command()(run)
 
 
+@with_option_groups
 def run(
     definition: Annotated[
         Path, typer.Argument(metavar="DEF", help="A definition's folder, or its entry file.")
     ],
-    file: data.DataOption = None,
-    market: data.MarketOption = None,
+    source: DataFlags,
     from_: FromOption = None,
     to: ToOption = None,
     settings: SetOption = None,
@@ -37,13 +38,6 @@ def run(
     chart: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write an offline chart page.")
     ] = None,
-    tz: data.TzOption = None,
-    stamp: data.StampOption = None,
-    tf: data.TfOption = None,
-    symbol: data.SymbolOption = None,
-    dayfirst: data.DayfirstOption = False,
-    monthfirst: data.MonthfirstOption = False,
-    decimal: data.DecimalOption = None,
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
@@ -55,10 +49,10 @@ def run(
     from onbar.runtime import Runtime
     from onbar.runtime.export import write_whole
 
-    _check_destinations(out, chart, file)
+    tz = source.tz
+    _check_destinations(out, chart, source.data)
     files, params, (start, end) = load(definition), parse_settings(settings), parse_window(from_, to, tz)
-    reading = {"stamp": stamp, "tf": tf, "symbol": symbol, "decimal": decimal, "tz": tz if file else None}
-    bars = data.load_bars(file, market, dayfirst=dayfirst, monthfirst=monthfirst, **reading)
+    bars = source.load()
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver) as runtime:
         with progress_bar() as progress:
             result = runtime.run(files, bars, params, start=start, end=end, progress=progress)

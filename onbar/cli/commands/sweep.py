@@ -5,12 +5,12 @@ import glob
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from onbar.cli import data_options as data_
+from onbar.cli.data_options import ReadingFlags, load_preset
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.run_options import FromOption, ToOption, parse_settings, parse_window
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.tables import print_table
@@ -41,6 +41,7 @@ def _option(name: str, metavar: str, help: str, panel: str | None = None) -> Any
     return typer.Option(name, metavar=metavar, help=help, show_default=False, rich_help_panel=panel)
 
 
+@with_option_groups
 def sweep(
     definitions: Annotated[list[str], typer.Argument(metavar="DEF...", help="Folders, or .js or .ts files.")],
     settings: Annotated[
@@ -65,13 +66,8 @@ def sweep(
     keep_events: Annotated[
         bool, typer.Option("--events", help="With --json, give each job's events too.")
     ] = False,
-    tz: data_.TzOption = None,
-    tf: data_.TfOption = None,
-    stamp: data_.StampOption = None,
-    dayfirst: data_.DayfirstOption = False,
-    symbol: data_.SymbolOption = None,
-    monthfirst: data_.MonthfirstOption = False,
-    decimal: data_.DecimalOption = None,
+    *,
+    reading: ReadingFlags,
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
@@ -91,17 +87,12 @@ def sweep(
         paths, definitions = paths + spilled, [each for each in definitions if each not in spilled]
     if out is not None and str(check_destination(out).resolve()) in map(os.path.realpath, paths):
         raise UsageError(f"--out would overwrite the data in {out}; choose another name")
-    if dayfirst and monthfirst:
-        raise UsageError("give --dayfirst or --monthfirst, not both")
-    order = dayfirst if dayfirst or monthfirst else None
-    reading = history.DataFile("", tz, stamp, tf, symbol, order, decimal)
-    data: list[Any] = [replace(reading, path=path) for path in paths]
-    # With no file, `load_bars` refuses the options that only a file can use.
-    for_files: dict[str, Any] = {"stamp": stamp, "symbol": symbol, "decimal": decimal}
-    for_files |= {"dayfirst": dayfirst, "monthfirst": monthfirst}
-    for market in markets or ([] if paths else [DEFAULT_PRESET]):
-        data.append(data_.load_bars(None, market, tf=tf, **({} if paths else for_files)))
-    start, end = parse_window(from_, to, tz)
+    options = reading.options()
+    if not paths:
+        reading.refuse_without_file()
+    data: list[Any] = [history.DataFile(path, **vars(options)) for path in paths]
+    data += [load_preset(market, options) for market in markets or ([] if paths else [DEFAULT_PRESET])]
+    start, end = parse_window(from_, to, reading.tz)
     with LazyResolver(store, tenant) as resolver, _progress() as progress:
         swept = history.sweep(
             definitions,

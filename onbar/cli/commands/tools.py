@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.terminal import EXIT_INVALID, JsonOption, console, plain, print_json
-from onbar.cli.toolbox_options import DEFAULT_FLOW, ToolboxOptions, with_toolbox_options
+from onbar.cli.toolbox_options import DEFAULT_FLOW, ToolboxOptions
 from onbar.core.errors import UsageError
 
 
@@ -69,7 +70,7 @@ def _argument_lines(schema: dict[str, Any], indent: str = "") -> Iterator[str]:
         yield from _argument_lines(part.get("items", part), f"{indent}  ")
 
 
-@with_toolbox_options
+@with_option_groups
 def tool(
     options: ToolboxOptions,
     name: Annotated[str, typer.Argument(help="As `onbar tools` lists it.")],

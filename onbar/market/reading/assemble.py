@@ -47,7 +47,7 @@ def assemble(table: Table, options: Options) -> Bars:
     if np.sign(np.diff(rows.time)).sum() < 0:
         rows = rows.take(slice(None, None, -1))
     zone = stamps.zone or options.zone
-    intraday = options.timeframe is not None and options.timeframe.ms < DAY
+    intraday = options.own_timeframe is not None and options.own_timeframe.ms < DAY
     dated = bool(rows.on_wall.all()) and not (rows.time % DAY).any() and not intraday
     if not dated and rows.on_wall.any():
         rows = _on_utc(rows, zone, options.stamped_at_close, notices)
@@ -55,7 +55,7 @@ def assemble(table: Table, options: Options) -> Bars:
     timeframe = _timeframe(rows.time, options)
     time = opening_times(rows.time, timeframe, dated, options.stamped_at_close, notices)
     notices += overlaps(time, timeframe, rows.numbers)
-    if options.timeframe is None:
+    if options.own_timeframe is None:
         notices += longer_stretches(time, timeframe, rows.numbers)
     for column in rows.values:
         # Bars then takes it over, where a copy would double the memory of a long file.
@@ -146,13 +146,13 @@ def _once_each(rows: _Rows, notices: list[Notice]) -> _Rows:
 
 
 def _timeframe(time: Times, options: Options) -> Timeframe:
-    if options.timeframe is not None:
-        return options.timeframe
+    if options.own_timeframe is not None:
+        return options.own_timeframe
     if len(time) > 1:
         return infer_timeframe(time)
     if options.tf is None:
         raise DataError("one bar does not show its timeframe; give it with --tf (in Python, timeframe=)")
-    return options.tf
+    return Timeframe.parse(options.tf)
 
 
 def _at_local_midnight(bars: Bars, zone: ZoneInfo) -> Bars:

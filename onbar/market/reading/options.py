@@ -1,6 +1,7 @@
-"""What the user said about a file."""
+"""What the user said about a file. One `Options` travels from a command, a call or a job to the reader."""
 
 from dataclasses import dataclass
+from typing import TypedDict
 from zoneinfo import ZoneInfo
 
 from onbar.core.errors import UsageError
@@ -10,41 +11,65 @@ from onbar.market.zones import zone
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 
-@dataclass(frozen=True)
-class Options:
-    zone: ZoneInfo | None
-    stamped_at_close: bool
-    tf: Timeframe | None
+class Keywords(TypedDict, total=False):
+    """The fields of `Options`, so that editors and type checkers know them as keyword arguments."""
+
+    tz: str | None
+    stamp: str | None
+    tf: str | None
     symbol: str | None
     dayfirst: bool | None
-    decimal_mark: str | None
-    timeframe: Timeframe | None
+    decimal: str | None
+    timeframe: str | None
 
-    @classmethod
-    def checked(
-        cls,
-        tz: str | None,
-        stamp: str | None,
-        tf: str | None,
-        symbol: str | None,
-        dayfirst: bool | None,
-        decimal: str | None,
-        timeframe: str | None,
-    ) -> "Options":
-        if stamp not in (None, "open", "close"):
-            raise UsageError(f'--stamp is "open" or "close", not "{stamp}"')
-        if decimal is not None and decimal not in _MARKS:
-            raise UsageError(f'--decimal is "point" or "comma", not "{decimal}"')
-        if dayfirst not in (None, True, False):
-            raise UsageError(f"dayfirst is True, False or None, not {dayfirst!r}")
-        if not isinstance(symbol, str | None):
-            raise UsageError(f"symbol must be text, not {symbol!r}")
-        return cls(
-            None if tz is None else zone(tz),
-            stamp == "close",
-            None if tf is None else Timeframe.parse(tf),
-            symbol or None,
-            dayfirst,
-            None if decimal is None else _MARKS[decimal],
-            None if timeframe is None else Timeframe.parse(timeframe),
-        )
+
+@dataclass(frozen=True)
+class Options:
+    """A new field goes last, since `DataFile` takes these by position too."""
+
+    tz: str | None = None
+    """The IANA zone of times that name none."""
+    stamp: str | None = None
+    """Which end of its bar a row's time is: "open" (the default) or "close"."""
+    tf: str | None = None
+    """A longer timeframe to aggregate up to."""
+    symbol: str | None = None
+    """Which of the file's symbols to take, or a name for the bars where it has none."""
+    dayfirst: bool | None = None
+    """Whether 03/04/2024 is 3 April. By default the whole column decides."""
+    decimal: str | None = None
+    """The decimal mark: "point" or "comma". By default the numbers decide."""
+    timeframe: str | None = None
+    """The length of the file's own bars, which is otherwise inferred."""
+
+    def __post_init__(self) -> None:
+        if self.stamp not in (None, "open", "close"):
+            raise UsageError(f'--stamp is "open" or "close", not "{self.stamp}"')
+        if self.decimal is not None and self.decimal not in _MARKS:
+            raise UsageError(f'--decimal is "point" or "comma", not "{self.decimal}"')
+        if self.dayfirst not in (None, True, False):
+            raise UsageError(f"dayfirst is True, False or None, not {self.dayfirst!r}")
+        if not isinstance(self.symbol, str | None):
+            raise UsageError(f"symbol must be text, not {self.symbol!r}")
+        object.__setattr__(self, "symbol", self.symbol or None)
+        if self.tz is not None:
+            zone(self.tz)
+        for length in (self.tf, self.timeframe):
+            if length is not None:
+                Timeframe.parse(length)
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        return None if self.tz is None else zone(self.tz)
+
+    @property
+    def stamped_at_close(self) -> bool:
+        return self.stamp == "close"
+
+    @property
+    def decimal_mark(self) -> str | None:
+        return None if self.decimal is None else _MARKS[self.decimal]
+
+    @property
+    def own_timeframe(self) -> Timeframe | None:
+        return None if self.timeframe is None else Timeframe.parse(self.timeframe)
