@@ -1,0 +1,143 @@
+"""What a definition declares at its top level, apart from events and outputs."""
+
+from collections.abc import Callable
+
+from fuzz.definitions import outputs
+from fuzz.definitions.expressions import (
+    AVERAGES,
+    FIELDS,
+    finite,
+    hours,
+    number,
+    session_flag,
+    session_number,
+    session_options,
+    ta_call,
+)
+from fuzz.definitions.scope import Package, Scope
+from fuzz.definitions.statements import block, observe
+
+SUPPORT_IMPORT = 'import { finite, lookAlike, note } from "./support.js";'
+PUBLISHED_FLOW = """meta({ kind: "flow" });
+params.declare({ id: "every", type: "integer", default: 3 });
+events.declare({ id: "up", payload: { by: { type: "number", description: "The rise" } } });
+export function onBar(ctx) {
+  if (ctx.barIndex % ctx.params.every) return;
+  ctx.emit("up", { label: "Up", payload: { by: ctx.high - ctx.low } });
+}
+"""
+
+
+def _param(package: Package) -> None:
+    id = package.name("p")
+    package.top.append(f'const {id} = params.declare({{ id: "{id}", type: "integer", default: 4 }});')
+    package.numbers += [lambda s: f"{s.ctx}.params.{id}", lambda s: f"{s.ctx}.ta.ema({id})"]
+
+
+def _variable(package: Package) -> None:
+    name = package.name("v")
+    package.top.append(f"let {name} = 0;")
+    package.numbers += [lambda s: name, lambda s: f"({name}++)"]
+    package.effects.append(lambda s: f"{name} {package.pick(('=', '+=', '||=', '&&='))} {finite(s)};")
+
+
+def _stream(package: Package) -> None:
+    name = package.name("stream")
+    package.top.append(f"const {name} = streams.{package.pick(AVERAGES)}(4);")
+    package.numbers += [lambda s: f"{name}.value", lambda s: f"{name}.update({s.ctx}.close)"]
+
+
+def _session(package: Package) -> None:
+    name, options = package.name("hours"), session_options(package)
+    if package.chance(0.3):
+        package.files[f"{name}.js"] = f"export const {name} = {options};\n"
+        package.top.insert(0, f'import {{ {name} }} from "./{name}.js";')
+    else:
+        package.top.append(f"{package.pick(('const', 'let'))} {name} = {options};")
+    package.numbers += [
+        lambda s: session_number(package, f"{s.ctx}.session({name})"),
+        lambda s: session_number(package, f'{s.ctx}.session({{ ...{name}, period: "day" }})'),
+        lambda s: f"{s.ctx}.ta.vwap({name})",
+    ]
+    package.conditions.append(lambda s: session_flag(package, f"{s.ctx}.session({name})"))
+    if package.chance(0.3):
+        package.effects.append(lambda s: f'{name}.period = {s.ctx}.barIndex % 9 < 4 ? "day" : "week";')
+
+
+def _timeframe(package: Package) -> None:
+    name = package.name("higher")
+    tf = package.pick(("2h", "4h", "1d", "1w") if package.is_intraday else ("2d", "1w", "1mo"))
+    handler = f"onBar(h) {{ h.accum.{name} = {ta_call(package, 'h')}; }}"
+    entries = [f'tf: "{tf}"', *package.some(f"session: {{ {hours(package)} }}", handler, share=0.4)]
+    package.top.append(f"const {name} = timeframes.use({package.literal(*entries)});")
+    package.numbers += [
+        lambda s: f"{name}{package.pick(('', '.prior', '.bar(1)'))}.{package.pick(FIELDS)}",
+        lambda s: ta_call(package, name),
+    ]
+    package.conditions.append(lambda s: f"{name}.{package.pick(('closedThisBar', 'closedLate'))}")
+
+
+def _indicator(package: Package) -> None:
+    alias = package.name("dep")
+    id, params, output = package.pick(
+        (
+            ("ema", "period: 3", "ema"),
+            ("macd", "fast: 2, slow: 5, signal: 2", "signal"),
+            ("fair-value-gaps", "", "bullish"),
+            ("swing-points", "strength: 1", "highs"),
+        )
+    )
+    # A second alias of the same indicator shares its engine.
+    for name in (alias, *package.some(f"{alias}b")):
+        use = f'{{ indicatorId: "{id}", version: 1, alias: "{name}", params: {{ {params} }} }}'
+        package.top.append(f"const {name} = indicators.use({use});")
+        _read_indicator(package, name, output)
+
+
+def _read_indicator(package: Package, alias: str, output: str) -> None:
+    def handle(scope: Scope) -> str:
+        return package.pick((alias, f"{scope.ctx}.deps.{alias}"))
+
+    if output in ("bullish", "highs"):
+        package.effects.append(lambda s: outputs.read_lifecycle(s, handle(s), output))
+    else:
+        package.numbers.append(lambda s: f'{handle(s)}.value("{output}", {package.pick((0, 2))})')
+
+
+def _imported_flow(package: Package) -> None:
+    name = package.name("flow")
+    use = f'{{ flowId: "rises", version: 1, alias: "{name}", params: {{ every: {package.pick((2, 5))} }} }}'
+    package.top.append(f"const {name} = imports.use({use});")
+    package.numbers.append(lambda s: f'{name}.last("up")?.payload.by')
+    package.conditions.append(lambda s: f"{name}.events().length > 0")
+    package.effects.append(lambda s: observe(s, f'{name}.events("up")'))
+
+
+def _helper(package: Package) -> None:
+    """It can call only what was declared before it, so helpers never recurse."""
+    name, ctx, in_entry = package.name("helper"), package.pick(("ctx", "context")), package.chance(0.6)
+    scope = Scope(package, ctx, ("given",), depth=1, sees_entry=in_entry)
+    body = "\n".join([*block(scope, 1), f"return {number(scope)};"])
+    head = package.pick((f"function {name}({ctx}, given)", f"const {name} = ({ctx}, given) =>"))
+    if in_entry:
+        package.top.append(f"{head} {{\n{body}\n}};")
+    else:
+        package.files[f"{name}.js"] = f"{SUPPORT_IMPORT}\nexport {head} {{\n{body}\n}};\n"
+        package.top.insert(0, f'import {{ {name} }} from "./{name}.js";')
+    package.numbers += [lambda s: f"{name}({s.ctx}, {s.ctx}.low)"] * 2
+
+
+DECLARATIONS: list[tuple[int, Callable[[Package], None]]] = [
+    (4, outputs.declare_event),
+    (3, outputs.declare_series),
+    (3, outputs.declare_drawing),
+    (10, outputs.declare_items),
+    (2, _param),
+    (2, _variable),
+    (2, _stream),
+    (4, _session),
+    (4, _timeframe),
+    (2, _indicator),
+    (1, _imported_flow),
+    (5, _helper),
+]
