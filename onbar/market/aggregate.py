@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import UsageError
 from onbar.market.bars import Bars
-from onbar.market.timeframe import DAY, HOUR, Timeframe, Times, format_time
+from onbar.market.timeframe import DAY, Timeframe, Times, format_time
+from onbar.market.trading_dates import date_of, fits_calendar
 
 
 def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
@@ -20,7 +22,8 @@ def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
             f"cannot make {long} bars from {short} bars: --tf must be a whole multiple of {short}"
         )
     warnings = list(bars.warnings)
-    if short.ms < DAY:
+    dates = bars.trading_date
+    if dates is None:
         # By its last instant, so that no period holds a price from after its own close.
         opens, closes = bars.time, bars.close_time
         period = long.period_starts(closes - 1)
@@ -32,7 +35,7 @@ def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
             )
             warnings.append(Notice("bars_straddle", message))
     else:
-        opens = _trading_dates(bars.time)
+        opens = dates
         closes = short.close_times(opens)
         period = long.period_starts((opens + closes) // 2)
     firsts = np.flatnonzero(np.diff(period, prepend=period[:1] - 1))
@@ -40,7 +43,7 @@ def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
     time = period[firsts]
     warnings += _partial_periods(time, opens[firsts] - time, long.close_times(time) - closes[lasts], long)
     return Bars(
-        time,
+        time if dates is None else time + _delays(bars.time, dates, lasts),
         bars.open[firsts],
         np.maximum.reduceat(bars.high, firsts),
         np.minimum.reduceat(bars.low, firsts),
@@ -50,18 +53,18 @@ def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
         symbol=bars.symbol,
         warnings=warnings,
         synthetic=bars.synthetic,
+        trading_date=date_of(time) if long.ms >= DAY else None,
     )
 
 
-def _trading_dates(times: Times) -> Times:
-    """The midnight UTC that names each day.
+def _delays(time: Times, dates: Times, lasts: NDArray[np.intp]) -> Times | int:
+    """How long after midnight UTC each period opens, so that it does not close before its last bar has.
 
-    A day that opens at 14:30 UTC (New York) trades on that date, and one that opens from 15:00 on (Tokyo's
-    midnight, FX) on the next. Where that would put days on a weekend and another cut does not, that is taken.
+    Only a market that trades at weekends is taken to fill its days, and so to trade past that midnight.
     """
-    readings = [(times + hours * HOUR) // DAY for hours in (9, 14, 0)]
-    on_weekdays = (days for days in readings if np.is_busday(days.astype("datetime64[D]")).all())
-    return next(on_weekdays, readings[0]) * DAY
+    if fits_calendar(dates, Timeframe(1, "d")) or (np.diff(dates) > DAY).all():
+        return 0
+    return np.maximum(time[lasts] - dates[lasts], 0)
 
 
 def _partial_periods(time: Times, late_by: Times, early_by: Times, long: Timeframe) -> Iterator[Notice]:

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.reading.options import Keywords, Options
-from onbar.market.timeframe import Timeframe, Times, format_time
+from onbar.market.timeframe import DAY, WEEK, Timeframe, Times, format_time
+from onbar.market.trading_dates import date_of, dates_of_openings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,11 +26,15 @@ EARLIEST, LATEST = -8_520_336_000_000, 7_258_118_400_000
 class Bars:
     """Bars in time order. `time` is each bar's opening and `close_time` its close, in epoch ms.
 
+    For bars of a day or longer, `trading_date` is the midnight UTC of each bar's (first) date. Where it is not
+    given, it is told from `time`. Shorter bars have None.
+
     The columns are read-only, and copied from any array that could change. A slice shares them.
     """
 
     time: Times
     close_time: Times
+    trading_date: Times | None
     open: Values
     high: Values
     low: Values
@@ -53,6 +58,7 @@ class Bars:
         symbol: str = "",
         warnings: Iterable[Notice] = (),
         synthetic: bool = False,
+        trading_date: ArrayLike | None = None,
     ) -> None:
         length = Timeframe.parse(timeframe)
         times = _checked_times(time)
@@ -65,6 +71,7 @@ class Bars:
             {
                 "time": times,
                 "close_time": length.close_times(times),
+                "trading_date": _checked_dates(trading_date, times, length),
                 **columns,
                 "timeframe": str(length),
                 "symbol": symbol,
@@ -81,11 +88,16 @@ class Bars:
         return read_frame(frame, Options(**options))
 
     def to_frame(self) -> "pd.DataFrame":
-        """Indexed by opening time in UTC."""
+        """Indexed by opening time in UTC, with a `trading_date` column where that time does not show it."""
         import pandas as pd
 
         index = pd.DatetimeIndex(self.time.astype("datetime64[ms]"), tz="UTC", name="time")
-        return pd.DataFrame({name: getattr(self, name) for name in FIELDS}, index=index, copy=True)
+        columns = {name: getattr(self, name) for name in FIELDS}
+        if (dates := self.trading_date) is not None:
+            shown = (date_of(self.time), dates_of_openings(self.time, Timeframe.parse(self.timeframe)))
+            if (dates != shown).any():
+                columns["trading_date"] = dates.astype("datetime64[ms]")
+        return pd.DataFrame(columns, index=index, copy=True)
 
     def __len__(self) -> int:
         return len(self.time)
@@ -106,6 +118,11 @@ class Bars:
             if isinstance(value, np.ndarray):
                 value.flags.writeable = False
         vars(self).update(state)
+        if "trading_date" not in state:
+            # The first release pickled bars without it.
+            self.__setstate__(
+                {"trading_date": _checked_dates(None, self.time, Timeframe.parse(self.timeframe))}
+            )
 
     def __repr__(self) -> str:
         words = ["synthetic" if self.synthetic else "", self.symbol, f"{len(self):,} x {self.timeframe}"]
@@ -129,6 +146,28 @@ def _checked_times(time: ArrayLike) -> Times:
     times = given.astype(np.int64)
     _refuse(np.append(False, times[1:] <= times[:-1]), times, "is not later than the bar before it")
     return times
+
+
+def _checked_dates(dates: ArrayLike | None, times: Times, length: Timeframe) -> Times | None:
+    if length.ms < DAY:
+        if dates is not None:
+            raise DataError(f"only bars of a day or longer take a trading_date, and these are {length}")
+        return None
+    if dates is None:
+        return dates_of_openings(times, length)
+    given = np.asarray(dates)
+    if given.dtype.kind == "M":
+        given = given.astype("datetime64[ms]").astype(np.int64)
+    if given.shape != times.shape or given.dtype.kind not in "iuf":
+        raise DataError(
+            f"trading_date must be a column of {len(times):,} datetime64 dates or epoch milliseconds"
+        )
+    _refuse(given % DAY != 0, times, "has a trading_date that is not a midnight UTC")
+    _refuse(np.abs(given - times) > length.ms + WEEK, times, "has a trading_date far from its time")
+    _refuse(
+        np.diff(given, prepend=given[:1]) < 0, times, "has a trading_date before that of the bar before it"
+    )
+    return given.astype(np.int64)
 
 
 def _checked_values(name: str, values: ArrayLike, times: Times) -> Values:

@@ -60,7 +60,10 @@ def assemble(table: Table, options: Options) -> Bars:
     for column in rows.values:
         # Bars then takes it over, where a copy would double the memory of a long file.
         column.flags.writeable = False
-    bars = Bars(time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices)
+    dates = time if dated and timeframe.ms >= DAY else None
+    bars = Bars(
+        time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices, trading_date=dates
+    )
     if options.tf is not None:
         bars = aggregate(bars, options.tf)
     # Last, so that dates are grouped into weeks and months as the file wrote them.
@@ -158,4 +161,11 @@ def _timeframe(time: Times, options: Options) -> Timeframe:
 def _at_local_midnight(bars: Bars, zone: ZoneInfo) -> Bars:
     time, _ = instants(bars.time, zone)
     columns = (bars.open, bars.high, bars.low, bars.close, bars.volume)
-    return Bars(time, *columns, timeframe=bars.timeframe, symbol=bars.symbol, warnings=bars.warnings)
+    return Bars(
+        time,
+        *columns,
+        timeframe=bars.timeframe,
+        symbol=bars.symbol,
+        warnings=bars.warnings,
+        trading_date=bars.trading_date,
+    )

@@ -1,0 +1,50 @@
+"""The trading dates of bars of a day or longer, each as the epoch ms of that date's midnight UTC."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from onbar.market.timeframe import DAY, HOUR, Timeframe, Times
+
+_MONTH = Timeframe(1, "mo")
+
+
+def date_of(times: Times) -> Times:
+    return times - times % DAY
+
+
+def format_date(date: int) -> str:
+    return str(np.datetime64(int(date) // DAY, "D"))
+
+
+def dates_of_openings(times: Times, timeframe: Timeframe) -> Times:
+    """For bars that come with nothing but the instants at which they open."""
+    return likeliest(readings_of_openings(times), timeframe)
+
+
+def readings_of_openings(times: Times) -> list[Times]:
+    """The dates that these instants may open, the likeliest first.
+
+    A day that opens at 14:30 UTC (New York) trades on that date, and one that opens from 15:00 on (Tokyo's
+    midnight, FX) on the next. So does one that opens on the hour from 11:00 (Auckland's and Sydney's midnights).
+    """
+    early_cut, late_cut = date_of(times + 14 * HOUR), date_of(times + 9 * HOUR)
+    at_eastern_midnight = not (times % HOUR).any() and (times % DAY >= 11 * HOUR).all()
+    usual = early_cut if at_eastern_midnight else late_cut
+    # One bar's weekday is no evidence, and a stream's bars must be dated alike.
+    return [usual, late_cut, early_cut, date_of(times)] if len(times) > 1 else [usual]
+
+
+def likeliest(readings: Sequence[Times], timeframe: Timeframe) -> Times:
+    """The first reading that fits the calendar, or else the first that gives each bar a date of its own."""
+    distinct = [dates for dates in readings if (np.diff(dates) > 0).all()] or readings
+    return next((dates for dates in distinct if fits_calendar(dates, timeframe)), distinct[0])
+
+
+def fits_calendar(dates: Times, timeframe: Timeframe) -> bool:
+    """Days and weeks start on weekdays, and months in their first week, but for the odd special session."""
+    if timeframe.unit == "mo":
+        fits = dates - _MONTH.period_starts(dates) < 7 * DAY
+    else:
+        fits = np.is_busday((dates // DAY).astype("datetime64[D]"))
+    return bool(fits.sum() >= 0.95 * len(dates))
