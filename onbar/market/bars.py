@@ -26,8 +26,9 @@ EARLIEST, LATEST = -8_520_336_000_000, 7_258_118_400_000
 class Bars:
     """Bars in time order. `time` is each bar's opening and `close_time` its close, in epoch ms.
 
-    For bars of a day or longer, `trading_date` is the midnight UTC of each bar's (first) date. Where it is not
-    given, it is told from `time`. Shorter bars have None.
+    For bars of a day or longer, `trading_date` is the midnight UTC of each bar's (first) date. Where it is
+    not given, it is told from `time`. Shorter bars have None. `close_time` is one timeframe after `time`,
+    unless it is given.
 
     The columns are read-only, and copied from any array that could change. A slice shares them.
     """
@@ -59,6 +60,7 @@ class Bars:
         warnings: Iterable[Notice] = (),
         synthetic: bool = False,
         trading_date: ArrayLike | None = None,
+        close_time: ArrayLike | None = None,
     ) -> None:
         length = Timeframe.parse(timeframe)
         times = _checked_times(time)
@@ -70,7 +72,9 @@ class Bars:
         self.__setstate__(
             {
                 "time": times,
-                "close_time": length.close_times(times),
+                "close_time": length.close_times(times)
+                if close_time is None
+                else _checked_closes(close_time, times),
                 "trading_date": _checked_dates(trading_date, times, length),
                 **columns,
                 "timeframe": str(length),
@@ -146,6 +150,14 @@ def _checked_times(time: ArrayLike) -> Times:
     times = given.astype(np.int64)
     _refuse(np.append(False, times[1:] <= times[:-1]), times, "is not later than the bar before it")
     return times
+
+
+def _checked_closes(close_time: ArrayLike, times: Times) -> Times:
+    closes = _checked_times(close_time)
+    if closes.shape != times.shape:
+        raise DataError(f"close_time must be a column of {len(times):,} values, as time is")
+    _refuse(closes <= times, times, "does not close after it opens")
+    return closes
 
 
 def _checked_dates(dates: ArrayLike | None, times: Times, length: Timeframe) -> Times | None:

@@ -26,7 +26,7 @@ def readings_of_openings(times: Times) -> list[Times]:
     """The dates that these instants may open, the likeliest first.
 
     A day that opens at 14:30 UTC (New York) trades on that date, and one that opens from 15:00 on (Tokyo's
-    midnight, FX) on the next. So does one that opens on the hour from 11:00 (Auckland's and Sydney's midnights).
+    midnight, FX) on the next. So does one that opens on the hour from 11:00 (midnight in Auckland).
     """
     early_cut, late_cut = date_of(times + 14 * HOUR), date_of(times + 9 * HOUR)
     at_eastern_midnight = not (times % HOUR).any() and (times % DAY >= 11 * HOUR).all()
