@@ -1,24 +1,24 @@
 // The operations that the host calls, in order: configure, load, then start, bars and summary, or paint.
 
-import { wellFormedJson } from "./arguments.js";
-import { checkBudget, pauseClock, restartBudget, resumeClock, tick } from "./budget.js";
-import { accum, barFieldReaders, ctx, hardenContext, sealContext } from "./context.js";
-import { checkDeclarations, declarationGlobals, declared, manifest } from "./declarations.js";
-import { declarationIssues, noteIssue } from "./declaring.js";
-import { emitValues } from "./events.js";
-import { fault, halted, noteThrow, problemOf, warn, warnings } from "./faults.js";
-import { resetQuestions, withLastPage } from "./journal.js";
-import { listers, noItems } from "./ledger.js";
-import { log } from "./logging.js";
-import { runSlice, startRun } from "./loop.js";
-import { drawHline, drawRange } from "./outputs.js";
-import { paintFrame } from "./painting.js";
-import { overrides, paramValues, wrongOverrides } from "./params.js";
-import { schedules } from "./schedules.js";
-import { Snapshot } from "./snapshot.js";
-import { AT_REST, constants, effects, limits, run } from "./state.js";
-import { streamMakers } from "./streams.js";
-import { harden, lockDown } from "./subset.js";
+import { wellFormedJson } from "./context/arguments.js";
+import { accum, barFieldReaders, ctx, hardenContext, sealContext } from "./context/context.js";
+import { log } from "./context/logging.js";
+import { checkDeclarations, declarationGlobals, declared, manifest } from "./declarations/declarations.js";
+import { declarationIssues, noteIssue } from "./declarations/declaring.js";
+import { overrides, paramValues, wrongOverrides } from "./declarations/params.js";
+import { checkBudget, pauseClock, restartBudget, resumeClock, tick } from "./engine/budget.js";
+import { fault, halted, noteThrow, problemOf, warn, warnings } from "./engine/faults.js";
+import { resetQuestions, withLastPage } from "./engine/journal.js";
+import { runSlice, startRun } from "./engine/loop.js";
+import { Snapshot } from "./engine/snapshot.js";
+import { AT_REST, constants, effects, limits, run } from "./engine/state.js";
+import { harden, lockDown } from "./engine/subset.js";
+import { emitValues } from "./events/events.js";
+import { listers, noItems } from "./outputs/ledger.js";
+import { drawHline, drawRange } from "./outputs/outputs.js";
+import { paintFrame } from "./outputs/painting.js";
+import { streamMakers } from "./ta/streams.js";
+import { schedules } from "./time/schedules.js";
 
 const ACCUM_VALUES = 1_000_000;
 const ACCUM_CHARS = 4_000_000;
@@ -112,7 +112,7 @@ const OPERATIONS = {
   paint: paintFrame,
 };
 
-/** @param {string} operation @param {unknown} argument @param {import("./state.js").Host} host */
+/** @param {string} operation @param {unknown} argument @param {import("./engine/state.js").Host} host */
 export function main(operation, argument, host) {
   run.host = host;
   resetQuestions();

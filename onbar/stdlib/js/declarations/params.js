@@ -1,6 +1,8 @@
 // params.declare, and the values that the host gave in place of the defaults.
 
-import { checkBoolean, checkChoice, checkFinite, fieldSet, unknownName, wrong } from "./arguments.js";
+import { checkBoolean, checkChoice, checkFinite, fieldSet, unknownName, wrong } from "../context/arguments.js";
+import { fault, problemOf } from "../engine/faults.js";
+import { show } from "../engine/snapshot.js";
 import {
   attempt,
   checkList,
@@ -12,8 +14,6 @@ import {
   noteIssue,
   optional,
 } from "./declaring.js";
-import { fault, problemOf } from "./faults.js";
-import { show } from "./snapshot.js";
 
 /**
  * @typedef {{ id: string, type: string, min: number | null, max: number | null, options: (string | number)[]

@@ -1,7 +1,7 @@
 // Keys that must not count twice, of which only the latest are kept.
 
-import { here, warn } from "./faults.js";
-import { limits } from "./state.js";
+import { here, warn } from "../engine/faults.js";
+import { limits } from "../engine/state.js";
 
 export class Remembered {
   /** @type {Set<unknown>[]} */

@@ -1,7 +1,7 @@
 // The length of a higher timeframe, and where its periods begin and end.
 
-import { wrong } from "./arguments.js";
-import { DAY, MINUTE } from "./state.js";
+import { wrong } from "../context/arguments.js";
+import { DAY, MINUTE } from "../engine/state.js";
 
 /** @typedef {{ text: string, ms: number, months: number }} Length */
 

@@ -1,13 +1,13 @@
 // ctx.ta, and a timeframe's `ta`. Each distinct call gets columns, filled a slice at a time from then on.
 
-import { checkChoice, checkFields, checkFinite, checkWhole, fieldSet, wrong } from "./arguments.js";
-import { fault, here, overLimit, requireStack, warn } from "./faults.js";
+import { checkChoice, checkFields, checkFinite, checkWhole, fieldSet, wrong } from "../context/arguments.js";
+import { fault, here, overLimit, requireStack, warn } from "../engine/faults.js";
+import { constants, limits, LOADING, run } from "../engine/state.js";
+import { requireCovered, sessionSchedule } from "../time/schedules.js";
 import { INDICATORS, sourceColumn } from "./indicators.js";
 import { LONGEST_PERIOD } from "./kernels.js";
-import { requireCovered, sessionSchedule } from "./schedules.js";
-import { constants, limits, LOADING, run } from "./state.js";
 
-/** @typedef {import("./history.js").History} History */
+/** @typedef {import("../context/history.js").History} History */
 /** @typedef {{ source: string | undefined, ago: number }} TaOptions */
 /** @typedef {{ values: unknown[], source: string | null, columns: Float64Array[] }} Instance */
 

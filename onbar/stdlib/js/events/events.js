@@ -10,17 +10,17 @@ import {
   unknownField,
   unknownName,
   wrong,
-} from "./arguments.js";
-import { fault, here, overLimit, resultIsFull, warn } from "./faults.js";
-import { bars } from "./history.js";
-import { recordText, tables } from "./journal.js";
-import { itemOutputs, misplaced } from "./outputs.js";
+} from "../context/arguments.js";
+import { bars } from "../context/history.js";
+import { fault, here, overLimit, resultIsFull, warn } from "../engine/faults.js";
+import { recordText, tables } from "../engine/journal.js";
+import { show } from "../engine/snapshot.js";
+import { EARLIEST_TIME, effects, IN_ON_BAR, LATEST_TIME, limits, noteEffect, run } from "../engine/state.js";
+import { itemOutputs, misplaced } from "../outputs/outputs.js";
 import { Remembered } from "./remembered.js";
-import { show } from "./snapshot.js";
-import { EARLIEST_TIME, effects, IN_ON_BAR, LATEST_TIME, limits, noteEffect, run } from "./state.js";
 
 /** @typedef {ReturnType<typeof openEvent>} OpenEvent */
-/** @typedef {import("./declarations.js").Field} Field */
+/** @typedef {import("../declarations/declarations.js").Field} Field */
 
 const EMIT_FIELDS = fieldSet("label", "subtitle", "payload", "price", "start");
 const NO_PAYLOAD = Object.freeze(Object.create(null));
@@ -49,8 +49,8 @@ let lastEventId = NaN;
 let lastEvent;
 
 /**
- * @param {import("./declarations.js").DeclaredEvent} event @param {number} number
- * @param {import("./declarations.js").Output[]} outputs
+ * @param {import("../declarations/declarations.js").DeclaredEvent} event @param {number} number
+ * @param {import("../declarations/declarations.js").Output[]} outputs
  */
 function openEvent(event, number, outputs) {
   const declaredNames = Object.keys(event.payload);
@@ -86,8 +86,8 @@ function openEvent(event, number, outputs) {
 }
 
 /**
- * @param {import("./declarations.js").DeclaredEvent[]} declared
- * @param {import("./declarations.js").Output[]} outputs @param {string} kind
+ * @param {import("../declarations/declarations.js").DeclaredEvent[]} declared
+ * @param {import("../declarations/declarations.js").Output[]} outputs @param {string} kind
  */
 export function openAllEvents(declared, outputs, kind) {
   declared.forEach((event, number) => openEvents.set(event.id, openEvent(event, number, outputs)));

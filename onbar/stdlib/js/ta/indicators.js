@@ -1,5 +1,6 @@
 // How each function of ctx.ta fills its columns.
 
+import { Cursor } from "../time/schedules.js";
 import {
   delayKernel,
   emaKernel,
@@ -9,9 +10,8 @@ import {
   smaKernel,
   stdevKernel,
 } from "./kernels.js";
-import { Cursor } from "./schedules.js";
 
-/** @typedef {import("./history.js").History} History */
+/** @typedef {import("../context/history.js").History} History */
 /** @typedef {(source: Float64Array, from: number, to: number) => void} Fill */
 /**
  * @typedef {object} Indicator

@@ -1,12 +1,12 @@
 // Higher timeframes: bars gathered into periods, and the handle that shows the closed ones.
 
-import { halt, warn } from "./faults.js";
-import { bars, History } from "./history.js";
+import { bars, History } from "../context/history.js";
+import { halt, warn } from "../engine/faults.js";
+import { expose } from "../engine/snapshot.js";
+import { DAY } from "../engine/state.js";
+import { taOf } from "../ta/ta.js";
 import { periodWithin, utcPeriod } from "./periods.js";
 import { Cursor } from "./schedules.js";
-import { expose } from "./snapshot.js";
-import { DAY } from "./state.js";
-import { taOf } from "./ta.js";
 
 /**
  * A day that opens at 14:30 UTC, in New York, trades on that date; one that opens from 15:00 on, as in Tokyo,
@@ -40,7 +40,7 @@ export class Timeframe {
 
   /**
    * @param {import("./periods.js").Length} length @param {import("./schedules.js").Schedule | null} schedule
-   * @param {Function | null} handler @param {import("./state.js").Place} place
+   * @param {Function | null} handler @param {import("../engine/state.js").Place} place
    */
   constructor(length, schedule, handler, place) {
     this.length = length;

@@ -3,9 +3,9 @@
 // Columns may hold bars later than `at`, so none is ever handed to a definition. Until the first slide,
 // position 0 is a bar of NaN that stands for everything before the first.
 
+import { fault, here, warn } from "../engine/faults.js";
+import { SLICE_BARS } from "../engine/state.js";
 import { checkWhole } from "./arguments.js";
-import { fault, here, warn } from "./faults.js";
-import { SLICE_BARS } from "./state.js";
 
 const NO_BARS = Float64Array.of(NaN);
 

@@ -1,8 +1,8 @@
 // Local time. The engine knows no zones, so the host sends each one's offsets, a year at a time.
 
-import { checkTime, wrong } from "./arguments.js";
-import { askCalendar } from "./journal.js";
-import { DAY, MINUTE } from "./state.js";
+import { checkTime, wrong } from "../context/arguments.js";
+import { askCalendar } from "../engine/journal.js";
+import { DAY, MINUTE } from "../engine/state.js";
 
 /** @typedef {{ from: number, to: number, offset: number }} Span */
 /** @typedef {{ span: Span, years: Map<number, Span[]> }} Zone */

@@ -1,12 +1,12 @@
 // The handle of a dependency. It ran ahead in an engine of its own; its rows are replayed up to the current
 // bar.
 
+import { fault } from "../engine/faults.js";
+import { show } from "../engine/snapshot.js";
+import { Ledger, makeItem, withLifecycle } from "../outputs/ledger.js";
+import { hasItems, isSeries } from "../outputs/outputs.js";
 import { frozenData, unknownName } from "./arguments.js";
-import { fault } from "./faults.js";
 import { bars, decodeInto } from "./history.js";
-import { Ledger, makeItem, withLifecycle } from "./ledger.js";
-import { hasItems, isSeries } from "./outputs.js";
-import { show } from "./snapshot.js";
 
 /**
  * @typedef {{ outputs: { id: string, kind: string }[], events: { id: string, intent: string, fields: string[]
@@ -21,7 +21,7 @@ export class Dependency {
   series = new Map();
   /** @type {Map<unknown, Ledger>} */
   ledgers = new Map();
-  /** By output number. @type {{ ledger: Ledger, active: Map<number, import("./ledger.js").Entry> }[]} */
+  /** By output number. @type {{ ledger: Ledger, active: Map<number, import("../outputs/ledger.js").Entry> }[]} */
   replays = [];
   /** @type {Map<unknown, object | null>} */
   latest = new Map();

@@ -1,8 +1,8 @@
 // Finds the items that a new bar ends, for the modes that go by the bars.
 
-import { wrong } from "./arguments.js";
-import { bars } from "./history.js";
-import { firstPassing } from "./schedules.js";
+import { wrong } from "../context/arguments.js";
+import { bars } from "../context/history.js";
+import { firstPassing } from "../time/schedules.js";
 
 /** @typedef {import("./ledger.js").Entry} Entry */
 /**

@@ -8,14 +8,14 @@ import {
   checkText,
   fieldSet,
   wrong,
-} from "./arguments.js";
-import { checkBudget, restartBudget } from "./budget.js";
-import { declared } from "./declarations.js";
-import { halted, overLimit, problemOf } from "./faults.js";
-import { decodeInto, splitRequest } from "./history.js";
-import { paramValues } from "./params.js";
-import { firstPassing } from "./schedules.js";
-import { limits, run } from "./state.js";
+} from "../context/arguments.js";
+import { decodeInto, splitRequest } from "../context/history.js";
+import { declared } from "../declarations/declarations.js";
+import { paramValues } from "../declarations/params.js";
+import { checkBudget, restartBudget } from "../engine/budget.js";
+import { halted, overLimit, problemOf } from "../engine/faults.js";
+import { limits, run } from "../engine/state.js";
+import { firstPassing } from "../time/schedules.js";
 
 /**
  * @typedef {object} Frame

@@ -1,32 +1,32 @@
 // The bar loop, and the order of things within a bar.
 
+import { accum, ctx } from "../context/context.js";
+import { bars, decodeInto, splitRequest } from "../context/history.js";
+import { log, logCount } from "../context/logging.js";
+import { declared } from "../declarations/declarations.js";
+import { paramValues } from "../declarations/params.js";
+import { openAllEvents, takeSuppressed } from "../events/events.js";
+import { itemOutputs, openOutputs, plotReturned, takeSeries } from "../outputs/outputs.js";
+import { catchUpSessions } from "../time/sessions.js";
 import { CHECK_BARS, checkBudget, restartBudget } from "./budget.js";
-import { accum, ctx } from "./context.js";
-import { declared } from "./declarations.js";
-import { openAllEvents, takeSuppressed } from "./events.js";
 import { halted, problemOf } from "./faults.js";
-import { bars, decodeInto, splitRequest } from "./history.js";
 import { record, tables, withLastPage } from "./journal.js";
-import { log, logCount } from "./logging.js";
-import { itemOutputs, openOutputs, plotReturned, takeSeries } from "./outputs.js";
-import { paramValues } from "./params.js";
-import { catchUpSessions } from "./sessions.js";
 import { AT_REST, effects, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
 
 const MOST_FAILED_BARS = 100;
 
-/** Shortest first. @type {import("./timeframes.js").Timeframe[]} */
+/** Shortest first. @type {import("../time/timeframes.js").Timeframe[]} */
 let higher = [];
 /** How many periods of each closed on this bar. @type {number[]} */
 const closedCounts = [];
-/** @type {import("./endings.js").Watch[]} */
+/** @type {import("../outputs/endings.js").Watch[]} */
 let watches = [];
 /**
  * Steps 3 and 4 of a bar, if it has any. It returns true where onBar is to be skipped.
  * @type {((at: number) => boolean | void) | null}
  */
 let prepare = null;
-/** @type {import("./dependencies.js").Dependency[]} */
+/** @type {import("../context/dependencies.js").Dependency[]} */
 let fed = [];
 /** A dependency's rows, and a scan's, are not kept, and so have no cap. */
 let fullRoom = {};
@@ -35,7 +35,7 @@ let lastFailedBar = -1;
 
 /**
  * @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean, contracts:
- * import("./dependencies.js").Contract[] }} market
+ * import("../context/dependencies.js").Contract[] }} market
  */
 export function startRun({ symbol, timeframe, barMs, isCapped, contracts }) {
   const meta = /** @type {NonNullable<typeof declared.meta>} */ (declared.meta);

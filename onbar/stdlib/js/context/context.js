@@ -1,17 +1,17 @@
 // The object that onBar gets. It is frozen, and its getters read the current bar alone.
 
+import { paramValues } from "../declarations/params.js";
+import { expose, show } from "../engine/snapshot.js";
+import { run } from "../engine/state.js";
+import { harden } from "../engine/subset.js";
+import { emitEvent } from "../events/events.js";
+import { drawingCalls } from "../outputs/outputs.js";
+import { taOf } from "../ta/ta.js";
+import { sessionNow } from "../time/sessions.js";
+import { localTimeAt } from "../time/zones.js";
 import { unknownName } from "./arguments.js";
-import { emitEvent } from "./events.js";
 import { bars } from "./history.js";
 import { log } from "./logging.js";
-import { drawingCalls } from "./outputs.js";
-import { paramValues } from "./params.js";
-import { sessionNow } from "./sessions.js";
-import { expose, show } from "./snapshot.js";
-import { run } from "./state.js";
-import { harden } from "./subset.js";
-import { taOf } from "./ta.js";
-import { localTimeAt } from "./zones.js";
 
 const RealProxy = Proxy;
 

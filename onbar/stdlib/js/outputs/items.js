@@ -1,14 +1,14 @@
 // Creating, updating and ending the hlines and ranges of one output.
 
-import { checkColor, checkData, checkText, checkTime, frozenData } from "./arguments.js";
+import { checkColor, checkData, checkText, checkTime, frozenData } from "../context/arguments.js";
+import { bars } from "../context/history.js";
+import { fault, halt, here, resultIsFull, warn } from "../engine/faults.js";
+import { record, recordText, tables } from "../engine/journal.js";
+import { noteEffect, run } from "../engine/state.js";
+import { Remembered } from "../events/remembered.js";
+import { firstPassing } from "../time/schedules.js";
 import { ageWatch, comparisonWatch, functionWatch, touchWatch } from "./endings.js";
-import { fault, halt, here, resultIsFull, warn } from "./faults.js";
-import { bars } from "./history.js";
-import { record, recordText, tables } from "./journal.js";
 import { Ledger, makeItem } from "./ledger.js";
-import { Remembered } from "./remembered.js";
-import { firstPassing } from "./schedules.js";
-import { noteEffect, run } from "./state.js";
 
 /** @typedef {import("./ledger.js").Entry} Entry */
 /** @typedef {{ isNamed: boolean, color: string | null, data: string | null }} Own */
@@ -57,7 +57,7 @@ export class Items {
   hasEvicted = false;
 
   /**
-   * @param {import("./declarations.js").Output} output @param {number} number @param {object} ctx
+   * @param {import("../declarations/declarations.js").Output} output @param {number} number @param {object} ctx
    * @param {(thrown: unknown) => void} onThrow
    */
   constructor(output, number, ctx, onThrow) {

@@ -1,16 +1,16 @@
 // What the declarations share. A bad one is noted and loading goes on, so that one pass reports them all.
 
-import { unknownField, wrong } from "./arguments.js";
-import { fault, halted, here, overLimit, problemOf } from "./faults.js";
-import { show } from "./snapshot.js";
-import { limits, LOADING, run } from "./state.js";
+import { unknownField, wrong } from "../context/arguments.js";
+import { fault, halted, here, overLimit, problemOf } from "../engine/faults.js";
+import { show } from "../engine/snapshot.js";
+import { limits, LOADING, run } from "../engine/state.js";
 
 const MOST_ISSUES = 100;
 
-/** @type {import("./faults.js").Problem[]} */
+/** @type {import("../engine/faults.js").Problem[]} */
 export const declarationIssues = [];
 
-/** @param {unknown} thrown @param {import("./state.js").Place} [place] */
+/** @param {unknown} thrown @param {import("../engine/state.js").Place} [place] */
 export function noteIssue(thrown, place) {
   if (halted) throw thrown;
   if (declarationIssues.length >= MOST_ISSUES) return;
@@ -37,7 +37,7 @@ export function optional(value, check, fallback) {
 
 /**
  * A copy of an object's fields, after noting the unknown ones.
- * @param {string} what @param {any} given @param {import("./arguments.js").FieldSet} fields
+ * @param {string} what @param {any} given @param {import("../context/arguments.js").FieldSet} fields
  * @param {string} [rule] @returns {Record<string, any>}
  */
 export function knownFields(what, given, fields, rule) {
@@ -49,8 +49,8 @@ export function knownFields(what, given, fields, rule) {
 }
 
 /**
- * @template T @param {string} call @param {import("./arguments.js").FieldSet} fields
- * @param {(given: Record<string, any>, site: import("./state.js").Place) => T} declare
+ * @template T @param {string} call @param {import("../context/arguments.js").FieldSet} fields
+ * @param {(given: Record<string, any>, site: import("../engine/state.js").Place) => T} declare
  */
 export function declaration(call, fields, declare) {
   return (/** @type {unknown} */ given) => {

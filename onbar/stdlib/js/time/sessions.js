@@ -1,8 +1,8 @@
 // ctx.session. A session catches up with the bars when it is asked for, and at the end of each slice.
 
-import { bars } from "./history.js";
+import { bars } from "../context/history.js";
+import { constants, DAY, MINUTE } from "../engine/state.js";
 import { Cursor, requireCovered, schedules, sessionSchedule } from "./schedules.js";
-import { constants, DAY, MINUTE } from "./state.js";
 
 /** @typedef {ReturnType<typeof beforeAnySession>} Session */
 

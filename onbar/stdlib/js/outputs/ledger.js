@@ -1,9 +1,9 @@
 // One output's hlines or ranges, and how they stood on each bar still kept. Items are frozen, and shared.
 
-import { checkFields, fieldSet, wrong } from "./arguments.js";
-import { fault } from "./faults.js";
-import { bars } from "./history.js";
-import { firstPassing } from "./schedules.js";
+import { checkFields, fieldSet, wrong } from "../context/arguments.js";
+import { bars } from "../context/history.js";
+import { fault } from "../engine/faults.js";
+import { firstPassing } from "../time/schedules.js";
 
 /** @typedef {Record<string, any>} Item */
 /** @typedef {"carried" | "created" | "ended" | "active"} ListName */

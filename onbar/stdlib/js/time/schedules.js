@@ -1,9 +1,9 @@
 // A session's windows, which the host works out a year at a time, and which of them a bar is in.
 
-import { checkChoice, checkFields, checkWhole, fieldSet, wrong } from "./arguments.js";
-import { fault, here, overLimit, warn } from "./faults.js";
-import { askCalendar } from "./journal.js";
-import { constants, DAY, limits } from "./state.js";
+import { checkChoice, checkFields, checkWhole, fieldSet, wrong } from "../context/arguments.js";
+import { fault, here, overLimit, warn } from "../engine/faults.js";
+import { askCalendar } from "../engine/journal.js";
+import { constants, DAY, limits } from "../engine/state.js";
 import { checkZoneName, offsetAt, utcYear } from "./zones.js";
 
 /**
@@ -15,7 +15,7 @@ import { checkZoneName, offsetAt, utcYear } from "./zones.js";
  * @typedef {object} Schedule
  * @property {Hours & { period: string }} rule
  * @property {string} name For messages.
- * @property {import("./state.js").Place} place
+ * @property {import("../engine/state.js").Place} place
  * @property {{ from: number, to: number, problem: string } | null} coverage The years that its calendar
  * knows.
  * @property {Map<number, Window[]>} years
@@ -175,7 +175,7 @@ export class Cursor {
   opens = NaN;
   closes = NaN;
 
-  /** @param {Schedule} schedule @param {import("./history.js").History} history */
+  /** @param {Schedule} schedule @param {import("../context/history.js").History} history */
   constructor(schedule, history) {
     this.schedule = schedule;
     this.history = history;

@@ -1,8 +1,8 @@
 // Checks of what a definition passes in. Each returns the value, or throws with the accepted forms.
 
-import { fault, overLimit } from "./faults.js";
-import { clip, show } from "./snapshot.js";
-import { EARLIEST_TIME, LATEST_TIME, limits } from "./state.js";
+import { fault, overLimit } from "../engine/faults.js";
+import { clip, show } from "../engine/snapshot.js";
+import { EARLIEST_TIME, LATEST_TIME, limits } from "../engine/state.js";
 
 const CHANNEL = " *(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9]) *";
 const ALPHA = " *(?:0|1|1\\.0{1,20}|0?\\.[0-9]{1,20}) *";

@@ -9,7 +9,15 @@ import {
   fieldSet,
   unknownName,
   wrong,
-} from "./arguments.js";
+} from "../context/arguments.js";
+import { Dependency } from "../context/dependencies.js";
+import { fault, overLimit } from "../engine/faults.js";
+import { show } from "../engine/snapshot.js";
+import { DAY, limits } from "../engine/state.js";
+import { hasItems } from "../outputs/outputs.js";
+import { parseLength } from "../time/periods.js";
+import { timeframeSchedule } from "../time/schedules.js";
+import { handleOf, Timeframe } from "../time/timeframes.js";
 import {
   attempt,
   checkId,
@@ -23,17 +31,9 @@ import {
   noteIssue,
   optional,
 } from "./declaring.js";
-import { Dependency } from "./dependencies.js";
-import { fault, overLimit } from "./faults.js";
-import { hasItems } from "./outputs.js";
 import { declaredParams, declareParam } from "./params.js";
-import { parseLength } from "./periods.js";
-import { timeframeSchedule } from "./schedules.js";
-import { show } from "./snapshot.js";
-import { DAY, limits } from "./state.js";
-import { handleOf, Timeframe } from "./timeframes.js";
 
-/** @typedef {import("./state.js").Place} Place */
+/** @typedef {import("../engine/state.js").Place} Place */
 /** @typedef {{ type: string, description: string, nullable: boolean }} Field */
 /**
  * @typedef {{ id: string, payload: Record<string, Field>, once_per: string[] | null, site: Place }}
@@ -238,7 +238,7 @@ const declareOutput = declaration("outputs.declare", OUTPUT_FIELDS, (given, site
   declared.outputs.set(id, output);
 });
 
-/** @param {import("./periods.js").Length} length @param {unknown} session */
+/** @param {import("../time/periods.js").Length} length @param {unknown} session */
 function scheduleFor(length, session) {
   if (length.ms > 366 * DAY || (length.ms > DAY && length.ms % DAY)) {
     throw fault(

@@ -1,10 +1,10 @@
 // ctx.log and console.log.
 
-import { errorText } from "./faults.js";
+import { errorText } from "../engine/faults.js";
+import { record, tables } from "../engine/journal.js";
+import { clip, show } from "../engine/snapshot.js";
+import { limits } from "../engine/state.js";
 import { bars } from "./history.js";
-import { record, tables } from "./journal.js";
-import { clip, show } from "./snapshot.js";
-import { limits } from "./state.js";
 
 export const logCount = { kept: 0, dropped: 0 };
 

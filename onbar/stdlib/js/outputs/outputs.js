@@ -10,14 +10,14 @@ import {
   fieldSet,
   unknownName,
   wrong,
-} from "./arguments.js";
-import { fault, resultIsFull } from "./faults.js";
-import { bars } from "./history.js";
+} from "../context/arguments.js";
+import { bars } from "../context/history.js";
+import { fault, resultIsFull } from "../engine/faults.js";
+import { pageNumber, record, rewrite, tables } from "../engine/journal.js";
+import { show } from "../engine/snapshot.js";
+import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run, SLICE_BARS } from "../engine/state.js";
 import { Items, optionalColor, optionalLabel } from "./items.js";
-import { pageNumber, record, rewrite, tables } from "./journal.js";
 import { withLifecycle } from "./ledger.js";
-import { show } from "./snapshot.js";
-import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run, SLICE_BARS } from "./state.js";
 
 /**
  * @typedef {object} Drawn
@@ -53,8 +53,8 @@ export const isSeries = (kind) => kind === "line" || kind === "histogram";
 export const hasItems = (kind) => kind === "hline" || kind === "range";
 
 /**
- * @param {import("./declarations.js").Output[]} declared @param {object} ctx
- * @param {(thrown: unknown, place: import("./state.js").Place) => void} onThrow
+ * @param {import("../declarations/declarations.js").Output[]} declared @param {object} ctx
+ * @param {(thrown: unknown, place: import("../engine/state.js").Place) => void} onThrow
  */
 export function openOutputs(declared, ctx, onThrow) {
   declared.forEach((output, number) => {

@@ -1,8 +1,8 @@
 // The `streams` global: the kernels of ctx.ta, for a series of the definition's own.
 
-import { checkFinite, checkWhole } from "./arguments.js";
+import { checkFinite, checkWhole } from "../context/arguments.js";
+import { expose } from "../engine/snapshot.js";
 import { KERNELS, LONGEST_PERIOD } from "./kernels.js";
-import { expose } from "./snapshot.js";
 
 const streamInput = new Float64Array(1);
 const streamOutput = new Float64Array(1);
