@@ -14,7 +14,7 @@ class DataError(OnbarError, ValueError):
 
 
 class BusyError(OnbarError):
-    """Every worker is in use and the queue is full."""
+    """Every worker is in use and the queue is full, or the system has no process or descriptor to spare."""
 
 
 class CancelledError(OnbarError):

@@ -4,6 +4,8 @@ The host never signals a worker by its pid. It holds a socket to the parent for 
 shuts that to have it killed. The parent reaps a worker only then, so the pid cannot have been reused.
 """
 
+import io
+import os
 import select
 import socket
 import struct
@@ -13,6 +15,7 @@ import weakref
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from onbar.core.errors import OnbarError
 from onbar.sandbox import process
 from onbar.sandbox.image import Image
 
@@ -66,6 +69,12 @@ class ForkedProcess:
         poll.register(self._leash, select.POLLIN)
         return self.pid > 0 and not poll.poll(0)
 
+    def failure_to_start(self) -> OnbarError:
+        number = self.pid or self._number_from_parent() or 0
+        if number < 0:
+            return process.cannot_start(OSError(-number, os.strerror(-number)))
+        return process.ended_early(self.kill())
+
     def _number_from_parent(self) -> int | None:
         try:
             return int(self._leash.recv(32))
@@ -107,11 +116,15 @@ class ForkedProcess:
 class _WarmParent:
     def __init__(self, image: Image) -> None:
         with ExitStack() as on_failure:
-            with process.HANDOVER:
-                self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with process.HANDOVER, ExitStack() as theirs:
+                self._control, control = socket.socketpair(type=socket.SOCK_SEQPACKET)
                 on_failure.callback(self._control.close)
-                with theirs, _above_standard_streams(theirs) as passed:
-                    self.child = process.launch("parent", [passed.fileno()])
+                theirs.callback(control.close)
+                lifeline, held = os.pipe()
+                self._lifeline = on_failure.enter_context(io.FileIO(held, "w"))
+                theirs.callback(os.close, lifeline)
+                passed = [_above_standard_streams(end, theirs) for end in (control.fileno(), lifeline)]
+                self.child = process.launch("parent", passed)
             on_failure.callback(self.stop)
             self._control.settimeout(None)
             assert self.child.stdin is not None
@@ -147,10 +160,10 @@ class _WarmParent:
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self._control.close()
-        assert self.child.stdin is not None and self.child.stdout is not None
+        assert self.child.stdin is not None
         # These end a parent that is still reading its image, or evaluating it.
         self.child.stdin.close()
-        self.child.stdout.close()
+        self._lifeline.close()
         try:
             self.child.wait(process.EXIT_WAIT_SECONDS)
         except subprocess.TimeoutExpired:
@@ -164,14 +177,17 @@ class _WarmParent:
 
     def disown(self) -> None:
         self._control.close()
+        self._lifeline.close()
         process.disown_child(self.child)
 
 
-def _above_standard_streams(end: socket.socket) -> socket.socket:
-    """In a daemon that has closed them, a new socket gets a number that the child's pipes would replace."""
+def _above_standard_streams(descriptor: int, closing: ExitStack) -> int:
+    """In a daemon that has closed them, a new descriptor has a number that the child's pipes would take."""
     import fcntl  # Windows has none, and imports this module too.
 
-    return socket.socket(fileno=fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, 3))
+    copy = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 3)
+    closing.callback(os.close, copy)
+    return copy
 
 
 def _rights(descriptors: list[int]) -> tuple[int, int, bytes]:
@@ -190,11 +206,8 @@ class ForkingNursery:
         if self._parent is not None and not self._parent.is_serving():
             ended, self._parent = self._parent, None
             ended.stop(self._image)
-        try:
-            self._parent = self._parent or _WarmParent(self._image)
-            started = self._parent.fork()
-        except OSError as error:
-            raise process.cannot_start(error) from error
+        self._parent = self._parent or _WarmParent(self._image)
+        started = self._parent.fork()
         self._started.add(started)
         return started
 

@@ -9,6 +9,7 @@ import threading
 import weakref
 from contextlib import suppress
 
+from onbar.core.errors import OnbarError
 from onbar.sandbox import process
 from onbar.sandbox.cancellation import TICK_SECONDS
 from onbar.sandbox.image import Image
@@ -19,19 +20,23 @@ _CHUNKS_READ_AHEAD = 4
 class PlainProcess:
     def __init__(self, image: Image) -> None:
         self._image = image
+        frames = process.image_frames(image)
         self._child = process.launch("plain")
         self.pid = self._child.pid
         self._has_spoken = False
         self._released = False
         self._incoming: queue.Queue[bytes] = queue.Queue(_CHUNKS_READ_AHEAD)
         self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._outgoing.put(process.image_frames(image))
-        self._pumps = [
-            threading.Thread(target=pump, name="onbar-worker-pipe", daemon=True)
-            for pump in (self._pump_in, self._pump_out)
-        ]
-        for thread in self._pumps:
-            thread.start()
+        self._outgoing.put(frames)
+        self._pumps: list[threading.Thread] = []
+        try:
+            for pump in (self._pump_in, self._pump_out):
+                thread = threading.Thread(target=pump, name="onbar-worker-pipe", daemon=True)
+                thread.start()
+                self._pumps.append(thread)
+        except RuntimeError:
+            self.release()
+            raise process.no_thread() from None
 
     def _pump_in(self) -> None:
         assert self._child.stdout is not None
@@ -77,6 +82,9 @@ class PlainProcess:
 
     def adopt(self) -> bool:
         return self._child.poll() is None
+
+    def failure_to_start(self) -> OnbarError:
+        return process.ended_early(self.kill())
 
     def cpu_seconds(self) -> None:
         return None

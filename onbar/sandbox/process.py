@@ -1,7 +1,9 @@
 """What the host needs of a worker's process, and how any child of the sandbox is started."""
 
+import errno
 import importlib.util
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -9,7 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from onbar.core.errors import OnbarError
+from onbar.core.errors import BusyError, OnbarError
+from onbar.sandbox import wire
 from onbar.sandbox.frames import encode_request
 from onbar.sandbox.image import Image
 
@@ -20,6 +23,17 @@ _CHILD = Path(__file__).parent / "child"
 _SCRIPT = _CHILD / "start.py"
 # Some interpreters cannot start without these. The child drops them before it loads anything.
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
+_OPEN_FILES = "the limit on open files (ulimit -n, or LimitNOFILE in systemd)"
+_PROCESSES = "the limit on processes (ulimit -u, or a container's pids.max)"
+_LIMITS_BY_ERROR = {
+    errno.EMFILE: _OPEN_FILES,
+    # Descriptors on their way to the warm parent count against the same limit.
+    errno.ETOOMANYREFS: _OPEN_FILES,
+    errno.ENFILE: "the system's limit on open files (fs.file-max)",
+    errno.EAGAIN: _PROCESSES,
+    errno.ENOMEM: "the limit on memory (ulimit -v, or a container's memory.max)",
+}
+SIGNAL_NAMES = {int(number): number.name for number in signal.Signals}
 
 HANDOVER = threading.RLock()
 """Held while the host has a child's end of a pipe. A fork would keep that open, and hide its death."""
@@ -46,6 +60,9 @@ class Process(Protocol):
     def adopt(self) -> bool:
         """Called once the process has said that it is ready. False if it has died since."""
 
+    def failure_to_start(self) -> OnbarError:
+        """Why it ended before it was adopted."""
+
     def cpu_seconds(self) -> float | None:
         """Processor time by the system's account, where the host can read it."""
 
@@ -69,7 +86,7 @@ class Nursery(Protocol):
     """How many workers to keep ready."""
 
     def start(self) -> Process:
-        """Returns before the process is ready."""
+        """Returns before the process is ready. Raises OSError where the system refuses."""
 
     def close(self) -> None:
         """Ends every process that it started, in use or not."""
@@ -88,28 +105,49 @@ def launch(role: str, descriptors: Sequence[int] = ()) -> subprocess.Popen[bytes
     environment |= {"TZ": "UTC0", "PYTHONMALLOC": "malloc"}
     # On Windows a virtual environment's python.exe is only a launcher for this one.
     python = getattr(sys, "_base_executable", "") or sys.executable
-    try:
-        with HANDOVER:
-            return subprocess.Popen(
-                # -s and -P are -I without its -E, which would ignore PYTHONMALLOC.
-                [python, "-s", "-P", "-S", str(_SCRIPT), role, engine.origin, *map(str, descriptors)],
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=environment,
-                cwd=_CHILD,
-                pass_fds=descriptors,
-                # Ctrl-C is for the host to handle.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-    except OSError as error:
-        raise cannot_start(error) from error
+    with HANDOVER:
+        return subprocess.Popen(
+            # -s and -P are -I without its -E, which would ignore PYTHONMALLOC.
+            [python, "-s", "-P", "-S", str(_SCRIPT), role, engine.origin, *map(str, descriptors)],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=environment,
+            cwd=_CHILD,
+            pass_fds=descriptors,
+            # Ctrl-C is for the host to handle.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
 
 
 def cannot_start(reason: object) -> OnbarError:
-    return OnbarError(f"cannot start a sandbox process: {reason}")
+    """Never a WorkerError, which would be laid to the definition."""
+    if isinstance(reason, OSError) and (limit := _LIMITS_BY_ERROR.get(reason.errno or 0)):
+        return BusyError(
+            f"cannot start a sandbox process: {limit} is reached; raise it, or keep fewer runs and "
+            "streams open at once"
+        )
+    return OnbarError(
+        f"cannot start a sandbox process: {reason}; no definition is at fault. To check this machine, "
+        "run: onbar doctor"
+    )
+
+
+def ended_early(status: int | None) -> OnbarError:
+    how = "ended with the process that forks it" if status is None else describe_exit(status)
+    return cannot_start(f"it {how} before it was ready")
+
+
+def describe_exit(status: int) -> str:
+    name = SIGNAL_NAMES.get(-status)
+    return f"was killed by {name}" if name else f"exited with status {status}"
+
+
+def no_thread() -> OSError:
+    """Python drops the error's number when a thread cannot start. Threads count as processes."""
+    return OSError(errno.EAGAIN, os.strerror(errno.EAGAIN))
 
 
 def image_frames(image: Image) -> bytes:
@@ -120,6 +158,8 @@ def image_frames(image: Image) -> bytes:
 def raise_if_failed_to_load(child: subprocess.Popen[bytes], image: Image) -> None:
     """For a child that has ended. Being killed is no fault of the image, and is worth another try."""
     assert child.stderr is not None
+    if child.returncode == wire.EXIT_NO_THREAD:
+        raise cannot_start(no_thread())
     if child.returncode > 0 and (reason := child.stderr.read(CHUNK_BYTES)):
         raise cannot_start(
             f'the image "{image.name}" did not load: {reason.decode(errors="replace").strip()}'

@@ -7,9 +7,8 @@ from collections.abc import Callable
 
 from onbar.sandbox import wire
 from onbar.sandbox.cancellation import TICK_SECONDS
-from onbar.sandbox.errors import WorkerError
 from onbar.sandbox.frames import FrameReader
-from onbar.sandbox.process import Nursery, Process
+from onbar.sandbox.process import Nursery, Process, cannot_start
 
 _START_SECONDS = 300
 _ATTEMPTS = 6
@@ -26,17 +25,26 @@ class Supply:
         for _ in range(_ATTEMPTS):
             with self._lock:
                 check()
-                while len(self._spares) <= self._nursery.spares:
-                    self._spares.append(self._nursery.start())
+                self._refill()
                 process = self._spares.popleft()
             try:
                 if _becomes_ready(process, check):
                     return process
+                failure = process.failure_to_start()
             except BaseException:
                 process.release()
                 raise
             process.release()
-        raise WorkerError("crash", f"{_ATTEMPTS} workers in a row ended before they were ready")
+        raise failure
+
+    def _refill(self) -> None:
+        try:
+            while len(self._spares) <= self._nursery.spares:
+                self._spares.append(self._nursery.start())
+        except OSError as error:
+            # A call that has its own worker can do without spares.
+            if not self._spares:
+                raise cannot_start(error) from error
 
     def close(self) -> None:
         with self._lock:
@@ -56,5 +64,5 @@ def _becomes_ready(process: Process, check: Callable[[], None]) -> bool:
             return process.adopt()
         check()
         if time.monotonic() > deadline:
-            raise WorkerError("timeout", f"no worker was ready after {_START_SECONDS} s")
+            raise cannot_start(f"it was not ready after {_START_SECONDS} s")
     return False

@@ -22,3 +22,5 @@ MAX_THROWN_BYTES = 1 << 16
 EXIT_MEMORY = 31
 """The number of SIGSYS, which the jail's handler passes to `_exit`."""
 EXIT_TIMEOUT = 32
+EXIT_NO_THREAD = 33
+"""A plain worker could not start its threads."""

@@ -2,7 +2,6 @@
 
 import math
 import os
-import signal
 import time
 from collections.abc import Callable
 
@@ -10,7 +9,7 @@ from onbar.core.errors import UsageError
 from onbar.sandbox import wire
 from onbar.sandbox.errors import WorkerError
 from onbar.sandbox.frames import Frame, FrameReader, encode_request, violation
-from onbar.sandbox.process import Process
+from onbar.sandbox.process import SIGNAL_NAMES, Process, describe_exit
 from onbar.sandbox.stopwatch import Stopwatch, out_of_time
 
 MAX_ASKS = 2000
@@ -182,13 +181,9 @@ class Worker:
         if status == wire.EXIT_MEMORY:
             self.peak_memory_bytes = max(self.peak_memory_bytes, self._memory_allowed)
             return WorkerError("memory", f"the engine needed more than {self._memory_allowed / 2**20:.4g} MB")
-        name = _SIGNAL_NAMES.get(-status)
+        name = SIGNAL_NAMES.get(-status)
         if status == wire.EXIT_TIMEOUT or name == "SIGPROF":
             return out_of_time(seconds)
         if name == "SIGSYS":
             return WorkerError("crash", "the worker was killed for a system call that the jail forbids")
-        how = f"was killed by {name}" if name else f"exited with status {status}"
-        return WorkerError("crash", f"the worker {how} before it replied")
-
-
-_SIGNAL_NAMES = {int(number): number.name for number in signal.Signals}
+        return WorkerError("crash", f"the worker {describe_exit(status)} before it replied")

@@ -2,13 +2,15 @@
 
 import multiprocessing
 import os
+import resource
 import signal
 import socket
 import sys
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
-from onbar.core.errors import UsageError
+from onbar.core.errors import BusyError, UsageError
 from onbar.sandbox import Image, Sandbox, WorkerError, pool
 
 IMAGE = Image("evaluator", (Path(__file__).parent / "evaluator.js").read_text())
@@ -104,6 +106,29 @@ def from_a_thread_that_ends():
     thread.join()
     report(sandbox)
     print(workers[0].call("echo", "alive", seconds=20, max_bytes=9))
+
+
+def loading():
+    """Leaves a process evaluating an image that never ends."""
+    with make_sandbox().spawn(Image("endless", "for (;;);"), memory_mb=8):
+        pass
+
+
+def short_of_descriptors():
+    """Runs out at each step of starting a worker, and then works with room again."""
+    sandbox, messages = make_sandbox(), set()
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for most in range(3, 18):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, limits[1]))
+        try:
+            with ExitStack() as held:
+                for _ in range(20):
+                    held.enter_context(sandbox.spawn(IMAGE, memory_mb=8))
+        except BusyError as error:
+            messages.add(str(error))
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    print(len(messages), "ulimit -n" in messages.pop(), flush=True)
+    report(sandbox)
 
 
 globals()[sys.argv[1]]()

@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from tests.sandbox.support import HERE, wait_until_ended
+from tests.sandbox.support import HERE, wait_until, wait_until_ended
 
 REPORT = "42 timeout memory"
 
@@ -26,10 +26,23 @@ def test_no_process_outlives_a_host_that(isolation, ending):
     wait_until_ended(descendants)
 
 
+@pytest.mark.parametrize("cpu_seconds", [0, 0.3], ids=["starting", "evaluating"])
+def test_a_process_that_is_loading_its_image_ends_with_the_host(isolation, cpu_seconds):
+    with subprocess.Popen(command("loading", isolation)) as host:
+        children = psutil.Process(host.pid).children
+        try:
+            wait_until(lambda: any(child.cpu_times().user >= cpu_seconds for child in children()))
+            descendants = children()
+        finally:
+            host.kill()
+    wait_until_ended(descendants)
+
+
 @pytest.mark.parametrize(
     ("scenario", "expected"),
     [
         ("forked", [REPORT, "refused", "kept", REPORT]),
+        ("short_of_descriptors", ["1 True", REPORT]),
         ("daemonic", [REPORT]),
         ("without_standard_streams", [REPORT]),
         ("with_odd_settings", [REPORT]),

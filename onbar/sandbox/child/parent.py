@@ -21,7 +21,7 @@ _STDIN, _STDOUT = 0, 1
 _HOST_CHECK_MS = 500
 
 
-def run_parent(control_descriptor: int) -> None:
+def run_parent(control_descriptor: int, lifeline: int) -> None:
     host = os.getppid()
     _reset_signals()
     time.tzset()
@@ -30,7 +30,7 @@ def run_parent(control_descriptor: int) -> None:
     control = socket.socket(fileno=control_descriptor)
     control.setblocking(True)
     try:
-        engine = _load_image()
+        engine = _load_image(lifeline)
     except ScriptError as error:
         sys.exit("\n".join(error.args))
     jail = Jail(engine, malloc_is_confined=malloc_is_confined)
@@ -56,16 +56,23 @@ def _raise_limit(limit: int, wanted: int) -> int:
     return soft
 
 
-def _load_image() -> Engine:
+def _load_image(lifeline: int) -> Engine:
     channel = Channel(partial(os.read, _STDIN), _STDOUT)
     stack_bytes = _raise_limit(resource.RLIMIT_STACK, STACK_BYTES)
-    # Loading can take seconds. Meanwhile the host's closing its end of this pipe ends us, by SIGIO.
-    fcntl.fcntl(_STDOUT, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(_STDOUT, fcntl.F_SETFL, os.O_ASYNC)
+    # Loading can take seconds. Meanwhile the host's closing the lifeline ends this process, by SIGIO. It is
+    # the reading end of a pipe that carries nothing, because gVisor also signals that an end can be written.
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     try:
+        # No signal comes for a pipe that was closed earlier.
+        poll = select.poll()
+        poll.register(lifeline, select.POLLIN)
+        if poll.poll(0):
+            os._exit(0)
         return Engine(channel, stack_bytes)
     finally:
-        fcntl.fcntl(_STDOUT, fcntl.F_SETFL, 0)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, 0)
+        os.close(lifeline)
 
 
 class _Supervisor:
@@ -102,8 +109,10 @@ class _Supervisor:
             wire, leash = descriptors
             self._highest_descriptor = max(self._highest_descriptor, wire, leash)
             pid = os.fork()
-        except (ValueError, OSError):
-            # Out of descriptors or processes. The host sees a worker that ended before it was ready.
+        except (ValueError, OSError) as error:
+            # The host sees a worker that ended before it was ready, with the error's number for its pid.
+            if isinstance(error, OSError) and error.errno:
+                _tell(leash, -error.errno)
             for descriptor in descriptors:
                 os.close(descriptor)
             return

@@ -68,10 +68,13 @@ def run_standalone() -> None:
         for descriptor in (_STDIN, _STDOUT):
             msvcrt.setmode(descriptor, os.O_BINARY)
     inbox, watchdog = _Inbox(), _Watchdog()
-    threading.Thread(target=watchdog.watch).start()
-    # The main thread's stack is fixed when the program is linked, and is small on Windows.
-    threading.stack_size(STACK_BYTES)
-    threading.Thread(target=_run_engine, args=(Channel(inbox.read, _STDOUT), watchdog)).start()
+    try:
+        threading.Thread(target=watchdog.watch).start()
+        # The main thread's stack is fixed when the program is linked, and is small on Windows.
+        threading.stack_size(STACK_BYTES)
+        threading.Thread(target=_run_engine, args=(Channel(inbox.read, _STDOUT), watchdog)).start()
+    except RuntimeError:
+        os._exit(wire.EXIT_NO_THREAD)
     try:
         inbox.fill()
     finally:

@@ -1,4 +1,4 @@
-"""The script that every sandbox process starts from: `start.py ROLE ENGINE_FILE [CONTROL_DESCRIPTOR]`."""
+"""The script that every sandbox process starts from: `start.py ROLE ENGINE_FILE [CONTROL LIFELINE]`."""
 
 import os
 import sys
@@ -24,7 +24,7 @@ def run(role: str, descriptors: list[str]) -> None:
     if role == "parent":
         from onbar.sandbox.child.parent import run_parent
 
-        run_parent(int(descriptors[0]))
+        run_parent(*map(int, descriptors))
     else:
         from onbar.sandbox.child.standalone import run_standalone
 
