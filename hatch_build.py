@@ -1,8 +1,11 @@
-"""Copies the npm assets into the package, so that an installed onbar needs no Node.js."""
+"""Copies in the npm assets and bundles our JavaScript, so that an installed onbar needs no Node.js."""
 
+import re
+import runpy
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +49,27 @@ def copy_assets(root: Path) -> None:
                 shutil.copyfile(file, vendor / package / file.name)
 
 
+def write_bundles(root: Path, folder: Path) -> dict[str, str]:
+    """Bundles each file that exports `main`. Maps each bundle to its path in the wheel."""
+    # Importing onbar.sandbox would need the packages that onbar depends on, which a build lacks.
+    sys.path.insert(0, str(root))
+    bundling = runpy.run_path(str(root / "onbar" / "sandbox" / "bundling.py"))
+    written: dict[str, str] = {}
+    for entry in sorted(root.glob("onbar/**/js/*.js")):
+        if re.search(r"^export (async )?function main\(", entry.read_text(encoding="utf-8"), re.MULTILINE):
+            file = folder / f"{len(written)}.js"
+            file.write_text(bundling["bundle"](entry), encoding="utf-8")
+            written[str(file)] = bundling["built_path"](entry).relative_to(root).as_posix()
+    return written
+
+
 class AssetsHook(BuildHookInterface):  # type: ignore[misc,type-arg,unused-ignore]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if self.target_name == "wheel":
-            copy_assets(Path(self.root))
-            build_data["artifacts"].append("/onbar/_vendor")
+        if self.target_name != "wheel":
+            return
+        copy_assets(Path(self.root))
+        build_data["artifacts"].append("/onbar/_vendor")
+        if version != "editable":
+            # Bundles left in the checkout would hide later edits, so they are written outside it.
+            self._bundles = tempfile.TemporaryDirectory()
+            build_data["force_include"].update(write_bundles(Path(self.root), Path(self._bundles.name)))

@@ -22,16 +22,20 @@ def test_a_bundle_is_an_image(tmp_path):
         assert worker.call("", "x", seconds=20, max_bytes=10) == "x!x!"
 
 
+def test_a_ready_made_bundle_is_used_as_it_is(tmp_path):
+    entry = write(tmp_path, main="not JavaScript at all")
+    (tmp_path / "main.bundle.js").write_text("(() => 1)")
+    assert bundle(entry) == "(() => 1)"
+
+
 @pytest.mark.parametrize(
     ("main", "reason"),
     [
-        ("export const other = 1;", "does not export main"),
-        ('import { b } from "./a.js";', r'imports "b", which ./a.js does not export'),
-        ('import { a } from "./a.js";\nconst hidden = 1;', "both declare hidden"),
-        ('import * as a from "./a.js";', "cannot bundle this form"),
-        ('import { a } from "./absent.js";', "absent.js: No such file"),
+        ("export const other = 1;", 'No matching export in "main.js" for import "main"'),
+        ('import { b } from "./a.js";\nexport const main = b;', 'in "a.js" for import "b"'),
+        ('export { main } from "./absent.js";', 'Could not resolve "./absent.js"'),
     ],
 )
 def test_what_cannot_be_bundled_is_named(tmp_path, main, reason):
     with pytest.raises(OnbarError, match=reason):
-        bundle(write(tmp_path, main=main, a="export const a = 1;\nconst hidden = 2;"))
+        bundle(write(tmp_path, main=main, a="export const a = 1;"))
