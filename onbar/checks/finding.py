@@ -15,6 +15,8 @@ class Finding(NamedTuple):
     help: str | None
     declaration: Node | None = None
     """The declaring call, for a fault that deriving the manifest finds too."""
+    subject_id: str | None = None
+    """The id of the event or output, for a fault that the typechecker finds too."""
 
 
 def repair_name(name: str, known: Collection[str], what: str, otherwise: str) -> str:

@@ -41,9 +41,10 @@ def lint(subject: Subject) -> list[Diagnostic]:
 def _merged(code: Code, rule: Rule, findings: list[Finding], derived: list[Diagnostic]) -> list[Diagnostic]:
     """The findings to report. Removes from `derived` the issues that they say again."""
     by_declaration: dict[Node | None, list[Diagnostic]] = defaultdict(list)
-    for place, message, help, declaration in findings:
+    for place, message, help, declaration, subject_id in findings:
         position = place if isinstance(place, Position) else code.position(place)
-        by_declaration[declaration].append(Diagnostic.at(position, rule.id, message, help, rule.severity))
+        issue = Diagnostic.at(position, rule.id, message, help, rule.severity, subject_id)
+        by_declaration[declaration].append(issue)
     kept = by_declaration.pop(None, [])
     if rule.severity == "error":
         lines = {(issue.path, issue.line) for issue in kept}

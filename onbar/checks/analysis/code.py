@@ -16,6 +16,7 @@ from onbar.checks.analysis.syntax import ANY, EQUALITY, is_operator, key_name
 from onbar.checks.finding import Finding, repair_name
 from onbar.checks.subject import Subject
 from onbar.core.diagnostics import Diagnostic, Position
+from onbar.core.text import printable
 from onbar.linker.estree import Node
 from onbar.linker.module import Module
 from onbar.linker.problems import quoted
@@ -66,6 +67,10 @@ class Code:
     def excerpt(self, node: Node) -> str:
         return self.module_of(node).text[node.start : min(node.end, node.start + 200)]
 
+    def brief(self, node: Node) -> str:
+        """The node's source on one line, to quote in a message."""
+        return printable(" ".join(self.excerpt(node).split()))
+
     def declarations(self, *paths: str) -> Iterator[Declaration]:
         return declarations(self.origins, self.flow.calls(*paths))
 
@@ -105,6 +110,16 @@ class Code:
     def effects(self) -> list[Call]:
         """Every emit and drawing call."""
         return self.flow.calls(*(f"{holder}.{effect}" for holder in ("ctx", "htf") for effect in _EFFECTS))
+
+    @cached_property
+    def stream_updates(self) -> dict[Node | None, list[Node]]:
+        """The calls of `update`, by the call that makes their stream."""
+        paths = [path for path in self.flow.graph.known if re.fullmatch(r"streams\.\w+\(\)\.update", path)]
+        found: dict[Node | None, dict[Node, None]] = {}
+        for call in self.flow.calls(*paths):
+            for value in self.flow.known(call.node.callee):
+                found.setdefault(value.call, {})[call.node] = None
+        return {made: list(updates) for made, updates in found.items()}
 
     @cached_property
     def in_handlers(self) -> set[Node]:

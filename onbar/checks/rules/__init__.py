@@ -1,6 +1,9 @@
 """`onbar check` and `Runtime.lint` report every problem that they can find, each once, with its place and
-a repair. A report is `ok` when it has no error. Lint advises: the sandbox enforces each error again when
-the definition runs.
+a repair. A report is `ok` when it has no error. Safety does not depend on lint: the sandbox enforces the
+language's rules again when the definition runs.
+
+`onbar run` shows the same findings beside its result. It exits with 1 for `index-on-number` and
+`stream-remade`, since those mistakes give wrong events and no failure.
 
 The rules follow `ctx`, ids and handles through helpers, other files, classes, constants, renaming and
 destructuring, and a local variable called `events` or `Date` is left alone. Where the source does not show
@@ -32,12 +35,16 @@ from onbar.checks.analysis.code import Code
 from onbar.checks.finding import Finding
 from onbar.core.diagnostics import Severity
 
+SILENT_ERRORS = ("index-on-number", "stream-remade")
+"""JavaScript runs these mistakes without a word, so only lint can tell that the result is wrong."""
 _ERRORS = (
     *("entry-file", "relative-import", "events-need-flow", "emit-undeclared", "emit-label", "payload-field"),
     *("output-undeclared", "output-mode", "effect-in-timeframe", "dependency-version", "forbidden-global"),
+    *SILENT_ERRORS,
 )
 _WARNINGS = (
     *("event-invisible", "dedupe-in-accum", "manual-session", "ungated-timeframe-emit", "rebuilt-indicator"),
+    *("stream-skipped", "surplus-argument"),
 )
 
 

@@ -35,4 +35,4 @@ def check(code: Code) -> Iterator[Finding]:
             if id not in declared and (origin.sure or id not in code.outputs.details):
                 declare = f"add events.declare({{ id: {quoted(id)} }}) at the top level"
                 repair = repair_name(id, declared, "events", declare)
-                yield Finding(origin.blame, f"the event {quoted(id)} is not declared", repair)
+                yield Finding(origin.blame, f"the event {quoted(id)} is not declared", repair, subject_id=id)

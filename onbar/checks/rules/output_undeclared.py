@@ -56,8 +56,9 @@ def _check_id(code: Code, id: str, place: Node, user: str, kinds: tuple[str, ...
         mode = ', mode: "extend"' * (kinds[0] in _ITEMS)
         declare = f'add outputs.declare({{ id: {quoted(id)}, kind: "{kinds[0]}"{mode} }}) at the top level'
         repair = repair_name(id, declared, "outputs", declare)
-        yield Finding(place, f"the output {quoted(id)} is not declared", repair)
+        yield Finding(place, f"the output {quoted(id)} is not declared", repair, subject_id=id)
     elif kind in OUTPUT_KINDS and kind not in kinds:
         wanted = " or ".join(f'"{name}"' for name in kinds)
         message = f'the output {quoted(id)} is declared as kind "{kind}", but {user} needs {wanted}'
-        yield Finding(place, message, f"use ctx.outputs.{kind}, or change the declaration's kind")
+        repair = f"use ctx.outputs.{kind}, or change the declaration's kind"
+        yield Finding(place, message, repair, subject_id=id)

@@ -2,7 +2,6 @@
 
 import re
 
-from onbar.checks.typechecker.shortcuts import with_shortcuts
 from onbar.core.errors import OnbarError
 from onbar.core.vendor import vendored
 
@@ -53,7 +52,6 @@ def compiler_source() -> str:
         helpers = text[text.index(_OWN_HELPERS) : text.index(_EXPORTS)]
         sections = text[text.index(_SECTION) : text.index(_AFTER_COMPILER)].split(_SECTION)[1:]
         kept = "".join(_SECTION + section for section in sections if not _UNUSED_SECTIONS.match(section))
-        kept = with_shortcuts(kept)
     except ValueError:
         helpers = kept = ""
     if set(_SKIPPED_HEAD.findall(kept)) != set(_SKIPPED) or _CHECKER not in kept:

@@ -1,7 +1,6 @@
 """Runs the compiler on a definition, in a worker that sees no other, and checks what it sends back."""
 
 import json
-import re
 import threading
 import time
 from collections.abc import Iterable, Mapping
@@ -25,9 +24,6 @@ from onbar.sandbox import Cancellation, Sandbox, WorkerError
 _MAX_REPLY_BYTES = 8 << 20
 _Name = Annotated[str, StringConstraints(max_length=200)]
 _MAX_TEXT_CHARS = 1000
-# Of a value kept in a variable, lint reports the use, and the typechecker the literal.
-_FOLLOWED_TO_SOURCE = ("emit-undeclared", "emit-label", "output-undeclared")
-_QUOTED = re.compile('"([^"]*)"')
 
 
 class _Finding(BaseModel):
@@ -41,6 +37,7 @@ class _Finding(BaseModel):
     help: str | None = None
     name: _Name | None = None
     known: list[_Name] = Field([], max_length=500)
+    subject_id: str | None = Field(None, alias="subjectId")
 
 
 class _Reply(BaseModel):
@@ -149,31 +146,9 @@ def _diagnostic(finding: _Finding, source: Source) -> Diagnostic:
     before = source.text.encode("utf-16-le", "surrogatepass")[: 2 * finding.offset]
     place = source.position(len(before.decode("utf-16-le", "replace")))
     repair = (finding.name and did_you_mean(finding.name, finding.known)) or finding.help
-    return Diagnostic.at(place, finding.rule, _shown(finding.message), repair and _shown(repair))
+    message, help = _shown(finding.message), repair and _shown(repair)
+    return Diagnostic.at(place, finding.rule, message, help, subject_id=finding.subject_id)
 
 
 def _shown(text: str) -> str:
     return printable(text[:_MAX_TEXT_CHARS])
-
-
-def without_repeats(type_issues: Iterable[Diagnostic], earlier: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """The type issues that linking, deriving or lint has not already reported."""
-    errors = [issue for issue in earlier if issue.severity == "error"]
-    rules = {(issue.path, issue.line, issue.rule) for issue in errors}
-    places = {(issue.path, issue.line, issue.column) for issue in errors}
-    mistakes = {_mistake(issue) for issue in errors}
-    return [
-        issue
-        for issue in type_issues
-        if (issue.path, issue.line, issue.column) not in places
-        and (issue.rule == "limit" or (issue.path, issue.line, issue.rule) not in rules)
-        and (issue.path, issue.line, "top-level") not in rules
-        and (issue.rule != "emit-undeclared" or (issue.path, issue.line, "events-need-flow") not in rules)
-        and (issue.rule not in _FOLLOWED_TO_SOURCE or _mistake(issue) not in mistakes)
-    ]
-
-
-def _mistake(issue: Diagnostic) -> tuple[str, str | None]:
-    """Its rule and the id that it is about, wherever it was reported."""
-    named = None if issue.rule == "emit-label" else _QUOTED.search(issue.message)
-    return issue.rule, named and named[1]

@@ -135,7 +135,8 @@ export class Calls {
     if (shared && this.checker.getPropertyOfType(typeNamed(this.checker, "OutputKinds"), name)) return [];
     const known = literalsOf(this.checker.getBaseConstraintOfType(slot.type) ?? slot.type);
     const help = `declare it with events.declare({ id: ${quoted(name)} })${known.length ? `, or use one of ${listed(known)}` : ""}`;
-    return [{ node, rule: "emit-undeclared", message: `the event ${quoted(name)} is not declared`, name, known, help }];
+    const message = `the event ${quoted(name)} is not declared`;
+    return [{ node, rule: "emit-undeclared", subjectId: name, message, name, known, help }];
   }
 
   /** @param {string} name @param {Origin} origin @param {string} method @param {Expression | undefined} handle @returns {Finding[]} */
@@ -162,6 +163,7 @@ export class Calls {
         {
           node,
           rule,
+          subjectId: name,
           message,
           help: `${taken.length > 1 ? "declare" : `call ${kind}(…), or declare`} it with kind: "${taken[0]}"`,
         },
@@ -179,7 +181,8 @@ export class Calls {
         },
       ];
     const help = `declare it with outputs.declare({ id: ${quoted(name)}, kind: "${taken[0]}" })${outputs && `; the outputs are ${outputs}`}`;
-    return [{ node, rule, name, known: all, message: `the output ${quoted(name)} is not declared`, help }];
+    const message = `the output ${quoted(name)} is not declared`;
+    return [{ node, rule, subjectId: name, name, known: all, message, help }];
   }
 
   /** @param {Expression} handle */

@@ -51,6 +51,8 @@ declare global {
     node: Syntax;
     message: string;
     rule?: string;
+    /** The id of the event or output that is wrong. Lint's finding about the same id is the same mistake. */
+    subjectId?: string;
     /** Shown where none of `known` is near to `name`. */
     help?: string;
     name?: string;
