@@ -32,6 +32,13 @@ class ReadingFlags:
     stamp: Annotated[
         str | None, _option("--stamp", "open|close", "Which end of its bar a row's time is. Default: open.")
     ] = None
+    opens: Annotated[
+        str | None, _option("--opens", "HH:MM", "With --stamp close: when the day's first bar opens.")
+    ] = None
+    timeframe: Annotated[
+        str | None,
+        _option("--timeframe", "TIMEFRAME", "The length of the file's own bars. Default: inferred."),
+    ] = None
     tf: Annotated[str | None, _option("--tf", "TIMEFRAME", "Aggregate up to this, such as 15m or 1d.")] = None
     symbol: Annotated[
         str | None,

@@ -1,10 +1,11 @@
 """The trading dates of bars of a day or longer, each as the epoch ms of that date's midnight UTC."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
-from onbar.market.timeframe import DAY, HOUR, Timeframe, Times
+from onbar.market.timeframe import DAY, HOUR, Timeframe, Times, format_time
 
 _MONTH = Timeframe(1, "mo")
 
@@ -15,6 +16,27 @@ def date_of(times: Times) -> Times:
 
 def format_date(date: int) -> str:
     return str(np.datetime64(int(date) // DAY, "D"))
+
+
+class Dated(Protocol):
+    """The part of `Bars` that names them."""
+
+    time: Times
+    trading_date: Times | None
+
+
+def date_at(bars: Dated | None, time: float) -> str | None:
+    """The trading date of the daily or longer bar that opens at `time`, if there is one."""
+    if bars is None or bars.trading_date is None or not abs(time) < 2**62:
+        return None
+    index = int(bars.time.searchsorted(int(time)))
+    is_opening = index < len(bars.time) and bars.time[index] == time
+    return format_date(bars.trading_date[index]) if is_opening else None
+
+
+def bar_name(bars: Dated | None, time: int) -> str:
+    """For messages: a daily or longer bar's date, and any other time in UTC."""
+    return date_at(bars, time) or format_time(time)
 
 
 def dates_of_openings(times: Times, timeframe: Timeframe) -> Times:

@@ -15,12 +15,29 @@ from onbar.core.manifest import Manifest
 from onbar.market import Bars
 from onbar.market.bars import EARLIEST, LATEST
 from onbar.market.timeframe import DAY, format_time
+from onbar.market.trading_dates import bar_name
 
 Time = int | float | str | date
 
 
+class DateBound(int):
+    """The instant at which a bare date starts or ends. Daily and longer bars go by the date itself."""
+
+    date: int
+    """The same bound in UTC, to compare with `Bars.trading_date`."""
+
+
+def bar_index(bars: Bars, bound: int) -> int:
+    """Of the first bar at or after a window's start or end."""
+    if isinstance(bound, DateBound) and bars.trading_date is not None:
+        return int(np.searchsorted(bars.trading_date, bound.date))
+    return int(np.searchsorted(bars.time, bound))
+
+
 def epoch_ms(value: Time, zone: tzinfo = UTC, *, is_end: bool = False) -> int:
     """`zone` is for a time that names none. As an end, a bare date includes that whole day."""
+    if isinstance(value, DateBound):
+        return value
     moment: object = value
     if isinstance(value, str):
         moment = _parse_time(value.strip())
@@ -28,6 +45,10 @@ def epoch_ms(value: Time, zone: tzinfo = UTC, *, is_end: bool = False) -> int:
         moment = datetime(moment.year, moment.month, moment.day) + timedelta(
             days=is_end and moment < date.max
         )
+        if EARLIEST + DAY <= (midnight := round(moment.replace(tzinfo=UTC).timestamp() * 1000)) < LATEST:
+            bound = DateBound(epoch_ms(moment, zone))
+            bound.date = midnight
+            return bound
     if isinstance(moment, datetime) and moment == moment:
         moment = round((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() * 1000)
     if isinstance(moment, Real) and not isinstance(moment, bool) and EARLIEST <= float(moment) < LATEST:
@@ -88,8 +109,8 @@ class Window:
 
     def select(self, bars: Bars, warmup: Warmup) -> tuple[Bars, int, list[Notice]]:
         """The bars to process, how many of them are warm-up, and what the user should know of that."""
-        first = 0 if self.start is None else int(np.searchsorted(bars.time, self.start))
-        stop = len(bars) if self.end is None else int(np.searchsorted(bars.time, self.end))
+        first = 0 if self.start is None else bar_index(bars, self.start)
+        stop = len(bars) if self.end is None else bar_index(bars, self.end)
         if first >= stop:
             return bars[:0], 0, [Notice("no_bars", _why_empty(bars))]
         by_days = int(np.searchsorted(bars.time, bars.time[first] - warmup.days * DAY, side="right")) - 1
@@ -101,7 +122,7 @@ class Window:
         elif self.start is not None and warm > first - begin:
             message = (
                 f"the data does not reach {warmup} before the start, "
-                f"so events count only from {format_time(chosen.time[warm])}"
+                f"so events count only from {bar_name(chosen, chosen.time[warm])}"
             )
         else:
             return chosen, warm, []
@@ -111,5 +132,5 @@ class Window:
 def _why_empty(bars: Bars) -> str:
     if not len(bars):
         return "there are no bars to run on"
-    span = f"{format_time(bars.time[0])} to {format_time(bars.time[-1])}"
+    span = f"{bar_name(bars, bars.time[0])} to {bar_name(bars, bars.time[-1])}"
     return f"no bar opens in the window: the data runs from {span}"

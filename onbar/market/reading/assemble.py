@@ -11,13 +11,20 @@ from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.aggregate import aggregate
 from onbar.market.bars import FIELDS, Bars, Values
-from onbar.market.reading.layout import find_layout, with_meridiem_joined
-from onbar.market.reading.opening_times import longer_stretches, opening_times, overlaps
+from onbar.market.reading.first_bars import doubtful_first_bars, from_the_opening
+from onbar.market.reading.layout import Layout, find_layout, with_meridiem_joined
+from onbar.market.reading.opening_times import (
+    doubtful_timeframe,
+    longer_stretches,
+    opening_times,
+    overlaps,
+)
 from onbar.market.reading.options import Options
+from onbar.market.reading.row_dates import row_dates, stated_dates
 from onbar.market.reading.rows import read_rows
-from onbar.market.reading.stamps import read_stamps
+from onbar.market.reading.stamps import Stamps, read_stamps, written_offsets
 from onbar.market.reading.table import Mask, Table, counted
-from onbar.market.reading.wall_clock import instants, second_passes
+from onbar.market.reading.wall_clock import instants, offsets_in, second_passes
 from onbar.market.spacing import infer_timeframe
 from onbar.market.timeframe import DAY, Timeframe, Times, format_time
 
@@ -57,17 +64,50 @@ def assemble(table: Table, options: Options) -> Bars:
     notices += overlaps(time, timeframe, rows.numbers)
     if options.own_timeframe is None:
         notices += longer_stretches(time, timeframe, rows.numbers)
+        notices += doubtful_timeframe(time, timeframe)
+    dates = None
+    if timeframe.ms >= DAY:
+        dates = time if dated else _dates(table, layout, stamps, rows, timeframe, options, notices)
+    elif options.stamped_at_close and options.opening is None:
+        notices += doubtful_first_bars(time, timeframe, zone, rows.values[1] == rows.values[2], rows.numbers)
     for column in rows.values:
         # Bars then takes it over, where a copy would double the memory of a long file.
         column.flags.writeable = False
-    dates = time if dated and timeframe.ms >= DAY else None
     bars = Bars(
         time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices, trading_date=dates
     )
+    if options.opening is not None and timeframe.ms < DAY:
+        bars = from_the_opening(bars, options.opening, zone)
     if options.tf is not None:
         bars = aggregate(bars, options.tf)
     # Last, so that dates are grouped into weeks and months as the file wrote them.
     return _at_local_midnight(bars, zone) if dated and zone else bars
+
+
+def _dates(
+    table: Table,
+    layout: Layout,
+    stamps: Stamps,
+    rows: _Rows,
+    timeframe: Timeframe,
+    options: Options,
+    notices: list[Notice],
+) -> Times:
+    """The trading dates of rows that have a time of day."""
+    zone = stamps.zone or options.zone
+    wall_offsets = np.zeros_like(rows.time) if zone is None else offsets_in(zone, rows.time)
+    # The rows have been sorted and merged, so each finds its place in the table by its stamp.
+    order = np.argsort(stamps.ms)
+    found = np.searchsorted(stamps.ms[order], rows.time + wall_offsets * rows.on_wall)
+    place = order[np.minimum(found, len(order) - 1)]
+    stated = stated_dates(table, layout.time, stamps.ms, options)
+    if stated is not None and (np.diff(stated[place]) >= 0).all():
+        return stated[place]
+    offsets: Times | None = wall_offsets
+    if not rows.on_wall.all():
+        written = written_offsets(table, layout.time, layout.clock, options)
+        offsets = None if written is None else np.where(rows.on_wall, wall_offsets, written[place])
+    return row_dates(rows.time, offsets, zone, timeframe, options, notices)
 
 
 def _check_ranges(rows: _Rows, has_header: bool, notices: list[Notice]) -> None:
@@ -154,7 +194,9 @@ def _timeframe(time: Times, options: Options) -> Timeframe:
     if len(time) > 1:
         return infer_timeframe(time)
     if options.tf is None:
-        raise DataError("one bar does not show its timeframe; give it with --tf (in Python, timeframe=)")
+        raise DataError(
+            "one bar does not show its timeframe; give it with --timeframe or --tf (in Python, timeframe=)"
+        )
     return Timeframe.parse(options.tf)
 
 

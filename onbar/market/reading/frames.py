@@ -8,6 +8,7 @@ import pyarrow as pa
 from onbar.core.errors import DataError
 from onbar.market.reading.header import one_ticker, prices_named
 from onbar.market.reading.source import check_size, damage_reported
+from onbar.market.reading.spellings import read_zone
 from onbar.market.reading.table import Column, Table, column_of
 from onbar.market.timeframe import Timeframe
 
@@ -75,7 +76,8 @@ def _column(values: Any) -> Column:
 
     if isinstance(values.dtype, pd.PeriodDtype):
         values = pd.PeriodIndex(values).to_timestamp()
-    if isinstance(values.dtype, pd.DatetimeTZDtype):
+    if isinstance(values.dtype, pd.DatetimeTZDtype) and read_zone(str(values.dtype.tz)) is None:
+        # A known zone stays, since it tells the dates of daily bars.
         values = pd.DatetimeIndex(values).tz_convert("UTC")
     if values.dtype != object:
         try:

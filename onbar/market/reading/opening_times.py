@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.reading.table import counted
-from onbar.market.timeframe import DAY, MINUTE, SECOND, Timeframe, Times, format_time
+from onbar.market.timeframe import DAY, HOUR, MINUTE, SECOND, Timeframe, Times, format_time
 
 _STRETCH = 20
 
@@ -71,6 +71,19 @@ def longer_stretches(opens: Times, timeframe: Timeframe, rows: NDArray[np.int64]
             f"spaced but further apart than {timeframe}; the file may mix timeframes"
         )
         yield Notice("irregular_bars", message)
+
+
+def doubtful_timeframe(opens: Times, timeframe: Timeframe) -> Iterator[Notice]:
+    """With two bars a day, the one step between them may hold a lunch break."""
+    if not HOUR < timeframe.ms < DAY or DAY % timeframe.ms == 0 or len(opens) < 4:
+        return
+    adjacent = np.diff(opens) == timeframe.ms
+    if not (adjacent[1:] & adjacent[:-1]).any():
+        message = (
+            f"the bars were taken for {timeframe} bars from the one step within each day, which may include "
+            "a break; give their length with --timeframe, such as --timeframe 2h"
+        )
+        yield Notice("timeframe_doubtful", message)
 
 
 def _short_of_the_close(stamps: Times, timeframe: Timeframe) -> int:

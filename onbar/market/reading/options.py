@@ -1,11 +1,12 @@
 """What the user said about a file. One `Options` travels from a command, a call or a job to the reader."""
 
+import re
 from dataclasses import dataclass
 from typing import TypedDict
 from zoneinfo import ZoneInfo
 
 from onbar.core.errors import UsageError
-from onbar.market.timeframe import Timeframe
+from onbar.market.timeframe import HOUR, MINUTE, Timeframe
 from onbar.market.zones import zone
 
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
@@ -21,6 +22,7 @@ class Keywords(TypedDict, total=False):
     dayfirst: bool | None
     decimal: str | None
     timeframe: str | None
+    opens: str | None
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Options:
     """The decimal mark: "point" or "comma". By default the numbers decide."""
     timeframe: str | None = None
     """The length of the file's own bars, which is otherwise inferred."""
+    opens: str | None = None
+    """With stamp="close": when the market opens, such as "09:30" in `tz`."""
 
     def __post_init__(self) -> None:
         if self.stamp not in (None, "open", "close"):
@@ -51,6 +55,10 @@ class Options:
             raise UsageError(f"dayfirst is True, False or None, not {self.dayfirst!r}")
         if not isinstance(self.symbol, str | None):
             raise UsageError(f"symbol must be text, not {self.symbol!r}")
+        if self.opens is not None and not re.fullmatch(r"([01]?[0-9]|2[0-3]):[0-5][0-9]", str(self.opens)):
+            raise UsageError(f'--opens is a time of day such as 09:30, not "{self.opens}"')
+        if self.opens is not None and not self.stamped_at_close:
+            raise UsageError("--opens places bars that are stamped at their close, so it needs --stamp close")
         object.__setattr__(self, "symbol", self.symbol or None)
         if self.tz is not None:
             zone(self.tz)
@@ -65,6 +73,11 @@ class Options:
     @property
     def stamped_at_close(self) -> bool:
         return self.stamp == "close"
+
+    @property
+    def opening(self) -> int | None:
+        """`opens` in ms after midnight."""
+        return None if self.opens is None else int(self.opens[:-3]) * HOUR + int(self.opens[-2:]) * MINUTE
 
     @property
     def decimal_mark(self) -> str | None:

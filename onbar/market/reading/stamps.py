@@ -17,7 +17,7 @@ from onbar.market.reading.numeric_times import clock_texts, read_numeric_times
 from onbar.market.reading.options import Options
 from onbar.market.reading.spellings import WINTER_NAMES, read_clock, read_zone, zone_in_name
 from onbar.market.reading.table import Column, Mask, Table, as_text, distinct, is_text, matches, sample
-from onbar.market.reading.wall_clock import instants
+from onbar.market.reading.wall_clock import instants, offsets_in
 from onbar.market.timeframe import DAY, HOUR, Times
 from onbar.market.zones import zone
 
@@ -48,6 +48,8 @@ class Stamps:
     """That wall clock's zone, where the file names it."""
     suffix: str = ""
     """The zone as written, where every row has the same."""
+    offsets: Times | None = None
+    """From UTC, as written beside each time."""
 
 
 def read_stamps(
@@ -71,6 +73,27 @@ def read_stamps(
     if isinstance(named, int):
         return Stamps(stamps.ms - named * stamps.on_wall, np.zeros(len(table), np.bool_))
     return replace(stamps, zone=stamps.zone or named)
+
+
+def written_offsets(table: Table, column: int, clock: int | None, options: Options) -> Times | None:
+    """How far from UTC the clock is that each row's time is written on. An epoch is written on none.
+
+    It reads the column again, slowly, which only the few rows of daily bars can afford.
+    """
+    values = table.columns[column]
+    names = [table.names[index] for index in (column, clock) if table.names and index is not None]
+    if isinstance(named := zone_in_name(" ".join(names)), int) and named:
+        return np.full(len(table), named, np.int64)
+    plain = _read_plain(table, column)
+    if plain is not None and clock is not None and _are_midnights(plain):
+        return _of_clock_column(table, clock, options).offsets
+    if is_text(values) and (plain is None or not NUMERIC.fullmatch(sample(values)[0])):
+        return _of_text(table, column, clock, options, []).offsets
+    written_in = read_zone(getattr(values.type, "tz", None) or "")
+    if plain is not None and isinstance(written_in, ZoneInfo):
+        offsets = offsets_in(written_in, plain.ms)
+        return offsets if offsets.any() else None
+    return np.full(len(table), written_in, np.int64) if isinstance(written_in, int) and written_in else None
 
 
 def _refuse_twelve_hour_clock(table: Table, column: int, wall: Times) -> None:
@@ -188,6 +211,5 @@ def _read_zones(table: Table, column: int, zones: Column, options: Options) -> S
             )
     offsets = np.array([-found if isinstance(found, int) else 0 for found in read], dtype=np.int64)
     on_wall = np.array([not isinstance(found, int) for found in read])
-    return Stamps(
-        offsets[which], on_wall[which], named[0] if named else None, texts[0] if len(texts) == 1 else ""
-    )
+    suffix = texts[0] if len(texts) == 1 else ""
+    return Stamps(offsets[which], on_wall[which], named[0] if named else None, suffix, -offsets[which])

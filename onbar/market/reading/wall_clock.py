@@ -1,6 +1,6 @@
 """Turns a wall clock's readings into instants, across clock changes."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -29,6 +29,13 @@ def instants(wall: Times, zone: ZoneInfo) -> tuple[Times, Times]:
     before[changing] = wall[changing] - _offsets(wall[changing], zone, 0)
     after[changing] = wall[changing] - _offsets(wall[changing], zone, 1)
     return before, after
+
+
+def offsets_in(zone: tzinfo, times: Times) -> Times:
+    """How far the zone's clock is ahead of UTC at each instant."""
+    epoch = datetime(1970, 1, 1, tzinfo=UTC)
+    moments = ((epoch + time * _MILLISECOND).astimezone(zone) for time in times.tolist())
+    return np.array([(each.utcoffset() or timedelta()) // _MILLISECOND for each in moments], dtype=np.int64)
 
 
 def second_passes(wall: Times, repeated: Mask, values: list[Values]) -> tuple[Mask, Mask]:
