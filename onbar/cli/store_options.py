@@ -35,7 +35,9 @@ def open_store(store: str | None, tenant: str | None = None) -> "Store":
     """Use it in a `with` block."""
     from onbar.store import Store
 
-    return Store(store) if tenant is None else Store(store, tenant=tenant)
+    opened = Store(store) if tenant is None else Store(store, tenant=tenant)
+    opened.shows_location = store is not None
+    return opened
 
 
 class LazyResolver:

@@ -28,6 +28,15 @@ class Location:
     def is_absent_file(self) -> bool:
         return self.path is not None and not os.path.lexists(self.path)
 
+    def argument(self) -> str:
+        """For `--store`. The password is left out, for libpq to find in PGPASSWORD or ~/.pgpass."""
+        if self.path:
+            return self.name
+        url = self.url.difference_update_query(["password", "sslpassword"])
+        return URL.create(
+            "postgresql", url.username, None, url.host, url.port, url.database, url.query
+        ).render_as_string()
+
     def without_password(self, message: str) -> str:
         query = self.url.normalized_query
         for secret in (self.url.password, *query.get("password", ()), *query.get("sslpassword", ())):

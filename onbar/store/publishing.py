@@ -1,6 +1,7 @@
 """What a definition must pass before it becomes a version."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from onbar.core.definition import Definition
@@ -39,13 +40,13 @@ def checked_manifest(definition: Definition, runtime: "Runtime | None", resolver
     return derived.manifest
 
 
-def refuse_unapproved(uses: list[DependencyUse], flow_id: str) -> None:
+def refuse_unapproved(uses: list[DependencyUse], approve_command: Callable[[str], str]) -> None:
     issues = [
         Diagnostic.at(
             use.site,
             "unapproved-indicator",
             f'the user has not approved the indicator "{use.id}" at version {use.version}',
-            f"ask with request_add_indicator, then: onbar approve {use.id} --flow {flow_id}",
+            f"ask with request_add_indicator, then: {approve_command(use.id)}",
         )
         for use in uses
     ]

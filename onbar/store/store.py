@@ -2,7 +2,9 @@
 
 import copy
 import os
+import shlex
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import Connection, select
@@ -35,11 +37,19 @@ class Store:
         self.tenant = checked_name("a tenant", tenant)
         self._database = Database(locate(location))
         self._owns_database = True
+        self.shows_location = False
+        """Whether a suggested command has `--store`. A host's tenants are not to learn where it is."""
 
     @property
     def location(self) -> str:
         """The path or URL, without its password."""
         return self._database.location.name
+
+    def approve_command(self, flow_id: str, id: str) -> str:
+        """The command line by which the user approves an indicator."""
+        store = ["--store", self._database.location.argument()] if self.shows_location else []
+        tenant = [] if self.tenant == "default" else ["--tenant", self.tenant]
+        return shlex.join(["onbar", "approve", id, "--flow", flow_id, *store, *tenant])
 
     def for_tenant(self, tenant: str) -> Self:
         """Another tenant's view, on this store's connections. It costs nothing and needs no closing."""
@@ -112,7 +122,8 @@ class Store:
         loaded = definition.definition if isinstance(definition, Draft) else load(definition)
         manifest = checked_manifest(loaded, runtime, self)
         if draft:
-            refuse_unapproved(self.flow(draft.flow_id).unapproved(manifest), draft.flow_id)
+            unapproved = self.flow(draft.flow_id).unapproved(manifest)
+            refuse_unapproved(unapproved, partial(self.approve_command, draft.flow_id))
         origin = (draft.flow_id, draft.revision) if draft else (None, None)
         with self._database.write(self.tenant, "versions") as connection:
             for flow_id in {id, origin[0] or id}:

@@ -1,6 +1,7 @@
 """A toolbox as an MCP server, on the official SDK."""
 
 import asyncio
+import re
 from importlib.metadata import version
 from typing import Any
 
@@ -17,11 +18,21 @@ from onbar.tools.results import ToolResult, clip
 from onbar.tools.toolbox import Toolbox
 
 _Context = ServerRequestContext[Any]
-# Accepting is the whole answer, so the form has no fields.
-_NO_FIELDS: dict[str, Any] = {"type": "object", "properties": {}}
+# A client may accept a form with no required field by itself, without showing it to the user.
+_FORM: dict[str, Any] = {
+    "type": "object",
+    "properties": {"approve": {"type": "boolean", "title": "Approve this indicator"}},
+    "required": ["approve"],
+}
+# How the names that coding agents give for themselves begin.
+_CODING_AGENT = re.compile(
+    r"(claude.code|codex|gemini.cli|cursor|opencode|visual studio code)\b", re.IGNORECASE
+)
 
 
-def create_server(box: Toolbox) -> Server[Any]:
+def create_server(box: Toolbox, *, text_only: bool = False) -> Server[Any]:
+    """`text_only` leaves out the structured content, which coding agents never get."""
+
     async def list_tools(_: _Context, __: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         return types.ListToolsResult(
             tools=[
@@ -41,8 +52,17 @@ def create_server(box: Toolbox) -> Server[Any]:
         outcome = await box.acall(params.name, params.arguments)
         is_pending = params.name == request_add_indicator.name and outcome.data.get("status") == "pending"
         if is_pending and _can_elicit(context):
-            return await _ask(box, context, params, outcome)
-        return _reply(outcome)
+            answered = await _ask(box, context, params, outcome)
+            if isinstance(answered, types.InputRequiredResult):
+                return answered
+            outcome = answered
+        # A coding agent hands its model the structured content in place of the text, which is far shorter.
+        is_short = text_only or _is_coding_agent(context)
+        return types.CallToolResult(
+            content=[types.TextContent(text=outcome.result)],
+            structured_content=None if is_short else outcome.to_dict(),
+            is_error=not outcome.ok,
+        )
 
     return Server(
         "onbar",
@@ -53,20 +73,16 @@ def create_server(box: Toolbox) -> Server[Any]:
     )
 
 
-async def serve_stdio(box: Toolbox) -> None:
+async def serve_stdio(box: Toolbox, *, text_only: bool = False) -> None:
     """Until the client closes standard input."""
-    server = create_server(box)
+    server = create_server(box, text_only=text_only)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _reply(outcome: ToolResult) -> types.CallToolResult:
-    # Some clients show a model only the structured part, so that holds the text too.
-    return types.CallToolResult(
-        content=[types.TextContent(text=outcome.result)],
-        structured_content=outcome.to_dict(),
-        is_error=not outcome.ok,
-    )
+def _is_coding_agent(context: _Context) -> bool:
+    client = context.session.client_params
+    return client is not None and _CODING_AGENT.match(client.client_info.name) is not None
 
 
 def _can_elicit(context: _Context) -> bool:
@@ -78,7 +94,7 @@ def _can_elicit(context: _Context) -> bool:
 
 async def _ask(
     box: Toolbox, context: _Context, params: types.CallToolRequestParams, pending: ToolResult
-) -> types.CallToolResult | types.InputRequiredResult:
+) -> ToolResult | types.InputRequiredResult:
     id, pin = pending.data["id"], pending.data["version"]
     question = (
         f'Let this definition use the indicator "{id}", version {pin}? {clip(pending.data["reason"], 500)}'
@@ -89,14 +105,17 @@ async def _ask(
         key = f"approve-{id}-{pin}"
         answer = (params.input_responses or {}).get(key)
         if answer is None:
-            form = types.ElicitRequestFormParams(message=question, requested_schema=_NO_FIELDS)
+            form = types.ElicitRequestFormParams(message=question, requested_schema=_FORM)
             return types.InputRequiredResult(input_requests={key: types.ElicitRequest(params=form)})
     else:
         try:
-            answer = await context.session.elicit_form(question, _NO_FIELDS, context.request_id)
+            answer = await context.session.elicit_form(question, _FORM, context.request_id)
         except MCPError:
-            return _reply(pending)
+            return pending
     if not isinstance(answer, types.ElicitResult) or answer.action == "cancel":
-        return _reply(pending)
-    await asyncio.to_thread(box.decide, id, answer.action == "accept", pin)
-    return _reply(await asyncio.to_thread(report_approval, box, id, pin))
+        return pending
+    approved = answer.action == "accept" and (answer.content or {}).get("approve")
+    if not isinstance(approved, bool):
+        return pending
+    await asyncio.to_thread(box.decide, id, approved, pin)
+    return await asyncio.to_thread(report_approval, box, id, pin)

@@ -7,7 +7,7 @@ CHECKS = [("lint_flow", {}), ("typecheck_flow", {}), ("dry_run_flow", {})]
 
 
 class Script(FunctionModel):
-    """A step is text, a call as (name, arguments), a list of those, an exception or an async function."""
+    """A step is text, a call as (name, arguments), a list of those, a response, an error or a coroutine."""
 
     def __init__(self, *steps):
         super().__init__(self._respond, model_name="script")
@@ -23,6 +23,8 @@ class Script(FunctionModel):
             step = await step()
         if isinstance(step, Exception):
             raise step
+        if isinstance(step, ModelResponse):
+            return step
         parts = step if isinstance(step, list) else [step]
         return ModelResponse(
             [TextPart(part) if isinstance(part, str) else ToolCallPart(*part) for part in parts]

@@ -2,12 +2,14 @@ import asyncio
 import json
 import os
 import re
+import shlex
 import sys
 
 import pytest
 from mcp import Client, StdioServerParameters
-from mcp_types import ElicitResult
+from mcp_types import ElicitResult, Implementation
 
+from onbar.store.location import locate
 from onbar.tools import INSTRUCTIONS
 from onbar.tools.mcp_server import create_server
 from tests.tools.drafts import ASK_FOR_SMA, edit
@@ -64,9 +66,9 @@ def test_the_official_client_goes_from_an_empty_flow_to_the_opening_range_break(
         assert ours["payload"] == theirs["payload"] | {"rangePct": height}
 
 
-def call(box, name, arguments, **options):
+def call(box, name, arguments, text_only=False, **options):
     async def session():
-        async with Client(create_server(box), **options) as client:
+        async with Client(create_server(box, text_only=text_only), **options) as client:
             return await client.call_tool(name, arguments)
 
     return asyncio.run(session())
@@ -74,14 +76,23 @@ def call(box, name, arguments, **options):
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 @pytest.mark.parametrize(
-    ("action", "status"), [("accept", "approved"), ("decline", "declined"), ("cancel", "pending")]
+    ("action", "content", "status"),
+    [
+        ("accept", {"approve": True}, "approved"),
+        ("accept", {"approve": False}, "declined"),
+        ("accept", {}, "pending"),
+        ("accept", {"approve": "false"}, "pending"),
+        ("decline", None, "declined"),
+        ("cancel", None, "pending"),
+    ],
 )
-def test_approval_is_by_elicitation(box, mode, action, status):
+def test_approval_is_by_elicitation(box, mode, action, content, status):
     questions = []
 
     async def answer(context, params):
         questions.append(params.message)
-        return ElicitResult(action=action, content={} if action == "accept" else None)
+        assert params.requested_schema["required"] == ["approve"]
+        return ElicitResult(action=action, content=content)
 
     reply = call(box, "request_add_indicator", ASK_FOR_SMA, mode=mode, elicitation_callback=answer)
     assert reply.structured_content["data"]["status"] == box.flow.approvals()[0].status == status
@@ -97,3 +108,33 @@ def test_without_elicitation_it_is_pending_and_names_the_command(box, mode):
 def test_a_refusal_is_a_tool_error_with_the_reason(box):
     reply = call(box, "set_viewport", {"lastBars": 0})
     assert reply.is_error and "lastBars" in reply.content[0].text
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize(
+    ("client", "text_only", "is_short"),
+    [
+        ("claude-code", False, True),
+        ("codex-mcp-client", False, True),
+        ("my-program", False, False),
+        ("my-agent", True, True),
+    ],
+)
+def test_a_coding_agent_gets_only_the_text(box, mode, client, text_only, is_short):
+    info = Implementation(name=client, version="1")
+    reply = call(box, "update_title", {"title": "Gaps"}, text_only, mode=mode, client_info=info)
+    assert reply.content[0].text == 'The title is now "Gaps".'
+    assert (reply.structured_content is None) == is_short
+
+
+def test_the_suggested_approval_works_as_it_is_written(cli, tmp_path):
+    where = ["--store", tmp_path / "my store.db", "--tenant", "acme"]
+    asked = cli("tool", "request_add_indicator", json.dumps(ASK_FOR_SMA), *where, "--json")
+    line = json.loads(asked.out)["result"].partition("with: onbar ")[2]
+    assert "Approved sma" in cli(*shlex.split(line)).out
+
+
+def test_the_suggested_approval_shows_no_password_and_no_location_of_a_hosts(box):
+    url = "postgresql://ann:secret@db:5433/bars?password=secret&sslmode=require"
+    assert locate(url).argument() == "postgresql://ann@db:5433/bars?sslmode=require"
+    assert box.store.location not in box.call("request_add_indicator", ASK_FOR_SMA).result

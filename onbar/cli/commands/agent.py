@@ -55,7 +55,7 @@ def agent(
     else:
         console(stderr=not reply.ok).print(plain(reply.text, keep="\n\t"))
     if not reply.ok:
-        raise typer.Exit(EXIT_FAILED if reply.status == "error" else EXIT_INVALID)
+        raise typer.Exit(EXIT_FAILED if reply.status in ("error", "refused") else EXIT_INVALID)
 
 
 def _print_step(step: "Progress") -> None:

@@ -1,6 +1,7 @@
 """`onbar mcp`."""
 
 from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
@@ -17,6 +18,12 @@ def register(app: typer.Typer) -> None:
 @with_option_groups
 def mcp(
     options: ToolboxOptions,
+    text_only: Annotated[
+        bool,
+        typer.Option(
+            "--text-only", help="Send only each result's short text, without the data that programs read."
+        ),
+    ] = False,
     _: JsonOption = False,
 ) -> None:
     """Serve the tools to a coding agent over MCP, on standard input and output."""
@@ -29,4 +36,4 @@ def mcp(
     from onbar.tools.mcp_server import serve_stdio
 
     with options.open() as box:
-        asyncio.run(serve_stdio(box))
+        asyncio.run(serve_stdio(box, text_only=text_only))

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ContentFilterError
 from pydantic_ai.messages import (
     InstructionPart,
     ModelMessage,
@@ -26,8 +27,8 @@ from onbar.tools.agent.guards import LINT_ATTEMPTS, is_asked_for
 from onbar.tools.agent.messages import encodable, from_user, history, to_json, tool_return
 from onbar.tools.agent.progress import Progress, Reply, Status
 from onbar.tools.agent.provider import describe_failure
+from onbar.tools.agent.revisions import SeenRevisions
 from onbar.tools.agent.steps import GuardedTools
-from onbar.tools.authoring.dependencies import approve_command
 from onbar.tools.authoring.wording import issue_lines
 from onbar.tools.results import ToolResult, clip, counted, names
 
@@ -79,7 +80,9 @@ class Loop:
     async def run(self, request: str) -> Reply:
         earlier = await asyncio.to_thread(self._conversation.begin)
         self._history = history(earlier)
-        self._inherited = bool(earlier) and earlier[-1].unverified_revision == self._revision()
+        revision = self._revision()
+        self._tools.seen = SeenRevisions(revision)
+        self._inherited = bool(earlier) and earlier[-1].unverified_revision == revision
         request = encodable(request)
         self._requests = [*(turn.text("request") for turn in earlier), request]
         self._messages.append(from_user(f"{request}\n\n{self._situation()}"))
@@ -104,11 +107,14 @@ class Loop:
                     model_settings=self._agent.model_settings,
                     model_request_parameters=self._parameters,
                 )
+            except ContentFilterError as error:
+                return self._refused(error.message)
             except Exception as error:
                 _log.debug("the model's request failed", exc_info=True)
                 return "error", f"{describe_failure(error)}\n{self._what_is_kept()}"
             if ending := await self._follow(response):
                 return ending
+            self._tools.seen.end_step()
         return "step_limit", (
             f"Stopped at the limit of {counted(self._steps, 'step')}. "
             f"{self._what_is_kept()} Ask again to go on."
@@ -116,6 +122,11 @@ class Loop:
 
     async def _follow(self, response: ModelResponse) -> _Ending | None:
         text = encodable(response.text or "").strip()
+        if response.finish_reason == "content_filter":
+            # Its calls may be cut off midway, so none is made.
+            details = response.provider_details or {}
+            reasons = (details.get(key) for key in ("refusal", "block_reason", "finish_reason"))
+            return self._refused(str(next(filter(None, reasons), "")))
         if not response.tool_calls and (not text or response.finish_reason == "length"):
             cause = "was cut off at its output limit" if response.finish_reason == "length" else "was empty"
             return "error", f"The model's answer {cause}. Ask again.\n{self._what_is_kept()}"
@@ -135,6 +146,13 @@ class Loop:
                 return "stuck", "\n".join([head, *lines, self._what_is_kept()])
         return None
 
+    def _refused(self, reason: str) -> _Ending:
+        because = f" ({clip(encodable(reason), 500)})" if reason else ""
+        return "refused", (
+            f"The provider refused to answer{because}. The same request is likely to be refused again: "
+            f"reword it, or start a new conversation.\n{self._what_is_kept()}"
+        )
+
     async def _call(self, index: int, call: ToolCallPart) -> ToolResult:
         if index >= _CALLS_IN_A_STEP:
             return ToolResult(False, f"Not run: one step takes at most {_CALLS_IN_A_STEP} calls.")
@@ -146,7 +164,8 @@ class Loop:
         shortfalls, pending = self._shortfalls(revision), self._pending()
         if pending:
             waiting = "\n".join(
-                f"Waiting for your approval of {id}: {approve_command(self._box, id)}" for id in pending
+                f"Waiting for your approval of {id}: {self._box.store.approve_command(self._box.flow.id, id)}"
+                for id in pending
             )
             return (
                 "needs_approval",

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Status = Literal[
-    "done", "answered", "needs_approval", "unverified", "stuck", "step_limit", "error", "cancelled"
+    "done", "answered", "needs_approval", "unverified", "stuck", "step_limit", "refused", "error", "cancelled"
 ]
 ProgressKind = Literal[
     "request", "message", "tool_call", "tool_result", "files_updated", "proposal", "guard", "reply"

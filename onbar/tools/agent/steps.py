@@ -7,6 +7,7 @@ from typing import Any
 from onbar.core.diagnostics import Diagnostic
 from onbar.tools.agent.guards import FailedPatches, LintAttempts, Verification
 from onbar.tools.agent.progress import Progress
+from onbar.tools.agent.revisions import SeenRevisions
 from onbar.tools.authoring.wording import compact
 from onbar.tools.results import ToolResult, clip, names
 from onbar.tools.toolbox import Toolbox
@@ -20,6 +21,7 @@ class GuardedTools:
 
     def __init__(self, box: Toolbox, show: Callable[[Progress], None]) -> None:
         self.verification = Verification()
+        self.seen = SeenRevisions(0)
         self.edited = False
         self.stuck_on: list[Diagnostic] = []
         self.proposed: set[tuple[str, int]] = set()
@@ -34,6 +36,7 @@ class GuardedTools:
         self._show(Progress("tool_call", clip(name), about | {"arguments": sent}))
         if name != _EDIT:
             return self._finish(about, arguments, await self._box.acall(name, arguments))
+        arguments = self.seen.with_base(arguments)
         if failure := self._failed_patches.earlier_failure(arguments):
             self._show(
                 Progress("guard", "A patch set that had failed was not applied again.", {"guard": "repeat"})
@@ -52,6 +55,7 @@ class GuardedTools:
 
     def _finish(self, about: dict[str, str], arguments: Any, outcome: ToolResult) -> ToolResult:
         name, data = about["name"], outcome.data
+        self.seen.record(name, arguments, outcome)
         self.verification.record(name, outcome, self._box.preview.market)
         self._failed_patches.record(name, arguments, outcome, self._box.preview.market)
         if name == "lint_flow" and outcome.ok:

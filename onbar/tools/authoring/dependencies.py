@@ -2,7 +2,6 @@
 
 import logging
 import re
-import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
@@ -221,16 +220,12 @@ def report_approval(box: "Toolbox", id: str, version: int) -> ToolResult:
     """As the store has it now, since the user may answer from another process."""
     approval = next(each for each in box.flow.approvals() if (each.id, each.version) == (id, version))
     declaration = _declaration(_entry(box, id, version))
+    command = box.store.approve_command(box.flow.id, id)
     text = {
         "approved": f"Approved: {id}, version {version}. Declare it at top level: {declaration}",
         "declined": f"Declined: the user does not want {id}. Do not use it or ask again. "
         "Say what can be done without it.",
         "pending": f"Pending: the user has not yet answered for {id}, version {version}. End your turn, "
-        f"and tell them so. Only they may answer, on its card or with: {approve_command(box, id)}",
+        f"and tell them so. Only they may answer, on its card or with: {command}",
     }[approval.status]
     return done(text, revision=box.flow.state().revision, **approval.to_dict(), declaration=declaration)
-
-
-def approve_command(box: "Toolbox", id: str) -> str:
-    tenant = [] if box.store.tenant == "default" else ["--tenant", box.store.tenant]
-    return shlex.join(["onbar", "approve", id, "--flow", box.flow.id, *tenant])
