@@ -7,6 +7,7 @@ from typing import Any
 
 from onbar.core.manifest import ParamValue
 from onbar.history.tables import Columns, common_type, type_of
+from onbar.market.timeframe import DAY, Timeframe
 from onbar.runtime import Event
 from onbar.store.collections import Collection
 
@@ -24,7 +25,6 @@ _PLAIN: Columns = {
     "timeframe": "string",
     "version": "integer",
 }
-_plain_values = attrgetter(*_PLAIN)
 
 
 @dataclass
@@ -48,21 +48,24 @@ class EventTable:
                 for name, field in event.payload.items():
                     types.setdefault(name, []).append(field.type)
         self._fields = list(types)
+        is_daily = any(Timeframe.parse(each.timeframe).ms >= DAY for each in collections)
+        plain = _PLAIN | ({"trading_date": "string"} if is_daily else {})
+        self._plain_values = attrgetter(*plain)
         self.columns = (
-            _PLAIN
+            plain
             | {
                 f"params.{name}": type_of(each.params.get(name) for each in collections)
                 for name in self._params
             }
             | {
-                f"payload.{name}" if name in _PLAIN else name: common_type(each)
+                f"payload.{name}" if name in plain else name: common_type(each)
                 for name, each in types.items()
             }
         )
 
     def row(self, event: StoredEvent) -> list[Any]:
         return [
-            *_plain_values(event),
+            *self._plain_values(event),
             *map(event.params.get, self._params),
             *map(event.payload.get, self._fields),
         ]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from onbar.core.diagnostics import did_you_mean
@@ -12,9 +12,12 @@ from onbar.core.manifest import ParamValue
 from onbar.history import tables
 from onbar.history.conditions import Where, read_conditions
 from onbar.history.event_table import EventTable, StoredEvent
-from onbar.market import Timeframe
+from onbar.market import Bars, Timeframe
+from onbar.market.bars import EARLIEST, LATEST
+from onbar.market.timeframe import DAY
+from onbar.market.trading_dates import date_at
 from onbar.runtime import ParamText
-from onbar.runtime.window import Time, Window
+from onbar.runtime.window import DateBound, Time, Window, bar_index
 from onbar.store import Store, Version
 from onbar.store.collections import Collection, delete_collection
 from onbar.store.event_reader import EventReader, Selection, read_events
@@ -34,7 +37,10 @@ class Filters(TypedDict, total=False):
     timeframe: str | None
     event: str | Iterable[str] | None
     start: Time | None
-    """With `end` (exclusive), on the opening time of the bar that emitted the event."""
+    """With `end` (exclusive), on the opening time of the bar that emitted the event.
+
+    A bare date goes by the trading date of daily and longer bars.
+    """
     end: Time | None
     where: Where
     """On the payload, and all must hold: "rsi>50", several such, or {"session": "2024-03-11"}."""
@@ -49,6 +55,8 @@ class EventPage:
     """None on the last page."""
     collections: list[Collection]
     """Those that were searched."""
+    daily_bars: dict[tuple[str, str], Bars] = field(default_factory=dict, repr=False, compare=False)
+    """By symbol and timeframe, the bars that have trading dates."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -71,6 +79,8 @@ class Summary:
     collection: Collection
     by_event: dict[str, dict[str, int | None]]
     """The `count` that match, and the `first` and `last` one's bar time."""
+    daily_bars: Bars | None = field(default=None, repr=False, compare=False)
+    """The collection's bars, where they have trading dates."""
 
     def to_dict(self) -> dict[str, Any]:
         return {**self.collection.to_dict(), "by_event": self.by_event}
@@ -85,13 +95,15 @@ def events(
         found = list(_stored(reader, selection, limit, offset))
         is_all = not offset and (limit is None or len(found) < limit)
         total = len(found) if is_all else reader.count(selection)
-    following = offset + len(found)
-    return EventPage(found, total, following if following < total else None, list(selection.collections))
+        daily = {(each.symbol, each.timeframe): each for each in _daily_bars(reader, selection).values()}
+    following = offset + len(found) if offset + len(found) < total else None
+    return EventPage(found, total, following, list(selection.collections), daily)
 
 
 def summarize(store: Store, id: str, **filters: Unpack[Filters]) -> list[Summary]:
     """What has been collected, and how many of its events match."""
     with _query(store, id, filters) as (reader, selection):
+        daily = _daily_bars(reader, selection)
         tally = {
             (collection.serial, event): {"count": count, "first": first, "last": last}
             for collection, event, count, first, last in reader.tally(selection)
@@ -102,7 +114,8 @@ def summarize(store: Store, id: str, **filters: Unpack[Filters]) -> list[Summary
             id for id in collection.manifest.events if not selection.event_ids or id in selection.event_ids
         ]
         none: dict[str, Any] = {"count": 0, "first": None, "last": None}
-        return Summary(collection, {id: none | tally.get((collection.serial, id), {}) for id in ids})
+        by_event = {id: none | tally.get((collection.serial, id), {}) for id in ids}
+        return Summary(collection, by_event, daily.get(collection.serial))
 
     return [summary(collection) for collection in selection.collections]
 
@@ -152,9 +165,36 @@ def _check_page(limit: int | None, offset: int) -> None:
 def _stored(
     reader: EventReader, selection: Selection, limit: int | None, offset: int
 ) -> Generator[StoredEvent, None, None]:
+    daily = _daily_bars(reader, selection)
     for source, row in reader.rows(selection, limit, offset):
         fields: tuple[Any, ...] = (*row, source.version, source.params, source.symbol, source.timeframe)
-        yield StoredEvent(*fields)
+        event = StoredEvent(*fields)
+        event.trading_date = date_at(daily.get(source.serial), event.bar_time)
+        yield event
+
+
+def _daily_bars(reader: EventReader, selection: Selection) -> dict[int, Bars]:
+    """By serial, the bars of the collections that have trading dates."""
+    daily = [each for each in selection.collections if Timeframe.parse(each.timeframe).ms >= DAY]
+    return {each.serial: reader.bars(each) for each in daily}
+
+
+def _by_trading_date(reader: EventReader, selection: Selection) -> Selection:
+    start, end = selection.start, selection.end
+    if not isinstance(start, DateBound) and not isinstance(end, DateBound):
+        return selection
+
+    def opening(bars: Bars, bound: int | None, default: int) -> int:
+        if bound is None:
+            return default
+        index = bar_index(bars, bound)
+        return LATEST if index == len(bars) else int(bars.time[index]) if index else EARLIEST
+
+    spans = {
+        serial: (opening(bars, start, EARLIEST), opening(bars, end, LATEST))
+        for serial, bars in _daily_bars(reader, selection).items()
+    }
+    return replace(selection, own_spans=spans)
 
 
 @contextmanager
@@ -164,7 +204,7 @@ def _query(store: Store, id: str, filters: Filters) -> Iterator[tuple[EventReade
     # First, since threads that each hold a connection and wait for a second could use up the pool.
     published = store.version(id, filters.get("version"))
     with read_events(store) as reader:
-        yield reader, _selection(published, reader.collections(id), filters)
+        yield reader, _by_trading_date(reader, _selection(published, reader.collections(id), filters))
 
 
 def _selection(published: Version, collections: list[Collection], filters: Filters) -> Selection:

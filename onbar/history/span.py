@@ -10,7 +10,8 @@ from onbar.core.errors import DataError, UsageError
 from onbar.market import Bars
 from onbar.market.bars import FIELDS
 from onbar.market.timeframe import DAY, format_time
-from onbar.runtime.window import Window
+from onbar.market.trading_dates import bar_name, date_at
+from onbar.runtime.window import Window, bar_index
 from onbar.store.collections import Collection
 
 _LONGEST_CLOSURE = 4 * DAY
@@ -32,8 +33,8 @@ class Span:
 def requested_span(bars: Bars, window: Window) -> Span:
     if not len(bars):
         raise UsageError("there are no bars to collect")
-    kept = bars if window.end is None else bars[: _index(bars, window.end)]
-    first = 0 if window.start is None else _index(kept, window.start)
+    kept = bars if window.end is None else bars[: bar_index(bars, window.end)]
+    first = 0 if window.start is None else bar_index(kept, window.start)
     if first == len(kept):
         raise UsageError(f"no bar opens in that window; the bars open from {_ends(bars)}")
     return Span(kept, int(kept.time[first]))
@@ -56,8 +57,11 @@ def joined_span(asked: Span, given: Bars, collection: Collection, collected: Bar
 
 def _joined(parts: list[Bars], like: Bars) -> Bars:
     columns = (np.concatenate([getattr(part, name) for part in parts]) for name in ("time", *FIELDS))
+    dates = [part.trading_date for part in parts if part.trading_date is not None]
     return Bars(
         *columns,
+        trading_date=np.concatenate(dates) if dates else None,
+        close_time=np.concatenate([part.close_time for part in parts]),
         timeframe=like.timeframe,
         symbol=like.symbol,
         warnings=like.warnings,
@@ -108,7 +112,9 @@ def _differences(new: Bars, old: Bars) -> tuple[int, str]:
         now, was = getattr(new, name)[in_new[row]], getattr(old, name)[in_old[row]]
         firsts.append((shared[row], f"has the {name} {now}, which was {was}"))
     time, change = min(firsts)
-    return len(edited) + len(added) + len(missing), f"the bar at {format_time(time)} {change}"
+    return len(edited) + len(added) + len(
+        missing
+    ), f"the bar at {date_at(new, time) or bar_name(old, time)} {change}"
 
 
 def _index(bars: Bars, time: int) -> int:
@@ -117,4 +123,4 @@ def _index(bars: Bars, time: int) -> int:
 
 
 def _ends(bars: Bars) -> str:
-    return f"{format_time(bars.time[0])} to {format_time(bars.time[-1])}"
+    return f"{bar_name(bars, bars.time[0])} to {bar_name(bars, bars.time[-1])}"

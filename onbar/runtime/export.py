@@ -26,6 +26,8 @@ def events_frame(events: Sequence[Event], manifest: Manifest | None = None) -> "
     import pandas as pd
 
     own = [field.name for field in fields(events[0] if events else Event) if field.name != "payload"]
+    if not any(event.trading_date for event in events):
+        own.remove("trading_date")
     declared = [name for event in manifest.events.values() for name in event.payload] if manifest else []
     payload = dict.fromkeys([*declared, *(name for event in events for name in event.payload)])
     if len(payload) > _ORDINARY_COLUMNS and len(payload) * len(events) > _MOST_CELLS:

@@ -6,6 +6,7 @@ import numpy as np
 
 from onbar.core.manifest import Manifest
 from onbar.market.bars import Values
+from onbar.market.trading_dates import date_at
 from onbar.runtime.audit import read_data
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.pipeline import Outcome, Slice
@@ -147,6 +148,7 @@ class Recorder:
         close_time, close = piece.bars.close_time.item, piece.bars.close.item
         events, emits, most_bytes = contents.events, contents.emits, limits.result_mb << 20
         most = float("inf") if self._events_only else limits.events
+        is_daily = piece.bars.trading_date is not None
         for index, number, label, subtitle, price, start, values in page.events:
             id, intent, names = self._events[number]
             size = _ROW_BYTES + len(label) + len(subtitle or "")
@@ -163,6 +165,8 @@ class Recorder:
             events.append(
                 Event(id, intent, label, subtitle, index, time, start, close_time(at), price, payload)
             )
+            if is_daily:
+                events[-1].trading_date = date_at(piece.bars, time)
             emits[id] += 1
 
     def _take_items(self, page: Page, piece: Slice, times: list[int]) -> None:

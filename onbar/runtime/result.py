@@ -35,6 +35,14 @@ class Event(_Fields):
     """That bar's close: the first moment at which anyone could act on it."""
     price: float
     payload: dict[str, Any]
+    trading_date: str | None = field(default=None, kw_only=True)
+    """Such as "2024-03-11", for a bar of a day or longer. Dicts and frames have it only then."""
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = super().to_dict()
+        if self.trading_date is None:
+            fields.pop("trading_date", None)
+        return fields
 
 
 @dataclass

@@ -88,17 +88,33 @@ def _order(each: Collection) -> tuple[Any, ...]:
 
 
 def load_collection(store: Store, key: CollectionKey) -> "tuple[Collection, Bars] | None":
+    with store._database.read() as connection:
+        found = read_collections(connection, store.tenant, digest=key.digest)
+        return (found[0], read_collected_bars(connection, store.tenant, found[0])) if found else None
+
+
+def read_collected_bars(connection: Connection, tenant: str, collection: Collection) -> "Bars":
     import numpy as np
 
     from onbar.market import Bars
 
-    with store._database.read() as connection:
-        found = read_collections(connection, store.tenant, digest=key.digest)
-        if not found:
-            return None
-        blocks = select(bar_blocks.c.data).filter_by(tenant=store.tenant, collection_id=found[0].serial)
-        rows = np.frombuffer(b"".join(connection.scalars(blocks.order_by(bar_blocks.c.first_index))), _BAR)
-    return found[0], Bars(*(rows[name] for name, _ in _BAR), timeframe=key.timeframe, symbol=key.symbol)
+    query = select(bar_blocks).filter_by(tenant=tenant, collection_id=collection.serial)
+    blocks = connection.execute(query.order_by(bar_blocks.c.first_index)).all()
+    rows = np.frombuffer(b"".join(block.data for block in blocks), _BAR)
+    columns = [rows[name] for name, _ in _BAR]
+    plain = Bars(*columns, timeframe=collection.timeframe, symbol=collection.symbol)
+    if all(block.trading_dates is None and block.close_times is None for block in blocks):
+        return plain
+    dates = None if plain.trading_date is None else plain.trading_date.copy()
+    closes = plain.close_time.copy()
+    for block in blocks:
+        for column, data in ((dates, block.trading_dates), (closes, block.close_times)):
+            if column is not None and data is not None:
+                stored = np.frombuffer(data, "<i8")
+                column[block.first_index : block.first_index + len(stored)] = stored
+    return Bars(
+        *columns, timeframe=plain.timeframe, symbol=plain.symbol, trading_date=dates, close_time=closes
+    )
 
 
 def delete_collection(store: Store, key: CollectionKey) -> None:
@@ -107,16 +123,25 @@ def delete_collection(store: Store, key: CollectionKey) -> None:
         connection.execute(collections.delete().filter_by(tenant=store.tenant, digest=key.digest))
 
 
-def encode_bars(bars: "Bars") -> Iterator[tuple[int, bytes]]:
-    """Blocks, each with the index of its first bar."""
+def encode_bars(bars: "Bars") -> Iterator[tuple[int, dict[str, bytes | None]]]:
+    """Each block's columns, with the index of its first bar."""
     import numpy as np
+
+    from onbar.market import Timeframe
 
     for first in range(0, len(bars), _BARS_IN_BLOCK):
         block = bars[first : first + _BARS_IN_BLOCK]
         rows = np.empty(len(block), _BAR)
         for name, _ in _BAR:
             rows[name] = getattr(block, name)
-        yield first, rows.tobytes()
+        dates, closes = block.trading_date, block.close_time
+        closes_as_usual = np.array_equal(closes, Timeframe.parse(bars.timeframe).close_times(block.time))
+        columns = {
+            "data": rows.tobytes(),
+            "trading_dates": None if dates is None else dates.astype("<i8").tobytes(),
+            "close_times": None if closes_as_usual else closes.astype("<i8").tobytes(),
+        }
+        yield first, columns
 
 
 def events_between(store: Store, collection: Collection, first: int, last: int) -> list[tuple[Any, ...]]:

@@ -1,19 +1,22 @@
 """Queries over collected events, with the same answers on both databases."""
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Connection, Double, Text, case, cast, func, literal, or_, select
+from sqlalchemy import ColumnElement, Connection, Double, Text, and_, case, cast, func, literal, or_, select
 from sqlalchemy.dialects.postgresql import JSON
 
 from onbar.core.manifest import ParamValue
-from onbar.store.collections import EVENT_FIELDS, Collection, read_collections
+from onbar.store.collections import EVENT_FIELDS, Collection, read_collected_bars, read_collections
 from onbar.store.columns import AnyText, encode_json
 from onbar.store.schema import events
 from onbar.store.store import Store
+
+if TYPE_CHECKING:
+    from onbar.market import Bars
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
@@ -43,6 +46,8 @@ class Selection:
     start: int | None = None
     end: int | None = None
     conditions: Sequence[Condition] = ()
+    own_spans: Mapping[int, tuple[int, int]] = field(default_factory=dict)
+    """By serial, a start and end that take the place of the above. A date is another instant in each zone."""
 
 
 @contextmanager
@@ -58,9 +63,15 @@ class EventReader:
         self._connection = connection
         self._tenant = tenant
         self._is_sqlite = is_sqlite
+        self._bars: dict[int, Bars] = {}
 
     def collections(self, id: str) -> list[Collection]:
         return read_collections(self._connection, self._tenant, published_id=id)
+
+    def bars(self, collection: Collection) -> "Bars":
+        if collection.serial not in self._bars:
+            self._bars[collection.serial] = read_collected_bars(self._connection, self._tenant, collection)
+        return self._bars[collection.serial]
 
     def count(self, selection: Selection) -> int:
         return int(self._connection.scalar(select(func.count()).where(*self._where(selection))) or 0)
@@ -94,14 +105,26 @@ class EventReader:
         yield events.c.collection_id.in_([each.serial for each in selection.collections])
         if selection.event_ids:
             yield events.c.event.in_(selection.event_ids)
-        if selection.start is not None:
-            yield events.c.bar_time >= selection.start
-        if selection.end is not None:
-            yield events.c.bar_time < selection.end
+        # Collections of one market share a span, which keeps the query within SQLite's limit of depth.
+        serials: dict[tuple[int | None, int | None], list[int]] = {}
+        for each in selection.collections:
+            span = selection.own_spans.get(each.serial, (selection.start, selection.end))
+            serials.setdefault(span, []).append(each.serial)
+        if len(serials) == 1:
+            yield from _between(*next(iter(serials)))
+        elif serials:
+            yield or_(*(and_(events.c.collection_id.in_(ids), *_between(*at)) for at, ids in serials.items()))
         compared = _on_sqlite if self._is_sqlite else _on_postgres
         for condition in selection.conditions:
             compare = COMPARISONS[condition.comparison]
             yield or_(*(compare(*compared(condition.field, value)) for value in condition.values))
+
+
+def _between(start: int | None, end: int | None) -> Iterator[ColumnElement[bool]]:
+    if start is not None:
+        yield events.c.bar_time >= int(start)
+    if end is not None:
+        yield events.c.bar_time < int(end)
 
 
 # Each gives the two sides of a comparison. The left is NULL, which matches nothing, where the event has

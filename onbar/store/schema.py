@@ -24,7 +24,7 @@ from sqlalchemy import (
 
 from onbar.store.columns import AnyJson, AnyText
 
-FORMAT = "0001"
+FORMAT = "0002"
 """The newest migration. They are numbered, so a store's age shows without importing Alembic."""
 FORMAT_TABLE = "onbar_format"
 
@@ -136,7 +136,13 @@ collections = Table(
     sqlite_autoincrement=True,
 )
 
-bar_blocks = _collection_part("onbar_bars", _key("first_index", BigInteger), _required("data", LargeBinary))
+bar_blocks = _collection_part(
+    "onbar_bars",
+    _key("first_index", BigInteger),
+    _required("data", LargeBinary),
+    Column("trading_dates", LargeBinary),
+    Column("close_times", LargeBinary),
+)
 
 events = _collection_part(
     "onbar_events",

@@ -78,10 +78,10 @@ class Staging:
     def commit(self, bars: "Bars") -> Collection:
         """`bars` are all that the run processed."""
         kept = self._extended.bars if self._extended else 0
-        for first, data in encode_bars(bars[kept:]):
+        for first, block in encode_bars(bars[kept:]):
             with self._write() as connection:
                 connection.execute(
-                    bar_blocks.insert().values(first_index=kept + first, data=data, **self._owner)
+                    bar_blocks.insert().values(first_index=kept + first, **block, **self._owner)
                 )
         with self._write() as connection:
             self._require_base(connection)

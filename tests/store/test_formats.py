@@ -32,8 +32,9 @@ def test_the_current_format_has_a_dump_with_rows_in_every_table(location):
     assert {table for table, rows in contents(location).items() if rows} > set(schema.metadata.tables)
 
 
-def test_format_1_opens_whole(location, runtime):
-    restore("0001", location)
+@pytest.mark.parametrize("format", ["0001", "0002"])
+def test_each_format_opens_whole(format, location, runtime):
+    restore(format, location)
     with Store(location, tenant="acme") as store:
         assert [(state.id, state.title, state.revision) for state in store.flows()] == [
             ("idea", "My idea", 2)

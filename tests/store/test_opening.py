@@ -44,7 +44,7 @@ def test_many_may_create_one_store_at_once(location):
         assert len(store.flows()) == 4
 
 
-@pytest.mark.parametrize("format", ["0002", "9f3c1e2ab"])
+@pytest.mark.parametrize("format", ["0003", "9f3c1e2ab"])
 def test_a_store_from_a_newer_release_is_refused_untouched(location, format):
     with Store(location) as store:
         store.flow("kept", create=True).save({"main.js": "kept"})
