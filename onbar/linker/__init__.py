@@ -2,6 +2,9 @@
 
 from onbar.linker.linker import Linked, Linker
 from onbar.linker.loading import load
-from onbar.linker.program import FIRST_LINE, Program
+from onbar.linker.program import Program
+from onbar.linker.quickjs import QUICKJS
+
+FIRST_LINE = QUICKJS.blank_lines
 
 __all__ = ["FIRST_LINE", "Linked", "Linker", "Program", "load"]

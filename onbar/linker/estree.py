@@ -1,10 +1,8 @@
 """The ES2023 syntax tree. It comes out of a worker, so its whole shape is checked before any use."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from onbar.linker.scopes import Binding
 
 MAX_DEPTH = 1000
 
@@ -165,6 +163,34 @@ class Node:
     def contains(self, other: "Node") -> bool:
         """For two nodes of one module."""
         return self.start <= other.start and other.end <= self.end
+
+
+@dataclasses.dataclass(eq=False, slots=True)
+class Binding:
+    name: str
+    kind: str
+    """var, let, const, function, class, param, catch or import."""
+    identifier: Node
+    """Where it is first declared."""
+    references: list[Node] = dataclasses.field(default_factory=list)
+    """Every other identifier that names it."""
+
+    @property
+    def writes(self) -> list[Node]:
+        return [reference for reference in self.references if is_written(reference)]
+
+
+def is_written(node: Node) -> bool:
+    """Whether this identifier or member is assigned to, in any of the language's ways."""
+    parent = node.parent
+    match parent.type:
+        case "AssignmentExpression" | "AssignmentPattern" | "ForInStatement" | "ForOfStatement":
+            return parent.left is node
+        case "Property":
+            return parent.value is node and parent.parent.type == "ObjectPattern"
+        case "VariableDeclarator":
+            return parent.id is node and parent.init is not None
+    return parent.type in ("UpdateExpression", "ArrayPattern", "RestElement")
 
 
 class _Field:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from onbar.linker.estree import Node
+from onbar.linker.estree import Binding, Node
 from onbar.linker.graph import Graph
 from onbar.linker.module import Import, Module
 from onbar.linker.problems import LinkStoppedError, Problems, clipped, listing, nearest, quoted
-from onbar.linker.scopes import Binding
 
 # Files that each pass on all the others would multiply a small source into a huge table.
 _MAX_STARRED_NAMES = 100_000

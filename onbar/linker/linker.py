@@ -1,6 +1,6 @@
 """Links a definition: parses its files, finds the entry, follows the imports, and writes one program."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -16,11 +16,15 @@ from onbar.linker.entry import find_entry, is_entry, looks_like_entry
 from onbar.linker.exports import Exports
 from onbar.linker.graph import Graph
 from onbar.linker.module import Module
+from onbar.linker.optimizations import OPTIMIZATIONS
 from onbar.linker.parsing import Parsed, Parser
 from onbar.linker.problems import LinkStoppedError, Problems, clipped, quoted
 from onbar.linker.program import Program
+from onbar.linker.quickjs import QUICKJS
 from onbar.linker.refusals import refuse_unsupported
+from onbar.linker.rewriting import Pass
 from onbar.linker.source import Source
+from onbar.linker.target import Target
 from onbar.sandbox import Cancellation, Sandbox
 
 Role = Literal["entry", "helper", "unused", "other"]
@@ -52,7 +56,15 @@ class Linked:
 class Linker:
     """Thread-safe. It takes no slot of the sandbox: admission is its caller's job."""
 
-    def __init__(self, sandbox: Sandbox, limits: Limits) -> None:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        limits: Limits,
+        passes: Sequence[Pass] = OPTIMIZATIONS,
+        target: Target = QUICKJS,
+    ) -> None:
+        self._passes = passes
+        self._target = target
         self._sandbox = sandbox
         self._limits = limits
         self._parsed: Cache[Parsed] = Cache(_CACHE_BYTES)
@@ -68,7 +80,7 @@ class Linker:
                 return replace(known, definition=definition, issues=list(known.issues))
             faults = [*definition.issues, *_path_faults(files)]
             if Report(faults).ok:
-                linked = _assemble(definition, self._parse(texts, cancel))
+                linked = _assemble(definition, self._parse(texts, cancel), self._target, self._passes)
             else:
                 linked = _refused(definition, faults)
         except LinkStoppedError as stop:
@@ -144,7 +156,9 @@ def _refused(definition: Definition, issues: list[Diagnostic]) -> Linked:
     return Linked(definition, problems.in_order(), _roles(definition, None, set()))
 
 
-def _assemble(definition: Definition, parsed: Mapping[str, Parsed]) -> Linked:
+def _assemble(
+    definition: Definition, parsed: Mapping[str, Parsed], target: Target, passes: Sequence[Pass]
+) -> Linked:
     files, problems = definition.files, Problems()
     for issue in definition.issues:
         problems.add(issue)
@@ -167,5 +181,5 @@ def _assemble(definition: Definition, parsed: Mapping[str, Parsed]) -> Linked:
     exports = Exports(modules, graph, problems)
     entry = entry or next(iter(suspects), None)
     roles = _roles(definition, entry, graph.reached | {entry} if entry else set())
-    program = None if problems.has_errors else emit(modules, graph.order, exports)
+    program = None if problems.has_errors else emit(list(running.values()), exports, target, passes)
     return Linked(definition, problems.in_order(), roles, entry, running, exports, program)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from onbar.core.diagnostics import Position
-from onbar.linker.estree import Node
-from onbar.linker.scopes import Binding, Scopes, pattern_names
+from onbar.linker.estree import Binding, Node
+from onbar.linker.scopes import Scopes, pattern_names
 from onbar.linker.source import Source
 
 

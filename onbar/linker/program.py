@@ -5,41 +5,42 @@ from array import array
 from bisect import bisect_right
 
 from onbar.core.diagnostics import Position
+from onbar.linker.edits import Edit, in_order
 from onbar.linker.source import Source
-
-FIRST_LINE = 20_000
-"""Blank lines before the program. The engine names no files, so lines tell it from the runtime's code."""
 
 # Where a piece of the program came from: the file, the offset there, and whether it is a plain copy.
 _Origin = tuple[Source, int, bool] | None
 
-Edit = tuple[int, int, str] | tuple[int, int, str, int]
-"""A span, the text that replaces it, and where that counts as being, if not at the span's start."""
-
 
 class Program:
-    def __init__(self, pieces: list[tuple[str, _Origin]], loops: list[Position]) -> None:
+    def __init__(
+        self, pieces: list[tuple[str, _Origin]], sites: list[Position], blank_lines: int, column_encoding: str
+    ) -> None:
         body = "".join(text for text, _ in pieces)
-        self.source = "\n" * FIRST_LINE + body
-        self.loops = loops
-        """The loops and throws, by the site number that `hooks.tick` or `hooks.thrown` is given."""
-        self._line_starts = array("q", [FIRST_LINE])
-        self._line_starts.extend(FIRST_LINE + found.end() for found in re.finditer("\n", body))
+        self.source = "\n" * blank_lines + body
+        self.blank_lines = blank_lines
+        self._encoding = column_encoding
+        self.loops = sites
+        self._line_starts = array("q", [blank_lines])
+        self._line_starts.extend(blank_lines + found.end() for found in re.finditer("\n", body))
         self._line_starts.append(len(self.source) + 1)
         self._origins = [origin for _, origin in pieces]
-        self._piece_starts = array("q", [FIRST_LINE])
+        self._piece_starts = array("q", [blank_lines])
         for text, _ in pieces[:-1]:
             self._piece_starts.append(self._piece_starts[-1] + len(text))
 
     def locate(self, line: int, column: int) -> Position | None:
-        """The author's position for a frame of the engine, whose columns count UTF-8 bytes from 1."""
-        index = line - FIRST_LINE - 1
+        """The author's position for a frame of the engine, or for line 0 and the number of a site."""
+        if line == 0:
+            return self.loops[column] if 0 <= column < len(self.loops) else None
+        index = line - self.blank_lines - 1
         if not 0 <= index < len(self._line_starts) - 1:
             return None
         start, end = self._line_starts[index], self._line_starts[index + 1] - 1
         width = max(column - 1, 0)
-        before = self.source[start : min(start + width, end)].encode()[:width]
-        offset = start + len(before.decode(errors="ignore"))
+        before = self.source[start : min(start + width, end)].encode(self._encoding)
+        unit = len(" ".encode(self._encoding))
+        offset = start + len(before[: width * unit].decode(self._encoding, errors="ignore"))
         piece = bisect_right(self._piece_starts, offset) - 1
         origin = self._origins[piece]
         if origin is None:
@@ -61,13 +62,11 @@ class ProgramWriter:
         self.pieces.append((text, (source, offset, False)))
 
     def edited(self, source: Source, code: str, edits: list[Edit]) -> None:
-        """Adds a file's code, with each (start, end) replaced. Edits at one place keep their order."""
+        """Adds a file's code, with the edits made."""
         done = 0
-        for start, end, text, *origin in sorted(edits, key=lambda edit: edit[:2]):
-            if start < done:
-                continue
+        for start, end, text, origin in in_order(edits):
             if start > done:
                 self.pieces.append((code[done:start], (source, done, True)))
-            self.pieces.append((text, (source, origin[0] if origin else start, False)))
+            self.pieces.append((text, (source, start if origin is None else origin, False)))
             done = end
         self.pieces.append((code[done:], (source, done, True)))

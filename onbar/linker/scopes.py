@@ -1,26 +1,10 @@
 """Finds the variable that each identifier names. It uses no recursion, so depth cannot hurt the host."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 
-from onbar.linker.estree import FUNCTIONS, Node
+from onbar.linker.estree import FUNCTIONS, Binding, Node
 
 _BLOCKS = frozenset(("BlockStatement", "ForStatement", "ForInStatement", "ForOfStatement"))
-
-
-@dataclass(eq=False, slots=True)
-class Binding:
-    name: str
-    kind: str
-    """var, let, const, function, class, param, catch or import."""
-    identifier: Node
-    """Where it is first declared."""
-    references: list[Node] = field(default_factory=list)
-    """Every other identifier that names it."""
-
-    @property
-    def writes(self) -> list[Node]:
-        return [reference for reference in self.references if is_written(reference)]
 
 
 class _Scope:
@@ -44,19 +28,6 @@ class _Scope:
         else:
             known = self.bindings[identifier.name] = Binding(identifier.name, kind, identifier)
         identifier.binding = known
-
-
-def is_written(node: Node) -> bool:
-    """Whether this identifier or member is assigned to, in any of the language's ways."""
-    parent = node.parent
-    match parent.type:
-        case "AssignmentExpression" | "AssignmentPattern" | "ForInStatement" | "ForOfStatement":
-            return parent.left is node
-        case "Property":
-            return parent.value is node and parent.parent.type == "ObjectPattern"
-        case "VariableDeclarator":
-            return parent.id is node and parent.init is not None
-    return parent.type in ("UpdateExpression", "ArrayPattern", "RestElement")
 
 
 def pattern_names(pattern: Node) -> list[Node]:

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from onbar.checks.analysis.budget import Budget
-from onbar.linker.estree import Node
-from onbar.linker.scopes import Binding
+from onbar.linker.estree import Binding, Node
 
 _MAX_VALUES = 32
 _MAX_PATH_CHARS = 100

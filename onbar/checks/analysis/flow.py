@@ -12,8 +12,7 @@ from onbar.checks.analysis.cells import Cell, Instance, Known, Value
 from onbar.checks.analysis.heap import Heap
 from onbar.checks.analysis.syntax import ANY, key_name
 from onbar.linker import Linked
-from onbar.linker.estree import FUNCTIONS, Node
-from onbar.linker.scopes import is_written
+from onbar.linker.estree import FUNCTIONS, Node, is_written
 
 _CLASSES = ("ClassDeclaration", "ClassExpression")
 

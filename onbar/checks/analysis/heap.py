@@ -4,9 +4,8 @@ from onbar.checks.analysis.budget import Budget
 from onbar.checks.analysis.cells import Cell, Known, Namespace, Solver, Value
 from onbar.checks.analysis.syntax import ANY, key_name
 from onbar.linker import Linked
-from onbar.linker.estree import Node
+from onbar.linker.estree import Binding, Node
 from onbar.linker.exports import Origin
-from onbar.linker.scopes import Binding
 
 _EVERY = "[every]"
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from onbar.checks.analysis.conditions import Conditions
 from onbar.checks.analysis.flow import Flow
-from onbar.linker.estree import FUNCTIONS, Node
-from onbar.linker.scopes import is_written
+from onbar.linker.estree import FUNCTIONS, Node, is_written
 
 _OPERATIONS = frozenset(
     (

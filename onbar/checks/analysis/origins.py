@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from onbar.checks.analysis.cells import Cell
 from onbar.checks.analysis.flow import Flow
 from onbar.checks.analysis.syntax import ANY, is_operator, key_name
-from onbar.linker.estree import FUNCTIONS, Node
-from onbar.linker.scopes import Binding
+from onbar.linker.estree import FUNCTIONS, Binding, Node
 
 _MAX_DEPTH = 12
 _MAX_CALLS = 3

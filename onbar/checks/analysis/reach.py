@@ -7,8 +7,7 @@ from onbar.checks.analysis.calls import ITERATING, STORING
 from onbar.checks.analysis.conditions import Conditions
 from onbar.checks.analysis.flow import Flow
 from onbar.checks.analysis.syntax import method_name, truth
-from onbar.linker.estree import Node
-from onbar.linker.scopes import Binding
+from onbar.linker.estree import Binding, Node
 
 # The parameters that a call gave a literal or left out, and whether that counts as true.
 _Flags = frozenset[tuple[Binding, bool]]

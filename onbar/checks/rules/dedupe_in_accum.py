@@ -20,9 +20,8 @@ from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.conditions import Guard
 from onbar.checks.analysis.syntax import ANY, EQUALITY, ORDERING, is_operator, key_name, method_name, truth
 from onbar.checks.finding import Finding
-from onbar.linker.estree import Node
+from onbar.linker.estree import Node, is_written
 from onbar.linker.problems import clipped
-from onbar.linker.scopes import is_written
 
 _ASKING = ("has", "get", "includes", "hasOwnProperty", "some", "find")
 _REPAIR = 'put the key in the payload, declare oncePer: { keys: ["field"] } on the event, and emit every time'

@@ -21,8 +21,7 @@ from collections.abc import Iterator
 from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.syntax import is_operator, key_name
 from onbar.checks.finding import Finding
-from onbar.linker.estree import FUNCTIONS, Node
-from onbar.linker.scopes import is_written
+from onbar.linker.estree import FUNCTIONS, Node, is_written
 
 _CLOCK = "use ctx.time, the bar's opening time, or new Date(ctx.time)"
 _LOCALE = "use ctx.localTime(tz) for times, and toFixed for numbers"

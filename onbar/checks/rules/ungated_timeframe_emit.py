@@ -16,9 +16,8 @@ from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.conditions import Route
 from onbar.checks.analysis.inputs import inputs
 from onbar.checks.finding import Finding
-from onbar.linker.estree import Node
+from onbar.linker.estree import Node, is_written
 from onbar.linker.problems import clipped
-from onbar.linker.scopes import is_written
 
 _HANDLE = "timeframes.use()"
 _GATES = (f"{_HANDLE}.closedThisBar", f"{_HANDLE}.closedLate")

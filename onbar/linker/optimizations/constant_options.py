@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from onbar.linker.edits import Edit, wrap
 from onbar.linker.estree import Node
 from onbar.linker.module import Module
-from onbar.linker.uses import key_name, member_name, properties_read
+from onbar.linker.optimizations.uses import key_name, member_name, properties_read
+from onbar.linker.rewriting import Rewriting
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,13 @@ class ConstantOptions:
     literal: str
     transient: bool
     """The call's result is only ever read, property by property, before its function returns."""
+
+
+def read_options_once(program: Rewriting, module: Module) -> Iterator[Edit]:
+    for options in constant_options(module):
+        name, transient = program.new_name("options"), json.dumps(options.transient)
+        program.preamble.own(f"const {name} = {program.hooks}.constant({options.literal}, {transient});\n")
+        yield wrap(options.argument, f"{options.receiver} === {program.hook('ctx')} ? {name} : ", "")
 
 
 def constant_options(module: Module) -> Iterator[ConstantOptions]:

@@ -6,10 +6,16 @@ any other receiver.
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
+from onbar.linker.edits import Edit, Replace, Wrap
 from onbar.linker.estree import Node
-from onbar.linker.uses import key_name, member_name, properties_read
+from onbar.linker.module import Module
+from onbar.linker.optimizations.empty_loops import lifecycle_loop_variable
+from onbar.linker.optimizations.uses import key_name, member_name, properties_read
+from onbar.linker.rewriting import Rewriting
 
 # The hooks take the values in these orders.
 _OPTIONS = {
@@ -35,9 +41,27 @@ class Unpacked:
     """Declarations that last from one call to the next."""
 
 
-def unpack(call: Node, code: str) -> Unpacked | None:
+def unpack_calls(program: Rewriting, module: Module) -> Iterator[Edit]:
+    for call in module.nodes("CallExpression"):
+        found = _unpack(call, module.text)
+        if found is None:
+            continue
+        program.replaced.add(call)
+        values, name, adapter = found.values, call.callee.property.start, program.new_name("call")
+        parameters = ", ".join(f"v{number}" for number in range(len(values)))
+        maker = f"(ctx, hooks) => {{ {found.state} return ({parameters}) => {found.body}; }}"
+        code = f"const {adapter} = ({maker})({program.hooks}.ctx, {program.hooks});\n"
+        program.preamble.standing_for(module.source, name, code)
+        # The span stops short of the call's end, so that any wrap of the whole call goes outside it.
+        yield Wrap(call.start, values[-1].end, f"{adapter}((", "", name)
+        for value, following in pairwise(values):
+            yield Replace(value.end, following.start, "), (")
+        yield Replace(values[-1].end, call.end, "))")
+
+
+def _unpack(call: Node, code: str) -> Unpacked | None:
     name, arguments = member_name(call.callee), call.arguments
-    if name is None or any(each.type == "SpreadElement" for each in arguments):
+    if name is None or not arguments or any(each.type == "SpreadElement" for each in arguments):
         return None
     owner = call.callee.object
     if not _is_plain_chain(owner, call) or code.find("?.", call.start, arguments[0].start) >= 0:
@@ -51,25 +75,6 @@ def unpack(call: Node, code: str) -> Unpacked | None:
     if name in ("hline", "range") and len(arguments) == 2 and member_name(owner) == "outputs":
         return _item(call, owner.object, name)
     return None
-
-
-def lifecycle_loop_variable(loop: Node) -> str | None:
-    """The `x` of a statement `for (const x of ….lifecycle(…).name)` that can be put in a block of its own."""
-    if loop.type != "ForOfStatement" or loop.parent.type != "BlockStatement" or not member_name(loop.right):
-        return None
-    call, left = loop.right.object, loop.left
-    if call.type != "CallExpression" or member_name(call.callee) != "lifecycle":
-        return None
-    if (
-        left.type != "VariableDeclaration"
-        or left.kind != "const"
-        or left.declarations[0].id.type != "Identifier"
-    ):
-        return None
-    variable = left.declarations[0].id
-    # There it could not be read yet, and must not come to mean an outer variable.
-    is_read_early = any(use.start < loop.body.start for use in variable.binding.references)
-    return None if is_read_early else str(variable.name)
 
 
 def _is_plain_chain(node: Node, call: Node) -> bool:

@@ -1,7 +1,6 @@
 """What the source shows of how a call's result is used."""
 
-from onbar.linker.estree import FUNCTIONS, Node
-from onbar.linker.scopes import is_written
+from onbar.linker.estree import FUNCTIONS, Node, is_written
 
 
 def member_name(node: Node) -> str | None:
