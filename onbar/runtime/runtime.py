@@ -15,7 +15,7 @@ from onbar.core.diagnostics import Diagnostic, Report
 from onbar.core.errors import UsageError
 from onbar.core.limits import Limits
 from onbar.core.resolver import Resolver
-from onbar.linker import Linker, load
+from onbar.linker import OPTIMIZATIONS, Linker, load
 from onbar.market import Bars, Timeframe
 from onbar.runtime.assembly import Assembly, Derived
 from onbar.runtime.batch import run_in_parts
@@ -41,6 +41,7 @@ class Runtime:
     At most `workers` calls run at once, and `queue` more wait; any further one raises BusyError.
     A call's `resolver` takes the place of the runtime's, as for a host with one store for each tenant.
     Whatever a definition does, a call returns: exceptions are for the host's own mistakes.
+    `optimize=False` leaves out the linker's optimisations, which changes nothing but the speed.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Runtime:
         queue: int = 64,
         require_isolation: bool = False,
         resolver: Resolver | None = None,
+        optimize: bool = True,
     ) -> None:
         if not isinstance(limits, Limits | None):
             raise UsageError(f"limits must be an onbar.Limits, not {type(limits).__name__}")
@@ -58,7 +60,7 @@ class Runtime:
         self._sandbox = Sandbox(workers, queue, require_isolation)
         self.workers = self._sandbox.workers
         self._resolver = resolver
-        self._linker = Linker(self._sandbox, self.limits)
+        self._linker = Linker(self._sandbox, self.limits, OPTIMIZATIONS if optimize else ())
         self._typechecker: Typechecker | None = None
         self._lock = threading.Lock()
 
