@@ -18,8 +18,7 @@ from onbar.checks.analysis.language import member_at
 from onbar.checks.analysis.origins import Origin
 from onbar.checks.analysis.syntax import ANY, EQUALITY, ORDERING, is_operator, key_name, method_name
 from onbar.checks.finding import Finding
-from onbar.linker.estree import Node
-from onbar.linker.scopes import is_written
+from onbar.linker.estree import Node, is_written
 
 _NUMBER, _BOOLEAN = "a number", "true or false"
 _WITHOUT_HISTORY = {
