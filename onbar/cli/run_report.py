@@ -123,7 +123,8 @@ def _as_issue(failure: "Failure", zone: tzinfo) -> Diagnostic:
     message = failure.message
     if failure.bar_time is not None:
         later = f", and {counted(failure.count - 1, 'later bar')}" if failure.count > 1 else ""
-        message += f" (on bar {failure.bar_index}, {_clock(failure.bar_time, zone)}{later})"
+        bar = "a bar before the window" if failure.bar_index is None else f"bar {failure.bar_index}"
+        message += f" (on {bar}, {_clock(failure.bar_time, zone)}{later})"
     return Diagnostic(failure.kind, "error", message, failure.path, failure.line, failure.column)
 
 

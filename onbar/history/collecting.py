@@ -105,7 +105,7 @@ def collect(
         # A run with no start does not warn that its warm-up uses the first bars.
         since = None if start is None and span.start == span.bars.time[0] else span.start
         try:
-            with closing(scan(span.bars, start=since)) as parts:  # type: ignore[type-var]
+            with closing(scan(span.bars, start=since, warmup="declared")) as parts:  # type: ignore[type-var]
                 return _Attempt(store, key, derived.manifest, span, base, rewrite).run(parts)
         except _ReplayDiffersError:
             rewrite = True

@@ -11,7 +11,7 @@ from onbar.core.diagnostics import Notice
 from onbar.core.manifest import Manifest
 from onbar.market import Bars, Timeframe
 from onbar.runtime.execution import Execution, Progress
-from onbar.runtime.result import Result
+from onbar.runtime.result import Event, Failure, Log, Result
 from onbar.runtime.window import Window
 
 
@@ -25,28 +25,47 @@ def run_in_parts(
     whole: bool,
 ) -> Iterator[Result]:
     """One part for each slice, and a last one with the state and the warnings; or, if `whole`, only that."""
-    chosen, warmup_bars, notices = window.select(bars, execution.warmup)
-    execution.start(Timeframe.parse(bars.timeframe), bars.symbol)
+    selection = window.select(bars, execution.warmup)
+    chosen, earlier, warmup_bars = selection.bars, selection.earlier, selection.warmup_bars
+    execution.start(Timeframe.parse(bars.timeframe), bars.symbol, selection.last_skipped)
     emits: Counter[str] = Counter()
-    cut_at = 0
-    for done in execution.advance(chosen, warmup_bars):
+    cut_at = earlier
+    for done in execution.advance(chosen, warmup_bars, earlier):
         if progress:
             progress(done, len(chosen))
-        if not whole and not execution.is_stopped and done < len(chosen):
+        if not whole and not execution.is_stopped and earlier < done < len(chosen):
             part = execution.cut(chosen[cut_at:], started, with_state=False, is_over=False)
             emits.update(part.emits_by_event)
             cut_at, started = done, time.monotonic()
-            yield part
+            yield _count_from(earlier, part)
     result = execution.cut(chosen[cut_at:], started)
     emits.update(result.emits_by_event)
-    result.warnings[:0] = [*bars.warnings, *notices]
-    if result.status == "ok" and result.manifest and warmup_bars < len(chosen):
-        result.warnings += _explain_silence(result, result.manifest, emits, execution.warmup_emits())
-    yield result
+    result.warnings[:0] = [*bars.warnings, *selection.notices]
+    if result.status == "ok" and result.manifest and earlier + warmup_bars < len(chosen):
+        before = "before the window" if earlier else "during the warm-up"
+        result.warnings += _explain_silence(result, result.manifest, emits, execution.warmup_emits(), before)
+    yield _count_from(earlier, result)
+
+
+def _count_from(earlier: int, result: Result) -> Result:
+    """The engines count from the first bar that they processed, and a result from the first of its own."""
+    if not earlier:
+        return result
+    rows: list[Event | Log | Failure] = [*result.events, *result.logs, *result.failures]
+    for row in rows:
+        if row.bar_index is not None:
+            row.bar_index = row.bar_index - earlier if row.bar_index >= earlier else None
+    if any(each.bar_index is None and each.bar_time is not None for each in result.failures):
+        message = (
+            f"the run failed on the {earlier:,} earlier bars that build up its state, as a full run would; "
+            'fix the failure, or leave those bars out with --warmup declared (warmup="declared")'
+        )
+        result.warnings.append(Notice("failed_before_window", message))
+    return result
 
 
 def _explain_silence(
-    result: Result, manifest: Manifest, emits: Counter[str], warmup_emits: dict[str, int]
+    result: Result, manifest: Manifest, emits: Counter[str], warmup_emits: dict[str, int], before: str
 ) -> Iterator[Notice]:
     if not manifest.events and not manifest.outputs:
         repair = "add events.declare or outputs.declare"
@@ -55,7 +74,7 @@ def _explain_silence(
         if emits[id]:
             continue
         why = (
-            f"was emitted only during the warm-up ({warmup_emits[id]:,} times), which is left out"
+            f"was emitted only {before} ({warmup_emits[id]:,} times), which is left out"
             if warmup_emits[id]
             else "was never emitted; log the values in its condition to see which one fails"
         )

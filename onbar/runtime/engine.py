@@ -44,6 +44,8 @@ class Allowance:
 
     limits: Limits
     deadline: float | None
+    checks_readiness: bool = False
+    """Whether the engines watch for values that are read before they are ready, which slows them."""
     workers: list[Worker] = field(default_factory=list)
 
     def memory_for(self, worker: Worker) -> int:
@@ -70,6 +72,7 @@ class Engine:
         self.limits = limits = allowance.limits
         self.home = Position(linked.entry, 1, 1)
         """Stands in where the engine cannot tell a place."""
+        self.checks_readiness = allowance.checks_readiness
         self.span_sent: tuple[int, int] | None = None
         self._worker = worker
         self._allowance = allowance

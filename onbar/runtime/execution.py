@@ -55,28 +55,32 @@ class Execution:
             self.warmup = Warmup.longest(each.manifest for each in self._stages)
             self._recorder = Recorder(stage.engine, stage.manifest, root.loaded.logs, events_only=events_only)
 
-    def start(self, timeframe: Timeframe, symbol: str) -> None:
+    def start(self, timeframe: Timeframe, symbol: str, last_skipped: int | None = None) -> None:
         causes: dict[Node, Failure] = {}
         for stage in self._stages:
             try:
                 for alias, node in stage.node.inputs.items():
                     if node in causes:
                         raise FailedError(stage.blame(alias, node, causes[node]))
-                stage.start(timeframe, symbol, is_capped=stage.node is self.root and not self._events_only)
+                is_capped = stage.node is self.root and not self._events_only
+                stage.start(timeframe, symbol, last_skipped, is_capped=is_capped)
             except FailedError as error:
                 causes[stage.node], stage.is_alive = error.failure, False
         if self.root in causes:
             self._stop(causes[self.root])
 
-    def advance(self, bars: Bars, warmup_bars: int) -> Iterator[int]:
-        """Yields how many of the bars are done, after each slice."""
+    def advance(self, bars: Bars, warmup_bars: int, earlier: int = 0) -> Iterator[int]:
+        """Yields how many of the bars are done, after each slice.
+
+        The first `earlier` bars are left out of the result, and the warm-up follows them.
+        """
         if self.is_stopped or self._recorder is None:
             return
-        self._check_series_fit(len(bars))
+        self._check_series_fit(len(bars) - earlier)
         if self.is_stopped:
             return
         first = self.bars_done
-        for outcome in flow(self._stages, _slices(bars, first, warmup_bars), self._recorder):
+        for outcome in flow(self._stages, _slices(bars, first, warmup_bars, earlier), self._recorder):
             self.bars_done += outcome.processed
             if outcome.is_stopped:
                 self._stop(outcome.failure)
@@ -185,8 +189,10 @@ class Execution:
         }
 
 
-def _slices(bars: Bars, first: int, warmup_bars: int) -> Iterator[Slice]:
-    for start, stop, is_warmup in ((0, warmup_bars, True), (warmup_bars, len(bars), False)):
+def _slices(bars: Bars, first: int, warmup_bars: int, earlier: int) -> Iterator[Slice]:
+    counted = earlier + warmup_bars
+    for start, stop in ((0, earlier), (earlier, counted), (counted, len(bars))):
         for at in range(start, stop, pipeline.SLICE_BARS):
             part = bars[at : min(at + pipeline.SLICE_BARS, stop)]
-            yield Slice(first + at, part, is_warmup, begins_result=at == 0 and first > 0)
+            result_from = int(bars.time[earlier]) if at < earlier else None
+            yield Slice(first + at, part, at < counted, at == 0 and first > 0, result_from)

@@ -34,6 +34,8 @@ class Slice:
     bars: Bars
     is_warmup: bool
     begins_result: bool
+    result_from: int | None = None
+    """If these bars come before the result's own, the opening time of the first of those."""
 
     @cached_property
     def columns(self) -> str:
@@ -121,7 +123,7 @@ class Stage:
         self._audit = Audit(self.manifest, self.engine.limits)
         self._is_busy = False
 
-    def start(self, timeframe: Timeframe, symbol: str, *, is_capped: bool) -> None:
+    def start(self, timeframe: Timeframe, symbol: str, last_skipped: int | None, *, is_capped: bool) -> None:
         with self.engine.doing("preparing for the first bar"):
             for use in self.manifest.timeframes:
                 if not is_multiple(use.tf, timeframe):
@@ -138,6 +140,7 @@ class Stage:
                 "timeframe": str(timeframe),
                 "barMs": timeframe.ms,
                 "isCapped": is_capped,
+                "lastSkipped": last_skipped,
             }
             self.engine.tell("start", {**market, "contracts": contracts})
 
@@ -173,6 +176,7 @@ class Stage:
             "sent": len(piece.bars),
             "isNewResult": piece.begins_result,
             "isWarmup": piece.is_warmup,
+            "isEarlier": piece.result_from is not None,
         }
         feeds = ",".join(each.feed for each in fed)
         return f'{json.dumps(head)[:-1]},"feeds":[{feeds}]}}\n{piece.columns}', planned

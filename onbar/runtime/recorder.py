@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from onbar.core.manifest import Manifest
-from onbar.market.bars import Values
+from onbar.market.bars import EARLIEST, Values
 from onbar.market.trading_dates import date_at
 from onbar.runtime.audit import read_data
 from onbar.runtime.engine import Engine, FailedError
@@ -16,6 +16,7 @@ from onbar.runtime.result import Event, Failure, Log
 # What a row and each of its values count for, besides their text.
 _ROW_BYTES = 160
 _VALUE_BYTES = 32
+_MOST_PLACES_HELD = 10_000
 
 Item = dict[str, Any]
 _Where = tuple[str, int, int, str]
@@ -40,14 +41,20 @@ class Contents:
         self.series: dict[str, list[Values]] = {
             id: [] for id, output in manifest.outputs.items() if output.kind in ("line", "histogram")
         }
-        self.items: list[dict[Any, Item]] = [{} for _ in manifest.outputs]
-        """By output number, then by serial, key or count."""
+        self.items: list[dict[Any, Item | None]] = [{} for _ in manifest.outputs]
+        """By output number, then by serial, key or count. None holds the place of an earlier record."""
         self.failures: dict[_Where, Failure] = {}
         self.logs: list[Log] = []
         self.logs_dropped = 0
         self.item_count = 0
         self.bytes = 0
         self.replaceable_bytes: dict[tuple[int, object], int] = {}
+
+    def discard(self, number: int, name: object) -> None:
+        if self.items[number].get(name) is not None:
+            self.items[number][name] = None
+            self.item_count -= 1
+            self.bytes -= self.replaceable_bytes.pop((number, name), _ROW_BYTES)
 
     def drop_after(self, index: int) -> None:
         while self.events and self.events[-1].bar_index > index:
@@ -62,8 +69,8 @@ class Contents:
                 values = np.concatenate(self.series[id]) if self.series[id] else np.empty(0)
                 outputs[id] = {"kind": output.kind, "values": values}
             else:
-                ordered = [items[serial] for serial in sorted(items)] if output.mode else list(items.values())
-                outputs[id] = {"kind": output.kind, "items": ordered}
+                ordered = [items[serial] for serial in sorted(items)] if output.mode else items.values()
+                outputs[id] = {"kind": output.kind, "items": list(filter(None, ordered))}
         return outputs
 
 
@@ -82,6 +89,7 @@ class Recorder:
         self._last_failed: dict[_Where, int] = {}
         self._logged = len(logs)
         self._slice_first = -1
+        self._places_held = 0
 
     def cut(self) -> Contents:
         contents, self.contents = self.contents, Contents(self._manifest)
@@ -95,13 +103,16 @@ class Recorder:
             return
         times = piece.bars.time.tolist()
         self._take_failures(page, piece)
-        self._take_logs(page, piece, times)
+        if piece.result_from is None:
+            self._take_logs(page, piece, times)
         if piece.is_warmup:
             for row in page.events:
                 self.warmup_emits[self._events[row[1]][0]] += 1
         elif page.events:
             self._take_events(page, piece, times)
         if not self._events_only:
+            if piece.result_from is not None:
+                page = self._still_active(page)
             self._take_items(page, piece, times)
             self._take_drawings(page, piece, times)
 
@@ -111,6 +122,8 @@ class Recorder:
             # A cap that only the host could see ends the run in the middle of a page.
             outcome.processed = failure.bar_index - outcome.piece.first + 1
             contents.drop_after(failure.bar_index)
+        if outcome.piece.result_from is not None:
+            return
         contents.bars += outcome.processed
         contents.warmup_bars += outcome.processed * outcome.piece.is_warmup
         if not self._events_only:
@@ -169,6 +182,16 @@ class Recorder:
                 events[-1].trading_date = date_at(piece.bars, time)
             emits[id] += 1
 
+    def _still_active(self, page: Page) -> Page:
+        """Forgets the items that end before the result's bars, so that they count toward no limit."""
+        ended = {(number, serial) for _, number, serial, _ in page.ends}
+        for number, serial in ended:
+            if self._active[number].pop(serial, None):
+                self.contents.discard(number, serial)
+                self.contents.items[number].pop(serial, None)
+        puts = [row for row in page.puts if row[1:3] not in ended]
+        return page.model_copy(update={"puts": puts, "ends": []})
+
     def _take_items(self, page: Page, piece: Slice, times: list[int]) -> None:
         first, kept = piece.first, self.contents.items
         for index, number, serial, key, top, bottom, label, color, start, data in page.puts:
@@ -200,34 +223,47 @@ class Recorder:
             item["ended_at"], item["end_reason"] = times[index - first], reason
 
     def _take_drawings(self, page: Page, piece: Slice, times: list[int]) -> None:
-        first, contents = piece.first, self.contents
+        """Of those drawn before the result's bars, only the ones that reach into them are kept."""
+        first, kept = piece.first, self.contents.items
+        since = EARLIEST if piece.result_from is None else piece.result_from
         for index, number, time, price, label, color, shape in page.markers:
             time = times[index - first] if time is None else time
+            if time < since:
+                continue
             marker = {"time": time, "price": price, "label": label, "color": color, "shape": shape}
-            self._keep(number, contents.item_count, marker, _ROW_BYTES + len(label or ""), piece, index)
+            self._keep(number, len(kept[number]), marker, _ROW_BYTES + len(label or ""), piece, index)
         for index, number, from_time, from_price, to_time, to_price, label, color in page.segments:
+            if from_time < since and to_time < since:
+                continue
             ends = {
                 "from": {"time": from_time, "price": from_price},
                 "to": {"time": to_time, "price": to_price},
             }
             segment = {**ends, "label": label, "color": color}
-            self._keep(number, contents.item_count, segment, 2 * _ROW_BYTES + len(label or ""), piece, index)
+            self._keep(number, len(kept[number]), segment, 2 * _ROW_BYTES + len(label or ""), piece, index)
         for index, number, key, start, data in page.records:
             time = times[index - first]
-            record = {
-                "key": key,
-                "time": time,
-                "start": time if start is None else start,
-                "data": read_data(data),
-            }
+            start = time if start is None else start
+            if time < since and start < since:
+                if key is not None:
+                    self._hold_place(number, key)
+                continue
+            record = {"key": key, "time": time, "start": start, "data": read_data(data)}
             size = _ROW_BYTES + len(key or "") + _data_bytes(data)
-            self._keep(number, contents.item_count if key is None else key, record, size, piece, index)
+            self._keep(number, len(kept[number]) if key is None else key, record, size, piece, index)
+
+    def _hold_place(self, number: int, key: str) -> None:
+        """A record that is replaced keeps its place, which decides what is painted over what."""
+        self.contents.discard(number, key)
+        if key not in self.contents.items[number] and self._places_held < _MOST_PLACES_HELD:
+            self._places_held += 1
+            self.contents.items[number][key] = None
 
     def _keep(self, number: int, name: object, item: Item, size: int, piece: Slice, index: int) -> None:
         """Adds an item to the result, or replaces the one of that name."""
         contents, limits = self.contents, self._engine.limits
         items = contents.items[number]
-        if name in items:
+        if items.get(name) is not None:
             contents.bytes -= contents.replaceable_bytes.pop((number, name), _ROW_BYTES)
         else:
             contents.item_count += 1

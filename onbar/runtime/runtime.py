@@ -26,7 +26,7 @@ from onbar.runtime.library import Library
 from onbar.runtime.params import Params
 from onbar.runtime.result import Result
 from onbar.runtime.stream import Stream
-from onbar.runtime.window import Time, Window
+from onbar.runtime.window import Time, WarmupMode, Window
 from onbar.sandbox import Cancellation, Sandbox
 
 if TYPE_CHECKING:
@@ -72,14 +72,18 @@ class Runtime:
         *,
         start: Time | None = None,
         end: Time | None = None,
+        warmup: WarmupMode = "all",
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
         progress: Progress | None = None,
     ) -> Result:
-        """On the bars that open from `start` up to `end`, and a warm-up. `progress` gets (done, total)."""
-        (result,) = self._parts(
-            definition, bars, params, Window.of(start, end), cancel, resolver, progress, True
-        )
+        """The result for the bars that open from `start` up to `end`, and for their declared warm-up.
+
+        Every earlier bar is processed too, so that it agrees with the full run; `warmup="declared"` skips
+        those. `progress` gets (done, total), in bars processed.
+        """
+        window = Window.of(start, end, warmup)
+        (result,) = self._parts(definition, bars, params, window, cancel, resolver, progress, True)
         return result
 
     async def arun(
@@ -90,6 +94,7 @@ class Runtime:
         *,
         start: Time | None = None,
         end: Time | None = None,
+        warmup: WarmupMode = "all",
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
         progress: Progress | None = None,
@@ -109,6 +114,7 @@ class Runtime:
                         params,
                         start=start,
                         end=end,
+                        warmup=warmup,
                         cancel=own,
                         resolver=resolver,
                         progress=progress,
@@ -132,6 +138,7 @@ class Runtime:
         *,
         start: Time | None = None,
         end: Time | None = None,
+        warmup: WarmupMode = "all",
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
         progress: Progress | None = None,
@@ -140,7 +147,8 @@ class Runtime:
 
         The last part has the whole run's status and warnings.
         """
-        return self._parts(definition, bars, params, Window.of(start, end), cancel, resolver, progress, False)
+        window = Window.of(start, end, warmup)
+        return self._parts(definition, bars, params, window, cancel, resolver, progress, False)
 
     def stream(
         self,
@@ -247,6 +255,7 @@ class Runtime:
         seconds = self.limits.run_seconds if whole else None
         with self._sandbox.slot(cancel), closing(self._assembly(resolver, cancel, seconds)) as assembly:
             started = time.monotonic()
+            assembly.allowance.checks_readiness = window.warmup == "declared"
             root = assembly.build(files, params)
             execution = Execution(assembly, root, self._sandbox.isolation, events_only=not whole)
             yield from run_in_parts(execution, bars, window, started, progress, whole=whole)
@@ -333,11 +342,20 @@ def run(
     *,
     start: Time | None = None,
     end: Time | None = None,
+    warmup: WarmupMode = "all",
     cancel: Cancellation | None = None,
     resolver: Resolver | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """`Runtime.run`, on a shared runtime with the default limits."""
     return default_runtime().run(
-        definition, bars, params, start=start, end=end, cancel=cancel, resolver=resolver, progress=progress
+        definition,
+        bars,
+        params,
+        start=start,
+        end=end,
+        warmup=warmup,
+        cancel=cancel,
+        resolver=resolver,
+        progress=progress,
     )

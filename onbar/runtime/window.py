@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from numbers import Real
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from onbar.market.timeframe import DAY, format_time
 from onbar.market.trading_dates import bar_name
 
 Time = int | float | str | date
+WarmupMode = Literal["all", "declared"]
+"""What runs before a window: every earlier bar, or only the warm-up that the definition declares."""
 
 
 class DateBound(int):
@@ -93,30 +96,49 @@ class Warmup:
 
 
 @dataclass(frozen=True)
+class Selection:
+    """The bars of one run."""
+
+    bars: Bars
+    """All that are processed."""
+    earlier: int = 0
+    """How many of them come before the result's own. They only build up state."""
+    warmup_bars: int = 0
+    """How many of the result's own are warm-up."""
+    last_skipped: int | None = None
+    """The opening time of the latest bar that was given, and left out for speed."""
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
 class Window:
     """On opening times: from `start`, up to but not including `end`."""
 
     start: int | None = None
     end: int | None = None
+    warmup: WarmupMode = "all"
 
     @classmethod
-    def of(cls, start: Time | None, end: Time | None) -> "Window":
+    def of(cls, start: Time | None, end: Time | None, warmup: WarmupMode = "all") -> "Window":
+        if warmup not in get_args(WarmupMode):
+            raise UsageError(f'warmup must be "all" or "declared", not {warmup!r:.60}')
         first = None if start is None else epoch_ms(start)
         last = None if end is None else epoch_ms(end, is_end=True)
         if first is not None and last is not None and first >= last:
             raise UsageError(f"the start, {format_time(first)}, is not before the end, {format_time(last)}")
-        return cls(first, last)
+        return cls(first, last, warmup)
 
-    def select(self, bars: Bars, warmup: Warmup) -> tuple[Bars, int, list[Notice]]:
-        """The bars to process, how many of them are warm-up, and what the user should know of that."""
+    def select(self, bars: Bars, warmup: Warmup) -> Selection:
+        """In either mode, the result covers the window and the declared warm-up before it."""
         first = 0 if self.start is None else bar_index(bars, self.start)
         stop = len(bars) if self.end is None else bar_index(bars, self.end)
         if first >= stop:
-            return bars[:0], 0, [Notice("no_bars", _why_empty(bars))]
+            return Selection(bars[:0], notices=(Notice("no_bars", _why_empty(bars)),))
         by_days = int(np.searchsorted(bars.time, bars.time[first] - warmup.days * DAY, side="right")) - 1
         begin = max(0, min(first - warmup.bars, by_days))
         chosen = bars[begin:stop]
         warm = max(first - begin, warmup.count_in(chosen, 0, int(chosen.time[0])))
+        message = None
         if warm == len(chosen):
             message = f"the warm-up of {warmup} takes up all {len(chosen):,} bars, so no event counts"
         elif self.start is not None and warm > first - begin:
@@ -124,9 +146,11 @@ class Window:
                 f"the data does not reach {warmup} before the start, "
                 f"so events count only from {bar_name(chosen, chosen.time[warm])}"
             )
-        else:
-            return chosen, warm, []
-        return chosen, warm, [Notice("warmup_short", f"{message}; give more bars, or a shorter warm-up")]
+        repair = "give more bars, or a shorter warm-up"
+        notices = (Notice("warmup_short", f"{message}; {repair}"),) if message else ()
+        if self.warmup == "declared" and begin:
+            return Selection(chosen, 0, warm, int(bars.time[begin - 1]), notices)
+        return Selection(bars[:stop], begin, warm, None, notices)
 
 
 def _why_empty(bars: Bars) -> str:

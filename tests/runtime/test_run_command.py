@@ -38,7 +38,7 @@ def test_files(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("body", "code", "words"), [("if (", 1, "main.js:5:1: error"), ("null.x;", 3, "on bar 0")]
+    ("body", "code", "words"), [("if (", 1, "main.js:5:1: error"), ("null.x;", 3, "before the window")]
 )
 def test_a_bad_definition(cli, tmp_path, body, code, words):
     (tmp_path / "main.js").write_text(define(body)["main.js"])

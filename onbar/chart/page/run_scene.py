@@ -58,7 +58,8 @@ def _failure(failure: "Failure") -> Scene:
     if failure.bar_time is None:
         return {**problem("error", failure.message), **place}
     times = "On" if failure.count == 1 else f"On {failure.count:,} bars, first on"
-    when = f"{times} bar {failure.bar_index} ({format_time(failure.bar_time)})."
+    bar = "a bar before the window" if failure.bar_index is None else f"bar {failure.bar_index}"
+    when = f"{times} {bar} ({format_time(failure.bar_time)})."
     return {**problem("error", failure.message), **place, "help": when}
 
 

@@ -3,13 +3,14 @@
 import { errorText } from "../engine/faults.js";
 import { record, tables } from "../engine/journal.js";
 import { clip, show } from "../engine/snapshot.js";
-import { limits } from "../engine/state.js";
+import { limits, run } from "../engine/state.js";
 import { bars } from "./history.js";
 
 export const logCount = { kept: 0, dropped: 0 };
 
 /** @param {unknown[]} values */
 export function log(...values) {
+  if (run.isEarlier) return;
   if (logCount.kept >= limits.log_lines) {
     logCount.dropped++;
     return;

@@ -142,12 +142,13 @@ const isStopped = () => halted !== null || failedBars >= MOST_FAILED_BARS;
  */
 export function runSlice(onBar, request) {
   const [head, columns] = splitRequest(request);
-  const { count, sent, isNewResult, isWarmup, feeds } = JSON.parse(head);
+  const { count, sent, isNewResult, isWarmup, isEarlier, feeds } = JSON.parse(head);
+  if (isNewResult) logCount.kept = 0;
+  if (isNewResult || run.isEarlier) Object.assign(run, fullRoom);
+  // Only the host can tell which of the earlier drawings will be in the result.
+  if (isEarlier) run.itemRoom = Infinity;
   run.isWarmup = isWarmup;
-  if (isNewResult) {
-    logCount.kept = 0;
-    Object.assign(run, fullRoom);
-  }
+  run.isEarlier = isEarlier;
   const before = bars.base + bars.at;
   if (!isStopped() && count > 0) {
     bars.makeRoom(sent);

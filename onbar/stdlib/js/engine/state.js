@@ -29,6 +29,8 @@ export const run = {
   eventRoom: Infinity,
   itemRoom: Infinity,
   isWarmup: false,
+  /** Whether these bars come before the result's own, and only build up state. */
+  isEarlier: false,
   /** Lines up to this one are the runtime's own. */
   firstLine: 0,
   host: /** @type {Host} */ (/** @type {unknown} */ (null)),
