@@ -9,16 +9,16 @@ from onbar.chart.readings import checked, latest, require_bars
 from onbar.chart.state import ChartState, Drawing, PriceLine, TimeRange
 from onbar.core.text import printable
 from onbar.market import Bars
-from onbar.market.timeframe import format_time
+from onbar.market.trading_dates import bar_name
 
 DEFAULT_BARS_IN_VIEW = 100
 _LISTED = 30
 _GAPS_LISTED = 5
 
 
-def describe_time(time_ms: float) -> str:
-    """For a reader, and as the number that tools take."""
-    return f"{format_time(int(time_ms))} ({int(time_ms)})"
+def describe_time(time_ms: float, bars: Bars | None = None) -> str:
+    """For a reader, and as the number that tools take. A daily bar among `bars` goes by its trading date."""
+    return f"{bar_name(bars, int(time_ms))} ({int(time_ms)})"
 
 
 def format_number(value: float | None) -> str:
@@ -52,7 +52,7 @@ def describe_chart(
     lines = [f"Market: {name or 'unnamed'}. Interval: {bars.timeframe}. Candles loaded: {len(bars)}."]
     if len(bars):
         lines += [
-            f"From {describe_time(bars.time[0])} to {describe_time(bars.time[-1])}. "
+            f"From {describe_time(bars.time[0], bars)} to {describe_time(bars.time[-1], bars)}. "
             f"Last close {format_number(bars.close[-1])}.",
             _view(*bars_in_view(bars, chart, view)),
             *_section("Indicators at the latest candle", list(_readings(bars, chart)), limit=None),
@@ -60,7 +60,7 @@ def describe_chart(
     lines += [
         f"Display: {chart.chart_type}, {chart.price_scale_mode} scale.",
         *_section("Price levels", [describe_price_line(line) for line in chart.price_lines]),
-        *_section("Drawings", [describe_drawing(drawing) for drawing in chart.drawings]),
+        *_section("Drawings", [describe_drawing(drawing, bars) for drawing in chart.drawings]),
     ]
     return "\n".join(map(printable, lines))
 
@@ -69,9 +69,9 @@ def describe_price_line(line: PriceLine) -> str:
     return f"{line.id}{_quoted(line.text)} at {format_number(line.price)}"
 
 
-def describe_drawing(drawing: Drawing) -> str:
+def describe_drawing(drawing: Drawing, bars: Bars | None = None) -> str:
     start, end = (
-        f"{format_number(point.price)} at {describe_time(point.time_ms)}"
+        f"{format_number(point.price)} at {describe_time(point.time_ms, bars)}"
         for point in (drawing.points[0], drawing.points[-1])
     )
     notes = [f"{len(drawing.points)} points"] if drawing.type == "path" else []
@@ -98,8 +98,8 @@ def _view(shown: Bars, whose: str) -> str:
     first, last = float(shown.open[0]), float(shown.close[-1])
     percent = f" ({(last - first) / abs(first):+.2%})" if first else ""
     return (
-        f"In view ({whose}): {len(shown)} candles, {describe_time(shown.time[0])} to "
-        f"{describe_time(shown.time[-1])}. Open {format_number(first)}, close {format_number(last)}, "
+        f"In view ({whose}): {len(shown)} candles, {describe_time(shown.time[0], shown)} to "
+        f"{describe_time(shown.time[-1], shown)}. Open {format_number(first)}, close {format_number(last)}, "
         f"change {last - first:+.6g}{percent}, high {format_number(shown.high.max())}, "
         f"low {format_number(shown.low.min())}."
     )

@@ -45,6 +45,7 @@ def market_scene(bars: Bars) -> Scene:
         "synthetic": bars.synthetic,
         "decimals": price_decimals(bars),
         "columns": {name: packed(getattr(bars, name)) for name in ("time", *FIELDS)},
+        "tradingDates": None if bars.trading_date is None else packed(bars.trading_date),
     }
 
 

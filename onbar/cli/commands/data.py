@@ -48,17 +48,22 @@ def data(
 
 def _bar(bars: "Bars", index: int) -> dict[str, Any]:
     from onbar.market.bars import FIELDS
+    from onbar.market.trading_dates import date_at
 
-    return {name: getattr(bars, name)[index].item() for name in ("time", *FIELDS)}
+    bar = {name: getattr(bars, name)[index].item() for name in ("time", *FIELDS)}
+    date = date_at(bars, bar["time"])
+    return bar if date is None else {**bar, "trading_date": date}
 
 
 def _print_summary(bars: "Bars", ends: dict[str, dict[str, Any]]) -> None:
     from onbar.market.bars import FIELDS
     from onbar.market.timeframe import format_time
 
-    rows = [["", "opens at", *FIELDS]]
+    is_daily = bars.trading_date is not None
+    rows = [["", *(["date"] if is_daily else []), "opens at", *FIELDS]]
     for end, bar in ends.items():
-        rows.append([end, format_time(bar["time"]), *(str(bar[name]).removesuffix(".0") for name in FIELDS)])
+        when = [*([bar["trading_date"]] if is_daily else []), format_time(bar["time"])]
+        rows.append([end, *when, *(str(bar[name]).removesuffix(".0") for name in FIELDS)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     out = console()
     count = f"{len(bars):,} {'bar' if len(bars) == 1 else 'bars'} of {bars.timeframe}"

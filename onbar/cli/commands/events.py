@@ -16,6 +16,7 @@ from onbar.core.errors import UsageError
 if TYPE_CHECKING:
     from onbar.history import Collection, EventPage, Summary
     from onbar.history.querying import Filters
+    from onbar.market import Bars
 
 _ROWS_ON_SCREEN = 50
 
@@ -156,12 +157,20 @@ def _print_page(page: "EventPage", offset: int, tz: str | None) -> None:
     rows = []
     for event in page.events:
         source = [_pairs(event.params) if name == "params" else getattr(event, name) for name in varying]
+        bars = page.daily_bars.get((event.symbol, event.timeframe))
         payload = {
-            name: _time(value, tz) if types.get((event.event, name)) == "time" else value
+            name: _time(value, tz, bars) if types.get((event.event, name)) == "time" else value
             for name, value in event.payload.items()
         }
         rows.append(
-            [_time(event.bar_time, tz), *source, event.event, event.label, event.price, _pairs(payload)]
+            [
+                event.trading_date or _time(event.bar_time, tz),
+                *source,
+                event.event,
+                event.label,
+                event.price,
+                _pairs(payload),
+            ]
         )
     print_table(["bar time", *varying, "event", "label", "price", "payload"], rows, cut_last=True)
     more = "" if page.next_offset is None else f" For the next: --offset {page.next_offset}"
@@ -175,9 +184,11 @@ def _print_summaries(summaries: "list[Summary]", tz: str | None) -> None:
             out.print()
         source = each.collection
         out.print(plain(_name(source), "bold"))
-        out.print(f"{source.bars:,} bars, from {_time(source.start, tz)} to {_time(source.end, tz)}")
+        bars = each.daily_bars
+        last = source.end if bars is None else source.last_bar_time
+        out.print(f"{source.bars:,} bars, from {_time(source.start, tz, bars)} to {_time(last, tz, bars)}")
         rows = [
-            [event, tally["count"], _time(tally["first"], tz), _time(tally["last"], tz)]
+            [event, tally["count"], _time(tally["first"], tz, bars), _time(tally["last"], tz, bars)]
             for event, tally in each.by_event.items()
         ]
         print_table(["event", "count", "first", "last"], rows)
@@ -188,11 +199,14 @@ def _name(collection: "Collection") -> str:
     return " ".join(filter(None, [f"{collection.id} v{collection.version}", *parts]))
 
 
-def _time(time: Any, tz: str | None) -> Any:
-    """ISO 8601. What is no time on the calendar stays as it is."""
+def _time(time: Any, tz: str | None, bars: "Bars | None") -> Any:
+    """ISO 8601, or a daily bar's date. What is no time on the calendar stays as it is."""
+    from onbar.market.trading_dates import date_at
     from onbar.market.zones import zone
 
     try:
+        if date := date_at(bars, time):
+            return date
         moment = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=time)).astimezone(
             zone(tz or "UTC")
         )

@@ -14,6 +14,7 @@ from onbar.market.bars import FIELDS, Bars, Values
 from onbar.market.reading.first_bars import doubtful_first_bars, from_the_opening
 from onbar.market.reading.layout import Layout, find_layout, with_meridiem_joined
 from onbar.market.reading.opening_times import (
+    closing_times,
     doubtful_timeframe,
     longer_stretches,
     opening_times,
@@ -77,7 +78,7 @@ def assemble(table: Table, options: Options) -> Bars:
         time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices, trading_date=dates
     )
     if options.opening is not None and timeframe.ms < DAY:
-        bars = from_the_opening(bars, options.opening, zone)
+        bars = from_the_opening(bars, closing_times(rows.time, timeframe), options.opening, zone)
     if options.tf is not None:
         bars = aggregate(bars, options.tf)
     # Last, so that dates are grouped into weeks and months as the file wrote them.

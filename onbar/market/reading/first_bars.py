@@ -41,10 +41,10 @@ def doubtful_first_bars(
         yield Notice("first_bar_doubtful", message)
 
 
-def from_the_opening(bars: Bars, opening: int, zone: tzinfo | None) -> Bars:
+def from_the_opening(bars: Bars, closes: Times, opening: int, zone: tzinfo | None) -> Bars:
     """A first bar that spans the opening opens then. One that closes then is an auction, and joins the next.
 
-    `opening` is the time of day, in ms.
+    `closes` are as the file gives them, and `opening` is the time of day in ms.
     """
     timeframe = Timeframe.parse(bars.timeframe)
     firsts = _after_a_night(bars.time, timeframe)
@@ -63,7 +63,7 @@ def from_the_opening(bars: Bars, opening: int, zone: tzinfo | None) -> Bars:
         timeframe=timeframe,
         symbol=bars.symbol,
         warnings=bars.warnings,
-        close_time=np.delete(bars.close_time, auctions),
+        close_time=np.delete(closes, auctions),
     )
 
 

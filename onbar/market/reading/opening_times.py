@@ -26,7 +26,7 @@ def opening_times(
             notices.append(Notice("stamp_doubtful", message))
         return stamps
     if not dated:
-        closes = stamps + _short_of_the_close(stamps, timeframe)
+        closes = closing_times(stamps, timeframe)
         opens = timeframe.open_times(closes)
         if timeframe.ms < DAY:
             # A session's last bar may be short: the hourly bar that closes at 16:00 opened at 15:30.
@@ -47,6 +47,11 @@ def opening_times(
             "remove one"
         )
     return opens
+
+
+def closing_times(stamps: Times, timeframe: Timeframe) -> Times:
+    """For a file that is stamped at the close."""
+    return stamps + _short_of_the_close(stamps, timeframe)
 
 
 def overlaps(opens: Times, timeframe: Timeframe, rows: NDArray[np.int64]) -> Iterator[Notice]:

@@ -76,7 +76,7 @@ def dry_run_flow(box: "Toolbox", args: DryRunFlow) -> ToolResult:
     changes = compare(
         box.flow, input_key(bars, params, args.last_bars), revision, result.events, remember=passed
     )
-    events = [asdict(event) for event in result.events[:_IN_DATA]]
+    events = [event.to_dict() for event in result.events[:_IN_DATA]]
     logs = [asdict(log) for log in result.logs[:_IN_DATA]]
     dependencies = [dict(each) for each in result.dependencies]
     pins = [f"{each['id']} v{each['version']}" for each in dependencies]
@@ -86,9 +86,9 @@ def dry_run_flow(box: "Toolbox", args: DryRunFlow) -> ToolResult:
             f"{describe_market(market, result.market)}{f', with {compact(params)}' if params else ''}.",
             *trouble_lines(result),
             event_counts(result),
-            *map(event_line, events[:_EVENTS_LISTED]),
+            *(event_line(event, result.market) for event in events[:_EVENTS_LISTED]),
             f"… cut: {more} more not shown." if (more := result.events_total - _EVENTS_LISTED) > 0 else "",
-            *_change_lines(changes),
+            *_change_lines(changes, result),
             f"Dependencies: {names(pins)}." if pins else "",
             *_log_lines(result, logs),
             "Next: wait_for_preview, inspect_preview and get_flow_logs."
@@ -118,10 +118,17 @@ def dry_run_flow(box: "Toolbox", args: DryRunFlow) -> ToolResult:
 def _log_lines(result: "Result", logs: list[dict[str, Any]]) -> list[str]:
     total = len(result.logs) + result.logs_dropped
     cut = f", cut to the first {_LOGS_LISTED}" if total > _LOGS_LISTED else ""
-    return [f"Logs: {counted(total, 'line')}{cut}.", *map(log_line, logs[:_LOGS_LISTED])] if total else []
+    return (
+        [
+            f"Logs: {counted(total, 'line')}{cut}.",
+            *(log_line(log, result.market) for log in logs[:_LOGS_LISTED]),
+        ]
+        if total
+        else []
+    )
 
 
-def _change_lines(changes: Changes | None) -> list[str]:
+def _change_lines(changes: Changes | None, result: "Result") -> list[str]:
     if changes is None:
         return []
     since = f"Since revision {changes.since_revision}"
@@ -138,7 +145,8 @@ def _change_lines(changes: Changes | None) -> list[str]:
     ]
     for verb, events in groups.items():
         entries = [
-            f"- {verb}: {each.event} at {describe_time(each.bar_time)}" for each in events[:_CHANGES_LISTED]
+            f"- {verb}: {each.event} at {describe_time(each.bar_time, result.market)}"
+            for each in events[:_CHANGES_LISTED]
         ]
         lines += entries + [f"… cut: {len(events) - len(entries)} more {verb}."] * (
             len(events) > len(entries)
@@ -149,9 +157,9 @@ def _change_lines(changes: Changes | None) -> list[str]:
 def _change_data(changes: Changes) -> dict[str, Any]:
     return {
         "since_revision": changes.since_revision,
-        "added": [asdict(event) for event in changes.added[:_IN_DATA]],
+        "added": [event.to_dict() for event in changes.added[:_IN_DATA]],
         "removed": [{"event": each.event, "bar_time": each.bar_time} for each in changes.removed[:_IN_DATA]],
-        "altered": [asdict(event) for event in changes.altered[:_IN_DATA]],
+        "altered": [event.to_dict() for event in changes.altered[:_IN_DATA]],
         "added_total": len(changes.added),
         "removed_total": len(changes.removed),
         "altered_total": len(changes.altered),

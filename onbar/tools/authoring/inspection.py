@@ -105,7 +105,7 @@ def inspect_preview(box: "Toolbox", args: InspectPreview) -> ToolResult:
         if (event.event == args.event_id if args.event_id else shows_the_rest)
         and (not window or window.start <= event.bar_index < window.stop)
     ]
-    latest = [asdict(event) for event in events[-_EVENTS_IN_DATA:]]
+    latest = [event.to_dict() for event in events[-_EVENTS_IN_DATA:]]
     ids = [id for id in result.outputs if (id == args.output_id if args.output_id else shows_the_rest)]
     outputs = {id: summarize(result.outputs[id], result.market, window) for id in ids[:_OUTPUTS_LISTED]}
     bars = _bar_rows(result.market, window) if window else []
@@ -114,14 +114,14 @@ def inspect_preview(box: "Toolbox", args: InspectPreview) -> ToolResult:
     if window:
         lines += [
             "Bars, as open, high, low, close, volume:",
-            *(_bar_line(bar, args.around_time) for bar in bars),
+            *(_bar_line(bar, args.around_time, result.market) for bar in bars),
         ]
     if window or events:
         cut = f", cut to the latest {most}" if len(events) > most else ""
         lines += [f"{counted(len(events), 'event')}{' on those bars' * bool(window)}{cut}."]
-        lines += map(event_line, latest[-most:])
+        lines += (event_line(event, result.market) for event in latest[-most:])
     for id, summary in outputs.items():
-        lines += summary_lines(id, summary, _MANY if args.output_id else _FEW)
+        lines += summary_lines(id, summary, _MANY if args.output_id else _FEW, result.market)
     if len(ids) > len(outputs):
         lines.append(f"… cut: ask with outputId for {names(ids[len(outputs) :])}.")
     return done(lines, **_facts(preview, result), events=latest, outputs=outputs, bars=bars)
@@ -133,7 +133,7 @@ def _window(bars: Bars, time: int) -> slice:
     if not bars.time[0] <= time <= bars.close_time[-1]:
         raise Refusal(
             f"aroundTime {describe_time(time)} is outside the bars calculated, "
-            f"{describe_time(bars.time[0])} to {describe_time(bars.time[-1])}."
+            f"{describe_time(bars.time[0], bars)} to {describe_time(bars.time[-1], bars)}."
         )
     index = int(bars.time.searchsorted(time, side="right")) - 1
     return slice(max(index - _BARS_EACH_SIDE, 0), min(index + _BARS_EACH_SIDE + 1, len(bars)))
@@ -146,9 +146,9 @@ def _bar_rows(bars: Bars, window: slice) -> list[dict[str, Any]]:
     ]
 
 
-def _bar_line(bar: dict[str, Any], asked: int | None) -> str:
+def _bar_line(bar: dict[str, Any], asked: int | None, bars: Bars) -> str:
     figures = ", ".join(format_number(bar[name]) for name in FIELDS)
-    return f"- {describe_time(bar['time'])}: {figures}{' <- aroundTime' * (bar['time'] == asked)}"
+    return f"- {describe_time(bar['time'], bars)}: {figures}{' <- aroundTime' * (bar['time'] == asked)}"
 
 
 class GetFlowLogs(Arguments):
@@ -178,7 +178,7 @@ def get_flow_logs(box: "Toolbox", args: GetFlowLogs) -> ToolResult:
             if result.logs_dropped
             else "",
             "" if preview.status == "ok" else "The preview FAILED; inspect_preview says where.",
-            *(log_line(log, 1000) for log in logs),
+            *(log_line(log, result.market, 1000) for log in logs),
         ],
         revision=preview.revision,
         status=preview.status,

@@ -44,7 +44,7 @@ def _bench_lines(output_id: str, bench: "LayerBench", result: "Result") -> list[
     time = "" if worst is None else f", at most {worst:.1f} ms a frame"
     advice = f" {_ADVICE}" if bench.verdict != "fast" and not bench.failures else ""
     head = f"The layer {output_id} {'FAILED' if bench.failures else f'is {bench.verdict}'}{time}.{advice}"
-    return [head, *failure_lines(bench.failures, result.definition.files)]
+    return [head, *failure_lines(bench.failures, result.definition.files, result.market)]
 
 
 def bench_every_layer(box: "Toolbox", status: DraftStatus) -> tuple[list[str], dict[str, Any]]:
@@ -124,8 +124,8 @@ def dry_run_layer_paint(box: "Toolbox", args: DryRunLayerPaint) -> ToolResult:
         [
             f"The layer {args.output_id} of revision {revision} "
             f"{'FAILED' if painting.failures else 'painted'} "
-            f"at {args.width} x {args.height}, on {len(shown)} bars from {describe_time(first)}.",
-            *failure_lines(painting.failures, result.definition.files),
+            f"at {args.width} x {args.height}, on {len(shown)} bars from {describe_time(first, shown)}.",
+            *failure_lines(painting.failures, result.definition.files, result.market),
             f"Calls: {names(f'{op} {count}' for op, count in calls.items())}.",
             f"Bounds: {', '.join(f'{edge} {at:.6g}' for edge, at in bounds.items())}." if bounds else "",
             f"Wholly off screen: {off_screen}. Dropped as not finite: {painting.not_finite}.",

@@ -31,19 +31,22 @@ def summarize(output: Output, bars: Bars, window: slice | None) -> dict[str, Any
     return summary
 
 
-def summary_lines(id: str, summary: Mapping[str, Any], most_items: int) -> list[str]:
+def summary_lines(id: str, summary: Mapping[str, Any], most_items: int, bars: Bars) -> list[str]:
     head = f"{id} ({summary['kind']})"
     if "items" in summary:
         shown = summary["items"][-most_items:]
         active = f", {summary['active']} never ended" if "active" in summary else ""
         cut = f", cut to the latest {len(shown)}" if len(shown) < summary["items_total"] else ""
-        return [f"{head}: {counted(summary['items_total'], 'item')}{active}{cut}.", *map(_item_line, shown)]
+        return [
+            f"{head}: {counted(summary['items_total'], 'item')}{active}{cut}.",
+            *(_item_line(item, bars) for item in shown),
+        ]
     if "values" in summary:
         return [f"{head}, on those bars: {', '.join(map(format_number, summary['values']))}."]
     if not summary["count"]:
         return [f"{head}: no value on any bar."]
     figures = ", ".join(f"{name} {format_number(summary[name])}" for name in ("min", "max", "last"))
-    first = describe_time(summary["first_time"])
+    first = describe_time(summary["first_time"], bars)
     return [f"{head}: {counted(summary['count'], 'value')} from {first}; {figures}."]
 
 
@@ -82,23 +85,23 @@ def _overlaps(span: list[float], first: int, last: int) -> bool:
     return min(span) <= last and max(span) >= first
 
 
-def _item_line(item: Output) -> str:
+def _item_line(item: Output, bars: Bars) -> str:
     def point(place: Output) -> str:
-        return f"{format_number(place['price'])} at {describe_time(place['time'])}"
+        return f"{format_number(place['price'])} at {describe_time(place['time'], bars)}"
 
     if "ended_at" in item:
         prices = [item["price"]] if "price" in item else [item["bottom"], item["top"]]
         end = (
             "active"
             if item["ended_at"] is None
-            else f"ended {describe_time(item['ended_at'])} ({item['end_reason']})"
+            else f"ended {describe_time(item['ended_at'], bars)} ({item['end_reason']})"
         )
         text = f'key "{clip(item["key"], 60)}", {" to ".join(map(format_number, prices))}, '
-        text += f"created {describe_time(item['created_at'])}, {end}"
+        text += f"created {describe_time(item['created_at'], bars)}, {end}"
     elif "from" in item:
         text = f"{point(item['from'])} to {point(item['to'])}"
     else:
-        text = point(item) if "price" in item else describe_time(item["time"])
+        text = point(item) if "price" in item else describe_time(item["time"], bars)
     label = f', "{clip(item["label"])}"' if item.get("label") else ""
     data = "" if item.get("data") is None else f", data {compact(item['data'], 150)}"
     return f"- {text}{label}{data}"

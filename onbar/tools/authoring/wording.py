@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from onbar.chart.describe import describe_time, format_number
 from onbar.core.diagnostics import Diagnostic
 from onbar.market import Bars
-from onbar.market.timeframe import format_time
+from onbar.market.trading_dates import bar_name
 from onbar.tools.patches import with_line_feeds
 from onbar.tools.results import Refusal, clip, counted, listing, names
 from onbar.tools.status import DraftStatus
@@ -68,21 +68,21 @@ def compact(value: object, limit: int = 300) -> str:
 
 
 def describe_market(name: str, bars: Bars) -> str:
-    span = f", {format_time(int(bars.time[0]))} to {format_time(int(bars.time[-1]))}" if len(bars) else ""
+    span = f", {bar_name(bars, bars.time[0])} to {bar_name(bars, bars.time[-1])}" if len(bars) else ""
     return f"{name} ({'synthetic, ' * bars.synthetic}{len(bars)} bars of {bars.timeframe}{span})"
 
 
-def event_line(event: Mapping[str, Any]) -> str:
+def event_line(event: Mapping[str, Any], bars: Bars) -> str:
     subtitle = f" ({clip(event['subtitle'])})" if event["subtitle"] else ""
     payload = f" {compact(event['payload'])}" if event["payload"] else ""
     return (
-        f'- {describe_time(event["bar_time"])} {event["event"]} "{clip(event["label"])}"{subtitle} '
+        f'- {describe_time(event["bar_time"], bars)} {event["event"]} "{clip(event["label"])}"{subtitle} '
         f"at {format_number(event['price'])}{payload}"
     )
 
 
-def log_line(log: Mapping[str, Any], limit: int = 300) -> str:
-    when = "while loading" if log["bar_time"] is None else describe_time(log["bar_time"])
+def log_line(log: Mapping[str, Any], bars: Bars, limit: int = 300) -> str:
+    when = "while loading" if log["bar_time"] is None else describe_time(log["bar_time"], bars)
     return f"- {when}: {clip(log['message'], limit)}"
 
 
@@ -97,10 +97,12 @@ def event_counts(result: "Result") -> str:
     return f"Events: {result.events_total}. By id: {names(counts)}."
 
 
-def failure_lines(failures: Sequence["Failure"], files: Mapping[str, str]) -> list[str]:
+def failure_lines(failures: Sequence["Failure"], files: Mapping[str, str], bars: Bars) -> list[str]:
     def line(failure: "Failure") -> str:
         place = f"{clip(failure.path)}:{failure.line}: " if failure.path else ""
-        when = "" if failure.bar_time is None else f"; first on the bar {describe_time(failure.bar_time)}"
+        when = (
+            "" if failure.bar_time is None else f"; first on the bar {describe_time(failure.bar_time, bars)}"
+        )
         often = counted(failure.count, "time")
         excerpt = _excerpt(files, failure.path, failure.line)
         return f"{place}failure ({failure.kind}): {clip(failure.message, 600)} [{often}{when}]{excerpt}"
@@ -113,7 +115,7 @@ def trouble_lines(result: "Result") -> list[str]:
     files = result.definition.files
     return [
         *issue_lines(result.issues, files),
-        *failure_lines(result.failures, files),
+        *failure_lines(result.failures, files, result.market),
         *listing(
             result.warnings, lambda each: f"warning[{each.code}]: {clip(each.message, 600)}", _WARNINGS_LISTED
         ),

@@ -164,5 +164,9 @@ def _time(bars_ago: int, bars: Bars) -> int:
 
 def _report(verb: str, drawing: Drawing, bars: Bars) -> ToolResult:
     is_early = any(point.time_ms < bars.time[0] for point in drawing.points)
-    warning = f"A point is before the first candle, {describe_time(bars.time[0])}. Is timeMs in milliseconds?"
-    return done([f"{verb} {printable(describe_drawing(drawing))}.", warning * is_early], **drawing.to_dict())
+    warning = (
+        f"A point is before the first candle, {describe_time(bars.time[0], bars)}. Is timeMs in milliseconds?"
+    )
+    return done(
+        [f"{verb} {printable(describe_drawing(drawing, bars))}.", warning * is_early], **drawing.to_dict()
+    )

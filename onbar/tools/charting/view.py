@@ -50,8 +50,10 @@ def set_viewport(box: "Toolbox", args: SetViewport) -> ToolResult:
         return chart.model_copy(update={"visible_range": view, "visible_range_serial": serial})
 
     shown, _ = bars_in_view(bars, box.change_chart(move, clear_viewport=True))
-    span = f"{describe_time(view.start_ms)} to {describe_time(view.end_ms)}"
-    loaded = f"The candles run from {describe_time(bars.time[0])} to {describe_time(bars.time[-1])}."
+    span = f"{describe_time(view.start_ms, bars)} to {describe_time(view.end_ms, bars)}"
+    loaded = (
+        f"The candles run from {describe_time(bars.time[0], bars)} to {describe_time(bars.time[-1], bars)}."
+    )
     return done(
         [f"The view is now {span}: {counted(len(shown), 'candle')}.", "" if len(shown) else loaded],
         visibleRange=view.to_dict(),
@@ -107,7 +109,7 @@ def get_market_context(box: "Toolbox", args: GetMarketContext) -> ToolResult:
             else "Swing levels: none.",
             *(
                 f"- {level.kind} {format_number(level.price)}: {level.touches} touches, "
-                f"the last at {describe_time(level.last_touch_ms)}"
+                f"the last at {describe_time(level.last_touch_ms, bars)}"
                 for level in levels
             ),
         ],

@@ -19,7 +19,7 @@ function eventFacts(event, { run, market, clock }) {
     const isTime = fields[name]?.type === "time" && typeof value === "number";
     // Twelve digits hide binary noise such as 0.30000000000000004 and keep every real one.
     const shown = typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(12)) : value;
-    return fact(name, isTime ? clock.dateTime(value) : String(shown), fields[name]?.description);
+    return fact(name, isTime ? market.timeName(value, clock) : String(shown), fields[name]?.description);
   });
   return [
     el(

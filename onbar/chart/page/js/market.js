@@ -12,7 +12,7 @@ export function unpack(packed) {
 /** The bars. A chart is linear in bar index, so this maps times to indexes and back. */
 export class Market {
   /** @param {MarketScene} scene */
-  constructor({ columns, symbol, timeframe, stepMs, decimals, synthetic }) {
+  constructor({ columns, tradingDates, symbol, timeframe, stepMs, decimals, synthetic }) {
     this.symbol = symbol;
     this.timeframe = timeframe;
     this.stepMs = stepMs;
@@ -24,6 +24,7 @@ export class Market {
     this.low = unpack(columns.low);
     this.close = unpack(columns.close);
     this.volume = unpack(columns.volume);
+    this.tradingDates = tradingDates === null ? null : unpack(tradingDates);
     this.last = this.time.length - 1;
     this.intraday = stepMs < DAY_MS;
   }
@@ -57,16 +58,26 @@ export class Market {
   }
 
   /**
-   * The instant whose date names a bar. Daily bars are stamped at all sorts of midnights, so theirs is noon.
-   * @param {number} barTime
+   * What a clock in UTC reads to name the bar at `time`. A daily bar has its trading date in every zone.
+   * @param {number} time @param {import("./clock.js").Clock} clock
    */
-  namingTime(barTime) {
-    return this.intraday ? barTime : barTime + DAY_MS / 2;
+  wall(time, clock) {
+    if (!this.tradingDates?.length) return clock.wall(time);
+    const bar = this.nearestBar(Math.floor(this.indexAt(time)));
+    return this.tradingDates[bar] + Math.floor((time - this.time[bar]) / DAY_MS) * DAY_MS;
   }
 
   /** @param {number} barTime @param {import("./clock.js").Clock} clock */
   barName(barTime, clock) {
-    const text = clock.dateTime(this.namingTime(barTime));
-    return this.intraday ? text : text.split(" ")[0];
+    if (this.intraday) return clock.dateTime(barTime);
+    return new Date(this.wall(barTime, clock)).toJSON()?.split("T")[0] ?? String(barTime);
+  }
+
+  /**
+   * A time that a bar opens at is named as that bar is.
+   * @param {number} time @param {import("./clock.js").Clock} clock
+   */
+  timeName(time, clock) {
+    return this.time[Math.round(this.indexAt(time))] === time ? this.barName(time, clock) : clock.dateTime(time);
   }
 }

@@ -14,6 +14,8 @@ interface MarketScene {
   synthetic: boolean;
   decimals: number;
   columns: Record<"time" | "open" | "high" | "low" | "close" | "volume", PackedColumn>;
+  /** The midnight UTC of each bar's date, for bars of a day or longer. */
+  tradingDates: PackedColumn | null;
 }
 
 interface Plot {

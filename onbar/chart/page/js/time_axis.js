@@ -25,7 +25,7 @@ function tickWeight(wall, before) {
  */
 export function timeAxis(market, clock) {
   /** @param {any} index */
-  const wallAt = (index) => clock.wall(market.namingTime(market.timeAt(index)));
+  const wallAt = (index) => market.wall(market.timeAt(index), clock);
   /** @param {any} index */
   const itself = (index) => index;
   /** @type {any} */
