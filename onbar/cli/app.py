@@ -4,13 +4,29 @@ import importlib
 import pkgutil
 import sys
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from onbar.cli import commands
 from onbar.cli.terminal import EXIT_USAGE, print_error, print_json
-from onbar.core.errors import OnbarError
+from onbar.core.errors import OnbarError, UsageError
+
+
+class _Command(TyperCommand):
+    """The parser keeps only the last value of an option, which would silently drop a market."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            name = option.opts[0]
+            if name in ("--data", "--market") and not option.multiple and given.count(option) > 1:
+                raise UsageError(
+                    f"onbar {self.name} takes one {name}, not {given.count(option)}; "
+                    "run it once for each, or compare several markets with onbar sweep"
+                )
+        return super().parse_args(ctx, args)
 
 
 def _show_version(wanted: bool) -> None:
@@ -32,6 +48,8 @@ def build_app() -> typer.Typer:
     app.callback()(_root)
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    for command in app.registered_commands:
+        command.cls = _Command
     return app
 
 
