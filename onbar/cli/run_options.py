@@ -1,6 +1,6 @@
 """The options that say how a definition is run: its params, and a window of time."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -18,7 +18,7 @@ FromOption = Annotated[
     typer.Option(
         "--from",
         metavar="TIME",
-        help="Events from this date or time on, in --tz or UTC. The warm-up comes before it.",
+        help="Events from this date or time on, in --tz or UTC. Earlier bars only build up state.",
         show_default=False,
     ),
 ]
@@ -26,6 +26,12 @@ ToOption = Annotated[
     str | None,
     typer.Option(
         "--to", metavar="TIME", help="Stop before this time. A date includes that day.", show_default=False
+    ),
+]
+WarmupOption = Annotated[
+    Literal["all", "declared"],
+    typer.Option(
+        "--warmup", help="What runs before --from: all earlier bars, or for speed only the declared warm-up."
     ),
 ]
 

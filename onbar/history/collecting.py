@@ -22,7 +22,7 @@ from onbar.history.span import Span, joined_span, requested_span
 from onbar.market import Bars
 from onbar.market.timeframe import format_time
 from onbar.runtime import Failure, Result, Runtime, default_runtime
-from onbar.runtime.window import Time, Window
+from onbar.runtime.window import Time, WarmupMode, Window
 from onbar.sandbox import Cancellation
 from onbar.store import Store
 from onbar.store.collections import EVENT_FIELDS, Collection, CollectionKey, events_between, load_collection
@@ -73,6 +73,7 @@ def collect(
     version: int | None = None,
     start: Time | None = None,
     end: Time | None = None,
+    warmup: WarmupMode | None = None,
     replace: bool = False,
     runtime: Runtime | None = None,
     progress: Callable[[int, int], object] | None = None,
@@ -82,13 +83,14 @@ def collect(
 
     `version` defaults to the latest; `start` and `end` are as for a run. Raises BarsChangedError where the
     bars differ from collected ones. `replace` discards that collection, once the run on these has succeeded.
+    `warmup` is as for a run, and "all" by default. A collection keeps its own until it is replaced.
     """
     if not isinstance(bars, Bars):
         raise UsageError(f"collect takes Bars, from read_bars or Bars.from_frame, not {type(bars).__name__}")
     published = store.version(id, version)
     if published.manifest.kind != "flow":
         raise UsageError(f'"{id}" is an indicator, which has no events to collect')
-    asked = requested_span(bars, Window.of(start, end))
+    asked = requested_span(bars, Window.of(start, end, "all" if warmup is None else warmup))
     runtime = runtime or default_runtime()
     definition = store.resolve(id, published.version)
     assert definition is not None
@@ -102,11 +104,12 @@ def collect(
     rewrite = replace
     while True:
         base, span = _widened(store, key, asked, bars, replace)
+        mode = _warmup_for(None if replace else base, warmup)
         # A run with no start does not warn that its warm-up uses the first bars.
         since = None if start is None and span.start == span.bars.time[0] else span.start
         try:
-            with closing(scan(span.bars, start=since, warmup="declared")) as parts:  # type: ignore[type-var]
-                return _Attempt(store, key, derived.manifest, span, base, rewrite).run(parts)
+            with closing(scan(span.bars, start=since, warmup=mode)) as parts:  # type: ignore[type-var]
+                return _Attempt(store, key, derived.manifest, span, mode, base, rewrite).run(parts)
         except _ReplayDiffersError:
             rewrite = True
         except OvertakenError:
@@ -121,6 +124,15 @@ def _widened(
     if found is None:
         return None, asked
     return found[0], asked if replace else joined_span(asked, given, *found)
+
+
+def _warmup_for(base: Collection | None, asked: WarmupMode | None) -> WarmupMode:
+    if base and asked and asked != base.warmup:
+        raise UsageError(
+            f"this collection was made with --warmup {base.warmup}, and its events could change under "
+            f"--warmup {asked}; leave the option out, or pass --replace to start over"
+        )
+    return base.warmup if base else asked or "all"
 
 
 class _ReplayDiffersError(Exception):
@@ -138,6 +150,7 @@ class _Attempt:
     key: CollectionKey
     manifest: Manifest
     span: Span
+    warmup: WarmupMode
     base: Collection | None
     rewrite: bool
     added: int = 0
@@ -165,8 +178,10 @@ class _Attempt:
 
     def _store(self, parts: Iterator[Result]) -> Collected:
         first = next(parts)
-        # Only the run knows how much of what comes before the start it needs to warm up.
-        bars = self.span.bars[int(np.searchsorted(self.span.bars.time, first.market.time[0])) :]
+        bars = self.span.bars
+        if self.warmup == "declared":
+            # Only the run knows how much of what comes before the start it needs to warm up.
+            bars = bars[int(np.searchsorted(bars.time, first.market.time[0])) :]
         planned, base = self._planned(bars), self.base
         extended = base if base and not self.rewrite and _continues(base, planned, bars) else None
         if extended and extended.last_bar_time == planned.last_bar_time:
@@ -192,6 +207,7 @@ class _Attempt:
             bars=len(bars),
             events=0,
             manifest=self.manifest,
+            warmup=self.warmup,
         )
 
     def _after(self, extended: Collection, stored: list[Row], rows: list[Row]) -> list[Row]:

@@ -130,6 +130,7 @@ def run_job(job: Job) -> JobResult:
             job.params,
             start=settings.window.start,
             end=settings.window.end,
+            warmup=settings.window.warmup,
             resolver=job.dependencies,
         )
     except OnbarError as error:

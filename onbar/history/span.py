@@ -16,6 +16,8 @@ from onbar.store.collections import Collection
 
 _LONGEST_CLOSURE = 4 * DAY
 """A weekend with holidays."""
+_NEARBY = 90 * DAY
+"""How far on either side of a join to look for the market's usual moves."""
 
 
 class BarsChangedError(DataError):
@@ -48,7 +50,10 @@ def joined_span(asked: Span, given: Bars, collection: Collection, collected: Bar
         # No collected bar lies among the given ones: they come before, after, or fill a hole between files.
         added = asked.bars if first == len(collected) else given
         bars = _joined([collected[:first], added, collected[first:]], given)
-        return Span(bars, start, tuple(_hole_warnings(bars, [first, first + len(added)])))
+        seams = [seam for seam in (first, first + len(added)) if 0 < seam < len(bars)]
+        if not collection.symbol:
+            _require_same_market(bars, seams, collected)
+        return Span(bars, start, tuple(_hole_warnings(bars, seams)))
     _require_same_overlap(given, collected, collection.symbol)
     before = given[: _index(given, collection.first_bar_time)]
     after = asked.bars[_index(asked.bars, collection.last_bar_time + 1) :]
@@ -69,10 +74,29 @@ def _joined(parts: list[Bars], like: Bars) -> Bars:
     )
 
 
+def _require_same_market(bars: Bars, seams: list[int], collected: Bars) -> None:
+    """With no symbol and no shared bar, only running on in both time and price shows one market."""
+    adjoining = [seam for seam in seams if bars.time[seam] - bars.close_time[seam - 1] <= _LONGEST_CLOSURE]
+    moves = np.maximum(bars.high[1:], bars.close[:-1]) - np.minimum(bars.low[1:], bars.close[:-1])
+    moves = np.r_[bars.high[0] - bars.low[0], moves]
+    moves[seams] = (bars.high - bars.low)[seams]
+    doubt = None if adjoining else "they neither overlap nor adjoin the collected bars"
+    for seam in adjoining:
+        time, before, after = int(bars.time[seam]), bars.close[seam - 1], bars.open[seam]
+        if abs(after - before) > moves[_index(bars, time - _NEARBY) : _index(bars, time + _NEARBY)].max():
+            doubt = f"the price jumps from {before:g} to {after:g} at {bar_name(bars, time)}"
+    if doubt:
+        raise DataError(
+            f"these bars name no symbol, and may be another market's than those collected "
+            f"({_ends(collected)}): {doubt}. Nothing was stored. If they are another market's, name it with "
+            "--symbol; if they are the same market's, give a file that also holds one of the collected bars"
+        )
+
+
 def _hole_warnings(bars: Bars, seams: list[int]) -> Iterator[Notice]:
     """Files that do not overlap may or may not follow each other. Only the length of the pause can tell."""
     pauses = bars.time[1:] - bars.close_time[:-1]
-    befores = [seam - 1 for seam in seams if 0 < seam < len(bars)]
+    befores = [seam - 1 for seam in seams]
     # Nights and weekends recur. A pause that is seen once may be an earlier hole.
     lengths, counts = np.unique(np.delete(pauses, befores), return_counts=True)
     usual = min(lengths[counts > 1].max(initial=0), _LONGEST_CLOSURE)

@@ -25,7 +25,7 @@ from onbar.history.local import LocalWorkers, processors
 from onbar.linker import load
 from onbar.market import Bars
 from onbar.runtime import Runtime
-from onbar.runtime.window import Time, Window
+from onbar.runtime.window import Time, WarmupMode, Window
 from onbar.sandbox import Cancellation
 
 if TYPE_CHECKING:
@@ -67,6 +67,7 @@ def sweep(
     *,
     start: Time | None = None,
     end: Time | None = None,
+    warmup: WarmupMode = "all",
     workers: int | None = None,
     dask: Any = None,
     limits: Limits | None = None,
@@ -95,7 +96,8 @@ def sweep(
     if most > _MOST_JOBS:
         raise UsageError(f"that makes {most:,} jobs, and a sweep takes at most {_MOST_JOBS:,}")
     is_jailed = require_isolation or dask is not None
-    settings = Settings(uuid.uuid4().hex, limits or Limits(), is_jailed, Window.of(start, end), keep_events)
+    window = Window.of(start, end, warmup)
+    settings = Settings(uuid.uuid4().hex, limits or Limits(), is_jailed, window, keep_events)
     pool = LocalWorkers(min(workers or processors(), most)) if dask is None else DaskWorkers(dask)
     with closing(pool), Runtime(settings.limits, 1, require_isolation=require_isolation) as runtime:
         jobs = _plan(named, sources, grid, settings, runtime, resolver, cancel)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from sqlalchemy import Connection, select
 
@@ -63,6 +63,8 @@ class Collection(CollectionKey):
     manifest: Manifest = field(repr=False, compare=False)
     serial: int = field(default=0, repr=False, compare=False)
     """Its row, which changes when it is rewritten."""
+    warmup: Literal["all", "declared"] = "all"
+    """What its run processes before `start`: every bar that it was given, or only the declared warm-up."""
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("manifest", "serial")}
@@ -76,6 +78,7 @@ def read_collections(connection: Connection, tenant: str, **wanted: object) -> l
             *(row.start_time, row.end_time, row.first_bar_time, row.last_bar_time, row.bars, row.events),
             Manifest.model_validate(row.manifest),
             row.id,
+            row.warmup,
         )
         for row in rows
     ]

@@ -123,6 +123,7 @@ collections = Table(
     _required("bars", BigInteger),
     _required("events", BigInteger),
     _required("updated_at", BigInteger),
+    Column("warmup", Text, nullable=False, server_default="declared"),
     Index("onbar_collections_published", "tenant", "published_id"),
     Index(
         "onbar_collections_live",

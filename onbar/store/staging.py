@@ -120,6 +120,7 @@ class Staging:
             "first_bar_time": planned.first_bar_time,
             "last_bar_time": planned.last_bar_time,
             "bars": planned.bars,
+            "warmup": planned.warmup,
             "events": self._events,
             "updated_at": now_ms(),
         }

@@ -8,7 +8,7 @@ import pytest
 
 import onbar
 from onbar import history
-from onbar.core.errors import CancelledError, UsageError
+from onbar.core.errors import CancelledError, DataError, UsageError
 from onbar.history import BarsChangedError, collecting
 from onbar.store import Store
 from tests.history.flows import BARS, CROSS, altered, as_emitted, publish
@@ -94,9 +94,46 @@ def test_windows_grow_into_one_span_with_no_hole(store, collect, run):
     assert stored(store) == run(BARS, start=TIME[1000], end=TIME[1200])
     later = collect(BARS, start=TIME[2000], end=TIME[2500])
     assert stored(store) == run(BARS, start=TIME[1000], end=TIME[2500])
-    assert (later.removed, later.collection.first_bar_time) == (0, TIME[980])
+    assert (later.removed, later.collection.first_bar_time) == (0, TIME[0])
     collect(BARS, start=TIME[300], end=TIME[400])
     assert stored(store) == run(BARS, start=TIME[300], end=TIME[2500])
+
+
+def test_a_window_holds_the_full_runs_events_when_extended_from_a_later_file(store, collect, run):
+    collect(BARS[:1500], start=TIME[1000])
+    assert collect(BARS[1500:]).removed == 0
+    full = [(each["bar_time"], each["payload"]) for each in run(BARS) if each["bar_time"] >= TIME[1000]]
+    assert [(each["bar_time"], each["payload"]) for each in stored(store)] == full
+
+
+def test_a_collection_keeps_its_warmup_until_it_is_replaced(store, collect, run):
+    collect(BARS[:1500], start=TIME[1000], warmup="declared")
+    later = collect(BARS, start=TIME[1000])
+    assert (later.removed, later.collection.warmup, later.collection.first_bar_time) == (
+        0,
+        "declared",
+        TIME[980],
+    )
+    assert stored(store) == run(BARS[980:]) != run(BARS, start=TIME[1000])
+    with pytest.raises(UsageError, match=r"made with --warmup declared.*--replace"):
+        collect(BARS, start=TIME[1000], warmup="all")
+    assert collect(BARS, start=TIME[1000], replace=True).collection.warmup == "all"
+    assert stored(store) == run(BARS, start=TIME[1000])
+
+
+def test_bars_with_no_symbol_join_only_where_they_run_on(location, store, collect, run):
+    unnamed = altered(BARS, symbol="")
+    prices = {name: getattr(BARS, name) * 1.1 for name in ("open", "high", "low", "close")}
+    other = altered(BARS, symbol="", **prices)
+    collect(unnamed[500:1000])
+    before = contents(location)
+    for bars, reason in ((other[1000:], "jumps"), (other[:500], "jumps"), (other[2500:], "neither overlap")):
+        with pytest.raises(DataError, match=f"{reason}.*--symbol"):
+            collect(bars)
+    assert contents(location) == before
+    for bars in (unnamed[1000:2000], unnamed[:500], unnamed[1999:]):
+        assert collect(bars).ok
+    assert stored(store) == run(BARS)
 
 
 def test_bars_to_warm_up_on_are_used_once_they_are_there(store, collect, run):

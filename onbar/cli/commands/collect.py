@@ -1,6 +1,6 @@
 """`onbar collect`: runs a published version over history, and stores its events."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -39,6 +39,15 @@ def collect(
     settings: SetOption = None,
     from_: FromOption = None,
     to: ToOption = None,
+    warmup: Annotated[
+        Literal["all", "declared"] | None,
+        typer.Option(
+            "--warmup",
+            help="What runs before --from: all earlier bars (the default), or only the declared warm-up. "
+            "A collection keeps its own.",
+            show_default=False,
+        ),
+    ] = None,
     replace: Annotated[
         bool,
         typer.Option("--replace", help="Discard what was collected before, and start over from these bars."),
@@ -65,6 +74,7 @@ def collect(
                 version=version,
                 start=start,
                 end=end,
+                warmup=warmup,
                 replace=replace,
                 progress=progress,
             )

@@ -8,7 +8,7 @@ import typer
 
 from onbar.cli.data_options import DataFlags
 from onbar.cli.option_groups import with_option_groups
-from onbar.cli.run_options import FromOption, SetOption, ToOption, parse_settings, parse_window
+from onbar.cli.run_options import FromOption, SetOption, ToOption, WarmupOption, parse_settings, parse_window
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.terminal import EXIT_FAILED, EXIT_INVALID, JsonOption, console, plain, print_json
 
@@ -30,6 +30,7 @@ def run(
     source: DataFlags,
     from_: FromOption = None,
     to: ToOption = None,
+    warmup: WarmupOption = "all",
     settings: SetOption = None,
     out: Annotated[
         Path | None,
@@ -55,7 +56,7 @@ def run(
     bars = source.load()
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver) as runtime:
         with progress_bar() as progress:
-            result = runtime.run(files, bars, params, start=start, end=end, progress=progress)
+            result = runtime.run(files, bars, params, start=start, end=end, warmup=warmup, progress=progress)
         # An invalid definition has nothing to put in the place of an earlier run's files.
         if out and result.status != "invalid":
             _write_result(result, out)

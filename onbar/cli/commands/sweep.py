@@ -11,7 +11,7 @@ import typer
 
 from onbar.cli.data_options import ReadingFlags, load_preset
 from onbar.cli.option_groups import with_option_groups
-from onbar.cli.run_options import FromOption, ToOption, parse_settings, parse_window
+from onbar.cli.run_options import FromOption, ToOption, WarmupOption, parse_settings, parse_window
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.tables import print_table
 from onbar.cli.terminal import (
@@ -58,6 +58,7 @@ def sweep(
     ] = None,
     from_: FromOption = None,
     to: ToOption = None,
+    warmup: WarmupOption = "all",
     workers: Annotated[int | None, _option("--workers", "N", "Local processes. Default: one a core.")] = None,
     dask: Annotated[str | None, _option("--dask", "ADDRESS", "Run on this Dask scheduler's workers.")] = None,
     out: Annotated[
@@ -100,6 +101,7 @@ def sweep(
             {name: _values(text) for name, text in parse_settings(settings).items()},
             start=start,
             end=end,
+            warmup=warmup,
             workers=workers,
             dask=dask,
             resolver=resolver,
