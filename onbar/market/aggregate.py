@@ -9,7 +9,7 @@ from onbar.core.diagnostics import Notice
 from onbar.core.errors import UsageError
 from onbar.market.bars import Bars
 from onbar.market.timeframe import DAY, Timeframe, Times, format_time
-from onbar.market.trading_dates import date_of, fits_calendar
+from onbar.market.trading_dates import date_of, dates_covered, fits_calendar
 
 
 def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
@@ -35,9 +35,8 @@ def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
             )
             warnings.append(Notice("bars_straddle", message))
     else:
-        opens = dates
-        closes = short.close_times(opens)
-        period = long.period_starts((opens + closes) // 2)
+        opens, closes = dates_covered(dates, short)
+        period = long.period_starts(closes - 1)
     firsts = np.flatnonzero(np.diff(period, prepend=period[:1] - 1))
     lasts = np.flatnonzero(np.diff(period, append=period[-1:] + 1))
     time = period[firsts]

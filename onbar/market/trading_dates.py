@@ -7,7 +7,7 @@ import numpy as np
 
 from onbar.market.timeframe import DAY, HOUR, Timeframe, Times, format_time
 
-_MONTH = Timeframe(1, "mo")
+_WEEK, _MONTH = Timeframe(1, "w"), Timeframe(1, "mo")
 
 
 def date_of(times: Times) -> Times:
@@ -37,6 +37,18 @@ def date_at(bars: Dated | None, time: float) -> str | None:
 def bar_name(bars: Dated | None, time: int) -> str:
     """For messages: a daily or longer bar's date, and any other time in UTC."""
     return date_at(bars, time) or format_time(time)
+
+
+def dates_covered(dates: Times, timeframe: Timeframe) -> tuple[Times, Times]:
+    """Each bar's first date, and the one after its last.
+
+    Weeks and months are the calendar's, whichever of their days dates them. A weekend begins the next week.
+    """
+    if timeframe.unit == "mo":
+        dates = _MONTH.period_starts(dates)
+    elif timeframe.unit == "w":
+        dates = _WEEK.period_starts(dates + 2 * DAY)
+    return dates, timeframe.close_times(dates)
 
 
 def dates_of_openings(times: Times, timeframe: Timeframe) -> Times:

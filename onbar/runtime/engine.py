@@ -15,6 +15,7 @@ from onbar.core.diagnostics import FailureKind, Position
 from onbar.core.limits import Limits
 from onbar.linker import Linked
 from onbar.market import Bars
+from onbar.market.bars import FIELDS
 from onbar.runtime import calendars
 from onbar.runtime.replies import Page, Place, parse, violation
 from onbar.runtime.result import Failure
@@ -27,7 +28,6 @@ _GRACE_SECONDS = 0.5
 _MOST_QUESTIONS = 1001
 _OWNER = re.compile(r"(?:[\w$]+\??\.)*\Z")
 _CALLEE = re.compile(r"([\w$]{1,80})\s{0,80}\(")
-_COLUMNS = ("time", "close_time", "open", "high", "low", "close", "volume")
 
 
 class FailedError(Exception):
@@ -58,9 +58,14 @@ class Allowance:
 
 
 def encode_columns(bars: Bars) -> str:
-    """Times go as floats too: the engine has no other 64-bit number."""
-    columns = (np.ascontiguousarray(getattr(bars, name), dtype=np.float64) for name in _COLUMNS)
-    return b"\n".join(b64encode(column.data) for column in columns).decode()
+    """A line of names, then one of base64 for each. Times go as floats, the engine's only 64-bit number."""
+    columns = {"time": bars.time, "closeTime": bars.close_time} | {
+        name: getattr(bars, name) for name in FIELDS
+    }
+    if bars.trading_date is not None:
+        columns["tradingDate"] = bars.trading_date
+    lines = (b64encode(np.ascontiguousarray(column, dtype=np.float64).data) for column in columns.values())
+    return b"\n".join([json.dumps(list(columns)).encode(), *lines]).decode()
 
 
 class Engine:

@@ -105,7 +105,7 @@ def test_previous_is_monday_before_and_after_tuesdays_open(runtime):
 
 
 @pytest.mark.parametrize("tz", ["UTC", NEW_YORK])
-def test_daily_bars_go_by_their_midpoint(runtime, tz):
+def test_daily_bars_go_by_their_trading_date(runtime, tz):
     days = times("2024-03-25", "2024-04-02", "B", tz)
     daily = sessions(runtime, REGULAR_HOURS, days, "1d")
     first = daily[days[0]]
@@ -202,12 +202,6 @@ def test_local_time_equals_pandas(runtime, tz):
         {"date": str(t.date()), "weekday": t.isoweekday(), **{p: getattr(t, p) for p in parts}} for t in local
     ]
     assert observe(runtime, f'ctx.localTime("{tz}")', bars_at(opening_times, "1m")) == expected
-
-
-def test_long_bars_that_miss_a_sessions_days_are_named(runtime):
-    body = f'ctx.session({{ period: "month", {REGULAR_HOURS}, days: [1, 2, 3, 4, 5] }});'
-    result = runtime.run(define(body), bars_at(times("2024-01-01", "2024-04-01", "MS"), "1mo"))
-    assert "first at 2024-03-01" in result.warnings[0].message
 
 
 def test_asking_on_every_bar_gives_what_asking_now_and_then_does(runtime):

@@ -18,7 +18,7 @@ import { listers, noItems } from "./outputs/ledger.js";
 import { drawHline, drawRange } from "./outputs/outputs.js";
 import { paintFrame } from "./outputs/painting.js";
 import { streamMakers } from "./ta/streams.js";
-import { schedules } from "./time/schedules.js";
+import { warnOfSchedules } from "./time/schedules.js";
 
 const ACCUM_VALUES = 1_000_000;
 const ACCUM_CHARS = 4_000_000;
@@ -88,13 +88,7 @@ function load(program) {
 /** @param {{ isOver: boolean, withAccum: boolean }} request */
 function summary({ isOver, withAccum }) {
   for (const { timeframe } of declared.timeframes) timeframe.warnIfMostlyLate();
-  for (const { name, place } of isOver ? schedules.filter((schedule) => !schedule.hasOpened) : []) {
-    warn(
-      "session_never_open",
-      `no bar is in ${name}; check its hours, days and zone, and the zone of the data`,
-      place,
-    );
-  }
+  warnOfSchedules(isOver);
   const snapshot = new Snapshot(ACCUM_VALUES, ACCUM_CHARS, () => null);
   const state = snapshot.copy(withAccum ? accum : {});
   if (snapshot.isCut)

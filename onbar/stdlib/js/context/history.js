@@ -4,10 +4,11 @@
 // position 0 is a bar of NaN that stands for everything before the first.
 
 import { fault, here, warn } from "../engine/faults.js";
-import { SLICE_BARS } from "../engine/state.js";
+import { DAY, SLICE_BARS } from "../engine/state.js";
 import { checkWhole } from "./arguments.js";
 
 const NO_BARS = Float64Array.of(NaN);
+const BAR_COLUMNS = /** @type {const} */ (["time", "closeTime", "open", "high", "low", "close", "volume"]);
 
 export class History {
   /** The current bar's position; its index in the run is `base + at`. */
@@ -17,6 +18,8 @@ export class History {
   lookback = 0;
   capacity = 1;
   barMs = 0;
+  /** A bar's length, where that is in months. */
+  months = 0;
   time = NO_BARS;
   closeTime = NO_BARS;
   open = NO_BARS;
@@ -24,6 +27,10 @@ export class History {
   low = NO_BARS;
   close = NO_BARS;
   volume = NO_BARS;
+  /** Midnights UTC. Only bars of a day or longer have them. */
+  tradingDate = NO_BARS;
+  /** The columns that the host fills, by their names on the wire. @type {Map<string, Float64Array>} */
+  named = new Map();
   /** @type {Float64Array[]} */
   columns = [];
   /** What keeps the derived columns filled. @type {((from: number, to: number) => void)[]} */
@@ -31,22 +38,19 @@ export class History {
   /** @type {Float64Array[]} */
   scratches = [];
 
-  /** @param {number} lookback @param {number} barMs */
-  allocate(lookback, barMs) {
+  /** @param {number} lookback @param {number} barMs @param {number} months */
+  allocate(lookback, barMs, months) {
     this.lookback = lookback | 0;
     this.barMs = barMs;
+    this.months = months;
     this.capacity = lookback + 2 + 2 * SLICE_BARS;
-    for (const name of /** @type {const} */ ([
-      "time",
-      "closeTime",
-      "open",
-      "high",
-      "low",
-      "close",
-      "volume",
-    ])) {
-      this[name] = this.column();
-    }
+    for (const name of BAR_COLUMNS) this.named.set(name, (this[name] = this.column()));
+    if (barMs >= DAY) this.named.set("tradingDate", (this.tradingDate = this.column()));
+  }
+
+  /** Writes bars after `end`. @param {Map<string, string>} sent Base64, by the column's name. */
+  receive(sent) {
+    for (const [name, column] of this.named) decodeInto(column, this.end, /** @type {string} */ (sent.get(name)));
   }
 
   column() {
@@ -117,14 +121,15 @@ export function decodeInto(column, position, text) {
 }
 
 /**
- * A line of JSON, then seven equally long lines of base64.
- * @param {string} request @returns {[string, string[]]}
+ * A line of JSON, a line that lists the columns' names, then an equally long line of base64 for each.
+ * @param {string} request @returns {[string, Map<string, string>]}
  */
 export function splitRequest(request) {
-  const start = request.indexOf("\n") + 1;
-  const step = (request.length + 1 - start) / 7;
-  const columns = Array.from({ length: 7 }, (_, index) =>
-    request.slice(start + index * step, start + (index + 1) * step - 1),
-  );
-  return [request.slice(0, start), columns];
+  const namesAt = request.indexOf("\n") + 1;
+  const start = request.indexOf("\n", namesAt) + 1;
+  /** @type {string[]} */
+  const names = JSON.parse(request.slice(namesAt, start));
+  const step = (request.length + 1 - start) / names.length;
+  const line = (/** @type {number} */ index) => request.slice(start + index * step, start + (index + 1) * step - 1);
+  return [request.slice(0, namesAt), new Map(names.map((name, index) => [name, line(index)]))];
 }

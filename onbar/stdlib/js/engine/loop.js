@@ -1,7 +1,7 @@
 // The bar loop, and the order of things within a bar.
 
 import { accum, ctx } from "../context/context.js";
-import { bars, decodeInto, splitRequest } from "../context/history.js";
+import { bars, splitRequest } from "../context/history.js";
 import { log, logCount } from "../context/logging.js";
 import { declared } from "../declarations/declarations.js";
 import { paramValues } from "../declarations/params.js";
@@ -42,7 +42,7 @@ export function startRun({ symbol, timeframe, barMs, isCapped, contracts }) {
   Object.assign(run, { symbol, timeframe });
   fullRoom = isCapped ? { eventRoom: limits.events, itemRoom: limits.items } : {};
   Object.assign(run, fullRoom);
-  bars.allocate(meta.lookback_bars, barMs);
+  bars.allocate(meta.lookback_bars, barMs, timeframe.endsWith("mo") ? parseInt(timeframe) : 0);
   const outputs = [...declared.outputs.values()];
   openOutputs(outputs, ctx, failBar);
   openAllEvents([...declared.events.values()], outputs, meta.kind);
@@ -138,7 +138,7 @@ const isStopped = () => halted !== null || failedBars >= MOST_FAILED_BARS;
 
 /**
  * @param {(ctx: object) => unknown} onBar
- * @param {string} request A line of JSON, then a line of base64 for each column.
+ * @param {string} request As `splitRequest` takes it.
  */
 export function runSlice(onBar, request) {
   const [head, columns] = splitRequest(request);
@@ -152,7 +152,7 @@ export function runSlice(onBar, request) {
   const before = bars.base + bars.at;
   if (!isStopped() && count > 0) {
     bars.makeRoom(sent);
-    columns.forEach((text, index) => decodeInto(bars.columns[index], bars.end, text));
+    bars.receive(columns);
     fed.forEach((dependency, index) => dependency.take(feeds[index]));
     run.sliceStart = bars.end;
     bars.extend(count);

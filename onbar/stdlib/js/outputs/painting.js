@@ -107,11 +107,11 @@ function displayList() {
   return { g: Object.freeze(g), list };
 }
 
-/** @param {Frame} frame @param {string[]} encoded */
+/** @param {Frame} frame @param {Map<string, string>} encoded */
 function viewOf({ width, height, priceMin, priceMax, logScale, barMs, count, data }, encoded) {
-  const [time, , open, high, low, close, volume] = encoded.map((text) => {
+  const [time, open, high, low, close, volume] = ["time", "open", "high", "low", "close", "volume"].map((name) => {
     const column = new Float64Array(count);
-    decodeInto(column, 0, text);
+    decodeInto(column, 0, /** @type {string} */ (encoded.get(name)));
     return column;
   });
   const times = Array.from(time);
@@ -145,7 +145,7 @@ function viewOf({ width, height, priceMin, priceMax, logScale, barMs, count, dat
   });
 }
 
-/** @param {string} request A line of JSON, then a line of base64 for each column. */
+/** @param {string} request As `splitRequest` takes it. */
 export function paintFrame(request) {
   const [head, columns] = splitRequest(request);
   /** @type {Frame} */

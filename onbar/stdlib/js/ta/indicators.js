@@ -1,6 +1,6 @@
 // How each function of ctx.ta fills its columns.
 
-import { Cursor } from "../time/schedules.js";
+import { Cursor } from "../time/windows.js";
 import {
   delayKernel,
   emaKernel,

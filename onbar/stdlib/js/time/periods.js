@@ -22,9 +22,41 @@ export function parseLength(text) {
  * Periods of `ms` count from `from`, and the last is cut at `to`.
  * @param {number} time @param {number} ms @param {number} from @param {number} to @returns {[number, number]}
  */
-export function periodWithin(time, ms, from, to) {
+function periodWithin(time, ms, from, to) {
   const start = from + Math.floor((time - from) / ms) * ms;
   return [start, Math.min(start + ms, to)];
+}
+
+/**
+ * Periods of `ms` count trading time from a window's open, and the last is cut at its close.
+ * @param {number} time @param {number} ms @param {number[]} edges The window's. @returns {[number, number]}
+ */
+export function tradingPeriod(time, ms, edges) {
+  let traded = 0;
+  let at = 0;
+  for (; edges[at + 1] <= time; at += 2) traded += edges[at + 1] - edges[at];
+  const elapsed = (traded + time - edges[at]) % ms;
+  let start = time - elapsed;
+  for (let span = at; start < edges[span]; span -= 2) start -= edges[span] - edges[span - 1];
+  let end = time - elapsed + ms;
+  for (let span = at + 2; span < edges.length && end > edges[span - 1]; span += 2)
+    end += edges[span] - edges[span - 1];
+  return [start, Math.min(end, edges[edges.length - 1])];
+}
+
+/**
+ * A bar's first date, and the one after its last, as `dates_covered` in onbar/market/trading_dates.py.
+ * @param {number} date @param {number} ms @param {number} months @returns {[number, number]}
+ */
+export function datesCovered(date, ms, months) {
+  if (months) {
+    const day = new Date(date);
+    const [year, month] = [day.getUTCFullYear(), day.getUTCMonth()];
+    return [Date.UTC(year, month), Date.UTC(year, month + months)];
+  }
+  if (ms % UNIT_MS.w) return [date, date + ms];
+  const [monday] = periodWithin(date + 2 * DAY, UNIT_MS.w, FIRST_MONDAY, Infinity);
+  return [monday, monday + ms];
 }
 
 /**

@@ -1,29 +1,33 @@
-// A session's windows, which the host works out a year at a time, and which of them a bar is in.
+// A session's options, checked, and the schedule that calls with equal options share.
 
 import { checkChoice, checkFields, checkWhole, fieldSet, wrong } from "../context/arguments.js";
 import { fault, here, overLimit, warn } from "../engine/faults.js";
 import { askCalendar } from "../engine/journal.js";
-import { constants, DAY, limits } from "../engine/state.js";
-import { checkZoneName, offsetAt, utcYear } from "./zones.js";
+import { constants, limits } from "../engine/state.js";
+import { Dropped } from "./dropped.js";
+import { checkZoneName } from "./zones.js";
 
 /**
- * @typedef {{ day: number, open: number, close: number, sessionOpen: number, sessionClose: number, key:
- * string }} Window
+ * As `Hours` in onbar/market/sessions.py takes them.
+ * @typedef {{ open: number, close: number, tz: string, days: number[], calendar: string | null, breaks:
+ * number[][], opens_on_trading_day: boolean }} Hours
  */
-/** @typedef {{ open: number, close: number, tz: string, days: number[], calendar: string | null }} Hours */
 /**
  * @typedef {object} Schedule
  * @property {Hours & { period: string }} rule
  * @property {string} name For messages.
  * @property {import("../engine/state.js").Place} place
- * @property {{ from: number, to: number, problem: string } | null} coverage The years that its calendar
- * knows.
- * @property {Map<number, Window[]>} years
+ * @property {{ from: number, to: number, tooEarly: string, tooLate: string } | null} coverage The years that
+ * its calendar knows.
+ * @property {Map<number, import("./windows.js").Year>} years
+ * @property {Dropped} dropped
  * @property {boolean} hasOpened
  * @property {(() => import("./sessions.js").Session) | null} session
  */
 
-const HOURS_FIELDS = fieldSet("open", "close", "tz", "days", "calendar");
+const HOURS_FIELDS = fieldSet("open", "close", "tz", "days", "calendar", "breaks", "opensOn");
+const BREAK_FIELDS = fieldSet("from", "to");
+const MOST_BREAKS = 8;
 const SESSION_FIELDS = fieldSet("period", ...Object.keys(HOURS_FIELDS));
 const PERIODS = { day: "1d", week: "1w", month: "1mo" };
 const EVERY_DAY = [1, 2, 3, 4, 5, 6, 7];
@@ -44,7 +48,7 @@ const recentOptions = [];
 function wallMinutes(name, text) {
   const found = typeof text === "string" ? /^([01]\d|2[0-3]):([0-5]\d)$/.exec(text) : null;
   if (found) return Number(found[1]) * 60 + Number(found[2]) || (name === "close" ? 1440 : 0);
-  if (name === "close" && text === "24:00") return 1440;
+  if (name !== "open" && text === "24:00") return 1440;
   throw wrong(`a session's ${name}`, `"HH:MM" on a 24-hour clock, such as "09:30"`, text);
 }
 
@@ -58,8 +62,34 @@ function checkDays(days) {
   return EVERY_DAY.filter((day) => given.includes(day));
 }
 
-/** @param {Record<string, any>} options @returns {Hours} */
-function checkHours({ open, close, tz, days, calendar }) {
+/** A copy, so that the definition's own list is read once. @param {unknown} breaks */
+function copyBreaks(breaks) {
+  if (breaks === undefined) return undefined;
+  if (!Array.isArray(breaks) || breaks.length > MOST_BREAKS) {
+    const wanted = `a list of up to ${MOST_BREAKS} pauses, such as [{ from: "11:30", to: "13:00" }]`;
+    throw wrong("a session's breaks", wanted, breaks);
+  }
+  const copy = [];
+  for (let index = 0; index < breaks.length && index < MOST_BREAKS; index++) {
+    const { from, to } = checkFields("a break", breaks[index], BREAK_FIELDS);
+    copy.push({ from, to });
+  }
+  return copy;
+}
+
+/** @typedef {ReturnType<typeof copyBreaks>} Breaks */
+
+/** @param {Breaks} these @param {Breaks} those */
+function isSameBreaks(these, those) {
+  if (these === undefined || those === undefined) return these === those;
+  const isSame = (/** @type {any} */ each, /** @type {number} */ index) =>
+    each.from === those[index].from && each.to === those[index].to;
+  return these.length === those.length && these.every(isSame);
+}
+
+/** @param {Record<string, any> & { breaks: Breaks }} options @returns {Hours} */
+function checkHours({ open, close, tz, days, calendar, breaks = [], opensOn }) {
+  if (opensOn !== undefined) checkChoice("a session's opensOn", opensOn, ["previousTradingDay"]);
   if (calendar !== undefined && (typeof calendar !== "string" || calendar.length > 80)) {
     throw wrong("a session's calendar", 'an exchange code such as "XNYS"', calendar);
   }
@@ -69,14 +99,17 @@ function checkHours({ open, close, tz, days, calendar }) {
     tz: checkZoneName(tz),
     days: days === undefined ? EVERY_DAY : checkDays(days),
     calendar: calendar ?? null,
+    breaks: breaks.map(({ from, to }) => [wallMinutes("break's from", from), wallMinutes("break's to", to)]),
+    opens_on_trading_day: opensOn !== undefined,
   };
 }
 
 /** @param {Schedule["rule"]} rule @param {Record<string, any>} given @returns {Schedule} */
 function newSchedule(rule, given) {
-  const { coverage } = askCalendar({ ask: "coverage", tz: rule.tz, calendar: rule.calendar });
+  const { coverage } = askCalendar({ ask: "coverage", ...rule });
   const name = `the session ${given.open}-${given.close} ${rule.tz}`;
-  const schedule = { rule, name, place: here(), coverage, years: new Map(), hasOpened: false, session: null };
+  const progress = { years: new Map(), dropped: new Dropped(), hasOpened: false, session: null };
+  const schedule = { rule, name, place: here(), coverage, ...progress };
   schedules.push(schedule);
   return schedule;
 }
@@ -84,8 +117,9 @@ function newSchedule(rule, given) {
 /** @param {unknown} options @param {string} period A timeframe of whole days. */
 export function timeframeSchedule(options, period) {
   const given = { ...checkFields("a timeframe's session", options, HOURS_FIELDS) };
-  const hours = checkHours(given);
-  const declared = { ...given, days: given.days && hours.days };
+  const breaks = copyBreaks(given.breaks);
+  const hours = checkHours({ ...given, breaks });
+  const declared = { ...given, days: given.days && hours.days, breaks };
   return { schedule: newSchedule({ ...hours, period }, given), declared };
 }
 
@@ -93,16 +127,17 @@ export function timeframeSchedule(options, period) {
 export function sessionSchedule(options) {
   const constant = sessionsByConstant.get(options);
   if (constant !== undefined) return constant;
-  const { period, open, close, tz, days, calendar } = checkFields("a session", options, SESSION_FIELDS);
+  const { period, open, close, tz, days, calendar, opensOn } = checkFields("a session", options, SESSION_FIELDS);
+  const breaks = options.breaks === undefined ? undefined : copyBreaks(options.breaks);
   const daysText =
     Array.isArray(days) && days.length < 8 && days.every(Number.isInteger) ? days.join() : days && NaN;
   for (let index = 0; index < recentOptions.length; index++) {
     const seen = recentOptions[index];
     const isSame = seen.open === open && seen.close === close && seen.tz === tz && seen.period === period;
-    if (isSame && seen.daysText === daysText && seen.calendar === calendar)
-      return keep(options, seen.schedule);
+    if (!isSame || seen.daysText !== daysText || seen.calendar !== calendar || seen.opensOn !== opensOn) continue;
+    if (seen.breaks === breaks || isSameBreaks(seen.breaks, breaks)) return keep(options, seen.schedule);
   }
-  const given = { period, open, close, tz, days, calendar };
+  const given = { period, open, close, tz, days, calendar, breaks, opensOn };
   const periodName = checkChoice(
     "a session's period",
     period,
@@ -133,23 +168,18 @@ function keep(options, schedule) {
 
 /** @param {Schedule} schedule @param {number} time */
 export function requireCovered({ coverage }, time) {
-  if (coverage !== null && (time < coverage.from || time >= coverage.to)) throw fault(coverage.problem);
+  if (coverage !== null && (time < coverage.from || time >= coverage.to))
+    throw fault(time < coverage.from ? coverage.tooEarly : coverage.tooLate);
 }
 
-/** Those of a UTC year, and of a few days on each side. @param {Schedule} schedule @param {number} year */
-function windowsOf(schedule, year) {
-  let windows = schedule.years.get(year);
-  if (windows === undefined) {
-    /** @type {any[][]} */
-    const rows = askCalendar({ ask: "windows", ...schedule.rule, year }).windows;
-    windows = rows.map(([day, open, close, sessionOpen, sessionClose, key]) => {
-      return { day, open, close, sessionOpen, sessionClose, key };
-    });
-    // Bars go forward, so an old year is seldom needed again.
-    schedule.years.delete(year - 2);
-    schedule.years.set(year, windows);
+/** @param {boolean} isOver Whether the bars have ended. */
+export function warnOfSchedules(isOver) {
+  for (const schedule of schedules) {
+    schedule.dropped.warn(schedule);
+    if (!isOver || schedule.hasOpened) continue;
+    const message = `no bar is in ${schedule.name}; check its hours, days and zone, and the zone of the data`;
+    warn("session_never_open", message, schedule.place);
   }
-  return windows;
 }
 
 /**
@@ -157,69 +187,12 @@ function windowsOf(schedule, year) {
  * @template T @param {T[]} list @param {(item: T) => boolean} passes
  */
 export function firstPassing(list, passes) {
-  let [low, high] = [0, list.length];
+  let low = 0;
+  let high = list.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (passes(list[middle])) high = middle;
     else low = middle + 1;
   }
   return low;
-}
-
-/** Follows bars through a schedule. It needs moving only for a bar that closes after `until`. */
-export class Cursor {
-  until = -Infinity;
-  /** @type {Window | null} */
-  window = null;
-  /** The times that the bar counts as covering. */
-  opens = NaN;
-  closes = NaN;
-
-  /** @param {Schedule} schedule @param {import("../context/history.js").History} history */
-  constructor(schedule, history) {
-    this.schedule = schedule;
-    this.history = history;
-  }
-
-  /** @param {number} position */
-  move(position) {
-    this.opens = this.history.time[position];
-    this.closes = this.history.closeTime[position];
-    if (this.history.barMs < DAY) this.moveByOpeningTime();
-    else this.moveByMidpoint();
-    if (this.window !== null) this.schedule.hasOpened = true;
-  }
-
-  moveByOpeningTime() {
-    const { opens, schedule } = this;
-    const year = utcYear(opens);
-    const windows = windowsOf(schedule, year);
-    const next = windows[firstPassing(windows, (window) => window.close > opens)];
-    this.window = next && next.open <= opens ? next : null;
-    const edge = this.window ? next.close : (next?.open ?? Infinity);
-    this.until = this.window ? edge : Math.min(edge, Date.UTC(year + 1));
-    if (this.closes > edge) {
-      const message =
-        `bars straddle the edges of ${schedule.name}, first at ${new Date(edge).toISOString()}, and each ` +
-        "counts by its opening time; use shorter bars, or hours that fall on theirs";
-      warn("session_straddled", message, schedule.place);
-    }
-  }
-
-  moveByMidpoint() {
-    const middle = (this.opens + this.closes) / 2;
-    const day = Math.floor((middle + offsetAt(this.schedule.rule.tz, middle)) / DAY);
-    const windows = windowsOf(this.schedule, utcYear(middle));
-    const next = windows[firstPassing(windows, (window) => window.day >= day)];
-    const window = (this.window = next?.day === day ? next : null);
-    const isLonger = this.history.barMs > DAY;
-    if (isLonger && window === null) {
-      const message =
-        `${this.schedule.name} leaves out bars longer than a day whose midpoint is not on one of its days, ` +
-        `first at ${new Date(this.opens).toISOString()}; on such bars, leave out days and calendar`;
-      warn("session_straddled", message, this.schedule.place);
-    }
-    this.opens = window === null ? middle : isLonger ? Math.min(this.opens, window.open) : window.open;
-    this.closes = window === null ? middle : isLonger ? Math.max(this.closes, window.close) : window.close;
-  }
 }

@@ -2,7 +2,8 @@
 
 import { bars } from "../context/history.js";
 import { constants, DAY, MINUTE } from "../engine/state.js";
-import { Cursor, requireCovered, schedules, sessionSchedule } from "./schedules.js";
+import { requireCovered, schedules, sessionSchedule } from "./schedules.js";
+import { Cursor } from "./windows.js";
 
 /** @typedef {ReturnType<typeof beforeAnySession>} Session */
 
@@ -12,6 +13,7 @@ function beforeAnySession() {
     key: /** @type {string | null} */ (null),
     isFirstBar: false,
     isLastBar: false,
+    isEarlyClose: false,
     openTime: NaN,
     closeTime: NaN,
     minutesSinceOpen: NaN,
@@ -48,6 +50,7 @@ function crossEdge(session, cursor, position) {
   session.key = window.key;
   session.openTime = window.sessionOpen;
   session.closeTime = window.sessionClose;
+  session.isEarlyClose = window.isEarlyClose;
   session.startedLate = opens > window.sessionOpen;
   session.open = bars.open[position];
   session.high = -Infinity;
@@ -138,6 +141,7 @@ export function sessionNow(options) {
     key: s.key,
     isFirstBar: s.isFirstBar,
     isLastBar: s.isLastBar,
+    isEarlyClose: s.isEarlyClose,
     openTime: s.openTime,
     closeTime: s.closeTime,
     minutesSinceOpen: s.minutesSinceOpen,

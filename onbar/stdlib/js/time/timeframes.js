@@ -5,14 +5,8 @@ import { halt, warn } from "../engine/faults.js";
 import { expose } from "../engine/snapshot.js";
 import { DAY } from "../engine/state.js";
 import { taOf } from "../ta/ta.js";
-import { periodWithin, utcPeriod } from "./periods.js";
-import { Cursor } from "./schedules.js";
-
-/**
- * A day that opens at 14:30 UTC, in New York, trades on that date; one that opens from 15:00 on, as in Tokyo,
- * on the next.
- */
-const NEXT_DATE_LEAD = (9 * DAY) / 24;
+import { datesCovered, tradingPeriod, utcPeriod } from "./periods.js";
+import { Cursor } from "./windows.js";
 
 export class Timeframe {
   history = new History();
@@ -23,6 +17,7 @@ export class Timeframe {
   isForming = false;
   start = NaN;
   end = NaN;
+  date = NaN;
   open = NaN;
   high = NaN;
   low = NaN;
@@ -52,7 +47,7 @@ export class Timeframe {
 
   /** @param {object} shared What its handler gets besides the handle's members. */
   begin(shared) {
-    this.history.allocate(bars.lookback, this.length.ms);
+    this.history.allocate(bars.lookback, this.length.ms, this.length.months);
     this.cursor = this.schedule && new Cursor(this.schedule, bars);
     this.handlerView = handleOf(this, shared);
   }
@@ -82,6 +77,7 @@ export class Timeframe {
       closed += this.finish(true, false);
     if (period && period[0] !== this.start) {
       [this.start, this.end] = period;
+      this.date = this.cursor?.window?.date ?? this.start;
       [this.open, this.high, this.low, this.volume] = [bars.open[i], -Infinity, Infinity, 0];
       this.isForming = true;
     }
@@ -100,28 +96,23 @@ export class Timeframe {
       if (closes > period[1]) this.warnStraddled(period[1]);
       return { period, opens, closes, until: period[1] };
     }
-    const midnight = Math.floor((opens + NEXT_DATE_LEAD) / DAY) * DAY;
-    const reach = midnight + closes - opens;
-    return {
-      period: utcPeriod(this.length, (midnight + reach) / 2),
-      opens: midnight,
-      closes: reach,
-      until: -Infinity,
-    };
+    // By its last date, so that no period holds a price from after its own close.
+    const [from, to] = datesCovered(bars.tradingDate[i], bars.barMs, bars.months);
+    return { period: utcPeriod(this.length, to - DAY), opens: from, closes: to, until: -Infinity };
   }
 
   /** @param {number} i @param {Cursor} cursor */
   locateInSession(i, cursor) {
     const { coverage } = cursor.schedule;
     if (coverage && (bars.time[i] < coverage.from || bars.time[i] >= coverage.to)) {
-      throw halt("script", coverage.problem, null, this.place);
+      throw halt("script", bars.time[i] < coverage.from ? coverage.tooEarly : coverage.tooLate, null, this.place);
     }
     cursor.move(i);
     const { window, opens, closes, until } = cursor;
     /** @type {[number, number] | null} */
     let period = window && [window.sessionOpen, window.sessionClose];
     if (window && this.length.ms < DAY) {
-      period = periodWithin(opens, this.length.ms, window.open, window.close);
+      period = tradingPeriod(opens, this.length.ms, window.edges);
       if (closes > period[1]) this.warnStraddled(period[1]);
     }
     return { period, opens, closes, until };
@@ -142,6 +133,7 @@ export class Timeframe {
     const at = history.end;
     history.time[at] = this.start;
     history.closeTime[at] = this.end;
+    if (history.barMs >= DAY) history.tradingDate[at] = this.date;
     history.open[at] = this.open;
     history.high[at] = this.high;
     history.low[at] = this.low;
