@@ -27,7 +27,12 @@ class ReadingFlags:
     """How to read a file. A flag has the name of the field of the reader's `Options` that it sets."""
 
     tz: Annotated[
-        str | None, _option("--tz", "ZONE", "The zone of times that name none, such as America/New_York.")
+        str | None,
+        _option(
+            "--tz",
+            "ZONE",
+            "The zone of times that name none, such as America/New_York or America/New_York+7.",
+        ),
     ] = None
     stamp: Annotated[
         str | None, _option("--stamp", "open|close", "Which end of its bar a row's time is. Default: open.")
@@ -51,6 +56,14 @@ class ReadingFlags:
     decimal: Annotated[
         str | None, _option("--decimal", "point|comma", "The decimal mark, where the numbers do not show it.")
     ] = None
+    columns: Annotated[
+        list[str] | None,
+        _option("--column", "ROLE=NAME", "Which column is what: close=Last, volume=Up+Down. Repeat it."),
+    ] = None
+    encoding: Annotated[
+        str | None,
+        _option("--encoding", "NAME", "A text file's encoding, such as cp1252. Default: detected."),
+    ] = None
 
     def options(self) -> "Options":
         from onbar.market.reading.options import Options
@@ -66,13 +79,15 @@ class ReadingFlags:
         for name in (each.name for each in fields(ReadingFlags)):
             value = getattr(self, name)
             if value and name not in _FOR_PRESETS and (name, value) != ("stamp", "open"):
-                raise UsageError(f"--{name} says how to read a file, so it needs --data FILE")
+                flag = "column" if name == "columns" else name
+                raise UsageError(f"--{flag} says how to read a file, so it needs --data FILE")
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Source:
     data: Annotated[
-        str | None, _option("--data", "FILE", "Bars in CSV, JSON, Parquet or xlsx; - is standard input.")
+        str | None,
+        _option("--data", "FILE", "Bars in CSV, JSON, Parquet, Feather or xlsx; - is standard input."),
     ] = None
     market: Annotated[
         str | None,

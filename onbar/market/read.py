@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def read_bars(source: Source, *, max_bytes: int = MAX_BYTES, **options: Unpack[Keywords]) -> Bars:
-    """Reads CSV, TSV, JSON, JSON Lines, Parquet or xlsx, plain or compressed, whatever the file's name.
+    """Reads CSV, TSV, JSON, JSON Lines, Parquet, Feather or xlsx, plain or compressed, by its content.
 
     source     A path, an open file, or "-" for standard input.
     options    tz, stamp, tf, symbol and the other fields of `onbar.market.reading.options.Options`.
@@ -26,10 +26,13 @@ def read_bars(source: Source, *, max_bytes: int = MAX_BYTES, **options: Unpack[K
 
 def read_file(source: Source, options: Options, max_bytes: int = MAX_BYTES) -> Bars:
     from onbar.market.reading.assemble import assemble
+    from onbar.market.reading.encoding import encoding_doubted
     from onbar.market.reading.formats import read_table
 
     try:
-        return assemble(read_table(read_source(source), options.symbol, max_bytes), options)
+        table = read_table(read_source(source), options, max_bytes)
+        with encoding_doubted(table.detected_encoding):
+            return assemble(table, options)
     except DataError as error:
         raise DataError(f"{name_of(source)}: {error}") from None
 

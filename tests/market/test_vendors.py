@@ -110,14 +110,15 @@ TWO_TICKERS = (
 def test_minute_bars(vendor):
     bars = read(MINUTE_FILES[vendor], tz="America/New_York" if vendor == "Alpha Vantage" else None)
     assert (rows_of(bars), bars.timeframe) == (MINUTES, "1m")
-    assert set(warnings_of(bars)) <= {"timezone_assumed"}
+    assert ("columns_chosen" in warnings_of(bars)) == (vendor in ("MetaTrader 5 with real volume", "Kraken"))
+    assert set(warnings_of(bars)) <= {"timezone_assumed", "columns_chosen"}
 
 
 @pytest.mark.parametrize("vendor", DAY_FILES)
 def test_daily_bars(vendor):
     bars = read(DAY_FILES[vendor])
     assert (rows_of(bars), bars.timeframe) == (DAYS, "1d")
-    assert set(warnings_of(bars)) <= {"rows_dropped"}
+    assert set(warnings_of(bars)) - {"rows_dropped"} == ({"columns_chosen"} if vendor == "NSE" else set())
 
 
 @pytest.mark.parametrize(

@@ -2,57 +2,65 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from onbar.core.errors import DataError
-from onbar.market.reading.names import price_of
 
-# UTF-32 first, since its mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CODE_PAGES = ("cp1252", "cp1251", "cp1250", "gb18030", "cp932")
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1250", "gb18030", "cp932"]
 _CONTROL_CODE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1e]")
 _SAMPLE = 8192
 
 
-def as_utf8(data: bytes) -> bytes:
-    if wide := _wide_encoding(data):
+def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text, and the name of its encoding if that had to be detected."""
+    detected = ""
+    if encoding is not None:
         try:
-            data = data.decode(wide).encode()
-        except UnicodeDecodeError:
-            raise DataError(
-                f"the file is truncated or binary: it starts as {wide.upper()} text only"
-            ) from None
+            data = data.decode(encoding).encode()
+        except UnicodeError as error:
+            raise DataError(f"it is not {encoding} text ({error}); is --encoding right?") from None
+    elif not _is_utf8(data):
+        from charset_normalizer import from_bytes
+
+        # At the default threshold, a table full of currency signs is rejected as noise.
+        match = from_bytes(data.removeprefix(codecs.BOM_UTF8), cp_isolation=_ENCODINGS, threshold=1).best()
+        if match is None:
+            raise _not_text()
+        data, detected = str(match).encode(), match.encoding
     while data.startswith(codecs.BOM_UTF8):
         data = data[len(codecs.BOM_UTF8) :]
     # DOS programs end a file with Ctrl-Z.
     data = data.removesuffix(b"\x1a")
     if b"\x00" in data or _CONTROL_CODE.search(data, 0, _SAMPLE):
-        raise DataError("the file is binary or damaged: it is not CSV, TSV, JSON, Parquet, xlsx, gzip or zip")
-    if not data.isascii():
-        try:
-            data.decode()
-        except UnicodeDecodeError:
-            page = max(_CODE_PAGES, key=lambda page: _known_words(data[:_SAMPLE].decode(page, "replace")))
-            return data.decode(page, "replace").encode()
-    return data
+        raise _not_text()
+    return data, detected
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows in the zero half of each ASCII character.
-    sample = data[:_SAMPLE]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) * 0.4 and min(even, odd) < len(sample) * 0.02:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+@contextmanager
+def encoding_doubted(detected: str) -> Iterator[None]:
+    """Adds the repair to an error that quotes characters which a wrong encoding may have garbled."""
+    try:
+        yield
+    except DataError as error:
+        if not detected or str(error).replace("…", "").isascii():
+            raise
+        raise DataError(
+            f"{error}. The file was decoded as {detected}; if its text looks garbled, it is binary or "
+            "needs --encoding, such as --encoding cp1252"
+        ) from None
 
 
-def _known_words(text: str) -> int:
-    """Digits are the same in every code page, so the right one is that which makes sense of the header."""
-    return sum(price_of(cell) is not None for cell in re.split(r"[,;\t|\r\n]", text))
+def _is_utf8(data: bytes) -> bool:
+    """UTF-8 needs no conversion. UTF-16 can pass for it, but for its zero bytes."""
+    try:
+        return b"\x00" not in data and (data.isascii() or bool(data.decode()))
+    except UnicodeDecodeError:
+        return False
+
+
+def _not_text() -> DataError:
+    return DataError(
+        "the file is binary, truncated or damaged: it is not CSV, TSV, JSON, Parquet, Feather, xlsx or an "
+        "archive of one; if it is text, pass --encoding"
+    )

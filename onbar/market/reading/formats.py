@@ -9,8 +9,9 @@ from pathlib import PurePosixPath
 from onbar.core.errors import DataError
 from onbar.market.reading import source
 from onbar.market.reading.delimited import table_of_text
-from onbar.market.reading.encoding import as_utf8
+from onbar.market.reading.encoding import as_utf8, encoding_doubted
 from onbar.market.reading.json_tables import table_of_json
+from onbar.market.reading.options import Options
 from onbar.market.reading.table import Table, choose
 
 _DEEPEST_NESTING = 3
@@ -20,21 +21,22 @@ _COMMENT_LINES = re.compile(rb"(?:\s*+(?://|#)[^\r\n]*+){1,200}+")
 _MARKUP_START = re.compile(rb"\s*<(\?xml|!doctype|html|table|head|body)", re.IGNORECASE)
 
 
-def read_table(data: bytes, symbol: str | None, max_bytes: int) -> Table:
+def read_table(data: bytes, options: Options, max_bytes: int) -> Table:
     limit = source.unpack_limit(len(data), max_bytes)
     member = ""
     for _ in range(_DEEPEST_NESTING + 1):
         if (unpacked := source.decompress(data, limit)) is not None:
             data = unpacked
         elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not _is_workbook(archive := _open_zip(data)):
-            member, data = _unzip(archive, symbol, limit)
+            member, data = _unzip(archive, options.symbol, limit)
         else:
-            table = _read_unpacked(data, symbol, limit)
+            table = _read_unpacked(data, options, limit)
             return replace(table, symbol=member) if member else table
     raise DataError("it is an archive of archives; unpack it first")
 
 
-def _read_unpacked(data: bytes, symbol: str | None, limit: int) -> Table:
+def _read_unpacked(data: bytes, options: Options, limit: int) -> Table:
+    symbol = options.symbol
     if data.startswith(b"PK\x03\x04"):
         from onbar.market.reading.workbook import table_of_workbook
 
@@ -44,9 +46,20 @@ def _read_unpacked(data: bytes, symbol: str | None, limit: int) -> Table:
         from onbar.market.reading.frames import table_of_parquet
 
         return table_of_parquet(data, symbol, limit)
+    if data.startswith((b"ARROW1", b"FEA1")):
+        from onbar.market.reading.frames import table_of_feather
+
+        return table_of_feather(data, symbol, limit)
+    if data.startswith(b"DBN") and data[3:4] < b"\t":
+        raise DataError("it is in Databento's binary DBN format; download or convert it as CSV")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError("it is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV")
-    text = _without_fence(as_utf8(data))
+    text, detected = as_utf8(data, options.encoding)
+    with encoding_doubted(detected):
+        return replace(_read_text(_without_fence(text), options), detected_encoding=detected)
+
+
+def _read_text(text: bytes, options: Options) -> Table:
     if not text or text.isspace():
         raise DataError("the file is empty")
     if _MARKUP_START.match(text):
@@ -54,8 +67,8 @@ def _read_unpacked(data: bytes, symbol: str | None, limit: int) -> Table:
     comments = _COMMENT_LINES.match(text)
     start = comments.end() if comments else 0
     if _JSON_START.match(text, start):
-        return table_of_json(b"\n" * text.count(b"\n", 0, start) + text[start:], symbol)
-    return table_of_text(text, symbol)
+        return table_of_json(b"\n" * text.count(b"\n", 0, start) + text[start:], options)
+    return table_of_text(text, options.symbol)
 
 
 def _without_fence(text: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""DataFrames, and Parquet files."""
+"""DataFrames, and Parquet and Feather files."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,8 @@ from onbar.market.timeframe import Timeframe
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_FRAME_STARTS = (0x184D2204, 0xFD2FB528)
 
 
 def table_of_frame(frame: "pd.DataFrame", symbol: str | None) -> Table:
@@ -50,10 +52,33 @@ def table_of_parquet(data: bytes, symbol: str | None, limit: int) -> Table:
         groups = (file.metadata.row_group(index) for index in range(file.num_row_groups))
         check_size(sum(group.total_byte_size for group in groups), limit)
         check_size(file.metadata.num_rows * file.metadata.num_columns * 8, limit)
-        read = file.read()
-        described = read.schema.pandas_metadata or {}
-        if len(described.get("column_indexes", ())) > 1 or read.column_names[:1] == ["0"]:
-            return table_of_frame(read.to_pandas(), symbol)
+        return _table_of_arrow(file.read(), symbol)
+
+
+def table_of_feather(data: bytes, symbol: str | None, limit: int) -> Table:
+    import pyarrow.feather
+
+    with damage_reported("Feather file"):
+        check_size(_declared_size(data), limit)
+        read = pyarrow.feather.read_table(pa.BufferReader(data))
+        check_size(read.num_rows * read.num_columns * 8, limit)
+        # pyarrow trusts the offsets in a Feather file, and a damaged one could crash the process.
+        read.validate(full=True)
+        return _table_of_arrow(read, symbol)
+
+
+def _declared_size(feather: bytes) -> int:
+    """What the buffers unpack to, which pyarrow does not tell. Each has its size before its packed frame."""
+    words = np.frombuffer(feather, "<i8", len(feather) // 8)
+    sizes = words[:-1][np.isin(words[1:] & 0xFFFFFFFF, _FRAME_STARTS)]
+    # Other data can look like a frame's start by chance, but then what stands before it is no size.
+    return int(sizes[(sizes > 0) & (sizes < 2**40)].sum())
+
+
+def _table_of_arrow(read: pa.Table, symbol: str | None) -> Table:
+    described = read.schema.pandas_metadata or {}
+    if len(described.get("column_indexes", ())) > 1 or read.column_names[:1] == ["0"]:
+        return table_of_frame(read.to_pandas(), symbol)
     rows = np.arange(1, read.num_rows + 1, dtype=np.int64)
     return Table(read.column_names, [_decoded(column) for column in read.columns], rows)
 

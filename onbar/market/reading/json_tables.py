@@ -12,6 +12,7 @@ import numpy as np
 from onbar.core.errors import DataError
 from onbar.market.reading.header import holds_numbers, prices_named
 from onbar.market.reading.names import time_of, words_of
+from onbar.market.reading.options import Options
 from onbar.market.reading.table import Table, cell_text, choose, column_of, quoted
 
 _SPACE = re.compile(r"[\s,]*")
@@ -19,10 +20,11 @@ _CONTAINERS = {"bars", "candles", "data", "result", "results", "values", "rows",
 _CONTAINERS |= {"ohlc", "ohlcv", "klines", "prices", "historical", "history", "chart", "quotes", "series"}
 
 
-def table_of_json(data: bytes, symbol: str | None) -> Table:
+def table_of_json(data: bytes, options: Options) -> Table:
     try:
         documents = list(_documents(data.decode()))
-        found = list(_tables(documents[0] if len(documents) == 1 else documents, "", ""))
+        top = documents[0] if len(documents) == 1 else documents
+        found = list(_tables(top, "", "")) or list(_tables_with(set(options.column_names.values()), top, ""))
     except json.JSONDecodeError as error:
         raise DataError(
             f"the JSON is truncated or damaged at line {error.lineno}, column {error.colno}: {error.msg}"
@@ -33,7 +35,8 @@ def table_of_json(data: bytes, symbol: str | None) -> Table:
         raise DataError("the JSON is nested too deeply, or holds an enormous number") from None
     if not found:
         raise DataError(
-            "found no bars in the JSON: they need a time and open, high, low and close values, "
+            "found no bars in the JSON: they need a time and open, high, low and close values "
+            "(which --column ROLE=NAME can name), "
             f"and it begins {data[:120].decode(errors='ignore').strip()}"
         )
     parts: dict[str, list[Table]] = {}
@@ -41,7 +44,7 @@ def table_of_json(data: bytes, symbol: str | None) -> Table:
         parts.setdefault(table.symbol or key, []).append(table)
     if len(parts) == 1:
         return _joined(next(iter(parts.values())))
-    chosen = choose(list(parts), symbol)
+    chosen = choose(list(parts), options.symbol)
     return replace(_joined(parts[chosen]), symbol=chosen)
 
 
@@ -84,6 +87,23 @@ def _tables(value: Any, key: str, symbol: str) -> Iterator[tuple[str, Table]]:
         yield from _tables(child, key if generic else child_key, symbol)
 
 
+def _tables_with(names: set[str], value: Any, key: str) -> Iterator[tuple[str, Table]]:
+    """Tables whose prices have no known names, found by the names that --column gives."""
+    if not names or not isinstance(value, dict | list):
+        return
+    if isinstance(value, dict):
+        lists = {name: child for name, child in value.items() if isinstance(child, list)}
+        if names & lists.keys() and len(set(map(len, lists.values()))) == 1:
+            yield key, _table(list(lists), list(lists.values()))
+            return
+    elif all(isinstance(item, dict) for item in value) and value and names & _flattened(value[0]).keys():
+        yield key, _of_flat_records([_flattened(record) for record in value])
+        return
+    children = value.items() if isinstance(value, dict) else ((key, child) for child in value)
+    for child_key, child in children:
+        yield from _tables_with(names, child, child_key)
+
+
 def _of_list(items: list[Any]) -> Table | None:
     filled = [item for item in items if item]
     if filled and all(isinstance(item, dict) for item in filled):
@@ -100,7 +120,10 @@ def _of_list(items: list[Any]) -> Table | None:
 def _of_records(records: Sequence[dict[str, Any]]) -> Table | None:
     if not any(_is_bar(_flattened(record)) for record in records[:50]):
         return None
-    flat = [_flattened(record) for record in records]
+    return _of_flat_records([_flattened(record) for record in records])
+
+
+def _of_flat_records(flat: list[dict[str, Any]]) -> Table:
     # A key may be spelled "Close" in some records and "close" in others; "t" and "T" side by side are two.
     keys = list(dict.fromkeys(key for record in flat for key in record))
     columns: dict[str, list[Any]] = {}

@@ -50,7 +50,8 @@ SIDES = ("mid", "bid", "ask")
 
 _VOLUMES = _spellings(
     "volume vol v realvolume basevolume totalvolume volumefrom volumetraded volumen volumes wolumen umsatz "
-    "stück объем 成交量 出来高 totaltradedquantity sharestraded quantity qty shares size"
+    "stück объем 成交量 出来高 totaltradedquantity sharestraded quantity qty shares size "
+    "quantidade cantidad quantité quantità menge"
 )
 _TICK_VOLUMES = _spellings("tickvol tickvolume tickqty ticks")
 _NOT_A_VOLUME = set(

@@ -31,6 +31,8 @@ def read_numeric_times(table: Table, column: int, numbers: Values) -> tuple[Time
     middle = float(np.median(numbers[:: max(len(numbers) // 100, 1)]))
     if _EXCEL_DAYS[0] <= middle < _EXCEL_DAYS[1]:
         return _to_the_minute((np.clip(numbers, -1e6, 1e6) - _EXCEL_DAYS_BEFORE_1970) * DAY), True
+    if 1970e13 < middle < 2100e13:
+        return _of_seventeen_digits(table, column), True
     for clock_digits in (0, 2, 4, 6):
         # 1800000000 is an epoch of 2027, and no one has hourly bars from 1800.
         if (1970_00_00 if clock_digits else 1800_00_00) < middle / 10**clock_digits < 2100_00_00:
@@ -74,6 +76,19 @@ def _of_epochs(table: Table, column: int, numbers: Values) -> Times:
             raise table.fault(column, numbers * unit < 3e11, "is not a time like those of the other rows")
     ms: Times = np.rint(numbers * unit).astype(np.int64)
     return ms
+
+
+def _of_seventeen_digits(table: Table, column: int) -> Times:
+    """Such as 20240304093500000, with milliseconds. A float cannot hold that many digits exactly."""
+    values = table.columns[column]
+    text = as_text(values.cast(pa.int64(), safe=False) if pa.types.is_floating(values.type) else values)
+    ms = np.full(len(table), np.nan)
+    if (whole := matches(text, r"^\d{17}$")).all():
+        seconds, fraction = np.divmod(np.asarray(text.cast(pa.int64())), 1000)
+        ms = _of_calendar_digits(seconds.astype(np.float64), 6) + fraction
+    if (faulty := np.isnan(ms) if whole.all() else ~whole).any():
+        raise table.fault(column, faulty, "is not a date and time such as 20240304093500000")
+    return ms.astype(np.int64)
 
 
 def _of_calendar_digits(numbers: Values, clock_digits: int) -> Values:

@@ -1,13 +1,18 @@
 """What the user said about a file. One `Options` travels from a command, a call or a job to the reader."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypedDict
 from zoneinfo import ZoneInfo
 
+from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
 from onbar.market.timeframe import HOUR, MINUTE, Timeframe
-from onbar.market.zones import zone
+from onbar.market.zones import shifted_zone
+
+ROLES = ("time", "date", "open", "high", "low", "close", "volume", "symbol")
+ColumnNames = Mapping[str, str | int] | Iterable[str]
 
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
@@ -23,6 +28,8 @@ class Keywords(TypedDict, total=False):
     decimal: str | None
     timeframe: str | None
     opens: str | None
+    columns: ColumnNames | None
+    encoding: str | None
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Options:
     """A new field goes last, since `DataFile` takes these by position too."""
 
     tz: str | None = None
-    """The IANA zone of times that name none."""
+    """The IANA zone of times that name none, perhaps with a shift in hours: "America/New_York+7"."""
     stamp: str | None = None
     """Which end of its bar a row's time is: "open" (the default) or "close"."""
     tf: str | None = None
@@ -45,8 +52,17 @@ class Options:
     """The length of the file's own bars, which is otherwise inferred."""
     opens: str | None = None
     """With stamp="close": when the market opens, such as "09:30" in `tz`."""
+    columns: ColumnNames | None = None
+    """A column's name or number for each role, as {"volume": "Up+Down"} or as ["volume=Up+Down"]."""
+    encoding: str | None = None
+    """The encoding of a text file, which is otherwise detected."""
 
     def __post_init__(self) -> None:
+        if self.columns is not None:
+            # A tuple, since options are compared and hashed.
+            object.__setattr__(self, "columns", tuple(map("=".join, self.column_names.items())))
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
         if self.stamp not in (None, "open", "close"):
             raise UsageError(f'--stamp is "open" or "close", not "{self.stamp}"')
         if self.decimal is not None and self.decimal not in _MARKS:
@@ -61,14 +77,18 @@ class Options:
             raise UsageError("--opens places bars that are stamped at their close, so it needs --stamp close")
         object.__setattr__(self, "symbol", self.symbol or None)
         if self.tz is not None:
-            zone(self.tz)
+            shifted_zone(self.tz)
         for length in (self.tf, self.timeframe):
             if length is not None:
                 Timeframe.parse(length)
 
     @property
     def zone(self) -> ZoneInfo | None:
-        return None if self.tz is None else zone(self.tz)
+        return None if self.tz is None else shifted_zone(self.tz)
+
+    @property
+    def column_names(self) -> dict[str, str]:
+        return _column_names(() if self.columns is None else self.columns)
 
     @property
     def stamped_at_close(self) -> bool:
@@ -86,3 +106,32 @@ class Options:
     @property
     def own_timeframe(self) -> Timeframe | None:
         return None if self.timeframe is None else Timeframe.parse(self.timeframe)
+
+
+def _column_names(given: ColumnNames) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        given = [f"{role}={name}" for role, name in given.items()]
+    elif isinstance(given, str) or not isinstance(given, Iterable):
+        given = [str(given)]
+    names: dict[str, str] = {}
+    for text in given:
+        role, _, name = (part.strip() for part in str(text).partition("="))
+        role = role.lower()
+        if not name:
+            raise UsageError(f'--column takes ROLE=NAME, such as --column close=Last, not "{text}"')
+        if role not in ROLES:
+            repair = did_you_mean(role, ROLES) or "the role comes first, as in --column close=Last"
+            raise UsageError(f'--column: "{role}" is not one of the roles {", ".join(ROLES)}; {repair}')
+        if role in names:
+            raise UsageError(f"--column gives the {role} twice")
+        names[role] = name
+    return names
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, TypeError, ValueError):
+        raise UsageError(
+            f'--encoding "{name}" is not a text encoding; give one such as utf-8, utf-16, cp1252 or shift_jis'
+        ) from None

@@ -1,5 +1,6 @@
 """Picks out the rows that are one symbol's bars, and reads their numbers."""
 
+import re
 import unicodedata
 from dataclasses import replace
 
@@ -10,14 +11,28 @@ from onbar.core.errors import DataError
 from onbar.market.bars import PRICES, Values
 from onbar.market.reading.header import prices_named
 from onbar.market.reading.layout import Layout
-from onbar.market.reading.names import price_of, volume_rank
-from onbar.market.reading.numbers import NumberReader, is_missing
+from onbar.market.reading.names import price_of, words_of
+from onbar.market.reading.numbers import NumberReader
 from onbar.market.reading.options import Options
-from onbar.market.reading.table import Mask, Table, as_text, choose, counted, distinct, matches, matching
+from onbar.market.reading.table import (
+    Mask,
+    Table,
+    as_text,
+    choose,
+    counted,
+    distinct,
+    is_text,
+    matches,
+    matching,
+    sample,
+)
+from onbar.market.reading.volumes import read_volumes
 
 _SUMMARY = r"(?i)^(grand |sub)?(totals?|sum|summe|gesamt|average|avg|mean|min|max|count|highest|lowest)\b"
 _FOOTER_ROWS = 10
 _NANO = 1e9
+_THIRTY_SECONDS = r"^\d{1,3}(['’]([0-2]\d|3[01])\d?)?$"
+_COMPLETE = {"complete", "completed", "iscomplete", "isclosed", "isfinal", "confirm", "confirmed"}
 
 
 def read_rows(
@@ -34,10 +49,18 @@ def read_rows(
     keep &= of_symbol
     if (dropped := dropped & of_symbol).any():
         notices.append(Notice("rows_dropped", f"dropped {counted(table.rows[dropped])} with no prices"))
+    if (forming := keep & _still_forming(table)).any():
+        keep &= ~forming
+        if not keep.any():
+            raise DataError("it marks every bar as not complete; fetch it again when they have closed")
+        message = f"dropped {counted(table.rows[forming], 'bar')} that the file marks as not complete"
+        notices.append(Notice("rows_dropped", message))
     mark = options.decimal_mark or numbers.mark
     if not keep.all():
         table, prices = table.only(keep), [values[keep] for values in prices]
     table = replace(table, symbol=symbol)
+    if options.decimal is None:
+        _refuse_thirty_seconds(table, layout)
     for column, values in zip(layout.prices, prices, strict=True):
         if not np.isfinite(values).all():
             raise table.fault(column, ~np.isfinite(values), "is not a price; correct or remove that row")
@@ -45,7 +68,7 @@ def read_rows(
         prices = [values / _NANO for values in prices]
     return table, [
         *prices,
-        _volumes(table, layout, prices, NumberReader(table, options.decimal_mark, mark), notices),
+        read_volumes(table, layout, prices, NumberReader(table, options.decimal_mark, mark), notices),
     ]
 
 
@@ -77,7 +100,9 @@ def _rows_with_prices(table: Table, layout: Layout, prices: list[Values]) -> tup
 
 def _refuse_other_headers(rest: Table, layout: Layout) -> None:
     """Files that were joined repeat their header, which is harmless unless the columns move."""
-    for column, price in zip(layout.prices, PRICES, strict=True):
+    for column, role in zip(layout.prices, PRICES, strict=True):
+        named = price_of(rest.names[column]) if rest.names else None
+        price = named.price if named else role
         texts, which = distinct(as_text(rest.columns[column]))
         moved = np.array([(found := price_of(text)) is not None and found.price != price for text in texts])
         if moved.any():
@@ -88,8 +113,8 @@ def _refuse_other_headers(rest: Table, layout: Layout) -> None:
 
 
 def _filled_with_zeros(prices: list[Values]) -> Mask:
-    """Some vendors fill a halt with zeros. In a series that comes near zero, they are real."""
-    zeros: Mask = np.logical_and.reduce([values == 0 for values in prices])
+    """Some vendors fill a halt with zeros, or all but its close. In a series near zero, they are real."""
+    zeros: Mask = (prices[1] == 0) & (prices[2] == 0)
     if not zeros.any():
         return zeros
     others = ~zeros & np.isfinite(prices[2])
@@ -122,69 +147,37 @@ def _rows_of_symbol(table: Table, layout: Layout, bars: Mask, wanted: str | None
 
 def _has_fixed_point_prices(table: Table, prices: list[Values]) -> bool:
     """Databento writes prices in billionths unless it is asked for decimals."""
-    is_databento = {"ts_event", "rtype"} <= {name.removeprefix("hd ") for name in table.names or ()}
-    return (
-        is_databento and all((values % 1 == 0).all() for values in prices) and np.abs(prices[1]).max() >= 1e7
-    )
-
-
-def _volumes(
-    table: Table, layout: Layout, prices: list[Values], numbers: NumberReader, notices: list[Notice]
-) -> Values:
-    volume = None
-    for column in _volume_columns(table, layout, notices):
-        [values] = numbers.read([column])
-        if table.names is None and column + 1 < len(table.columns) and _is_another_price(values, prices):
-            continue
-        blank = np.isnan(values)
-        if table.names is None and blank.all():
-            break
-        faulty = (values < 0) | np.isinf(values)
-        if blank.any():
-            faulty |= blank & ~is_missing(table.columns[column])
-        if faulty.any():
-            raise table.fault(column, faulty, "is not a volume; correct or remove that row")
-        # MetaTrader has a real volume of 0, and a count of ticks beside it.
-        if volume is None or (values > 0).any():
-            volume = values
-        if (volume > 0).any() or table.names is None:
-            break
-    notices += numbers.notices
-    if volume is None:
-        notices.append(Notice("volume_missing", "there is no volume column, so every volume is 0"))
-        return np.zeros(len(table))
-    if (blank := np.isnan(volume)).any():
-        notices.append(
-            Notice(
-                "volume_missing", f"the volume is blank, and was read as 0, in {counted(table.rows[blank])}"
-            )
-        )
-        return np.where(blank, 0, volume)
-    return volume
-
-
-def _volume_columns(table: Table, layout: Layout, notices: list[Notice]) -> list[int]:
-    if table.names is None:
-        return list(range(layout.prices[-1] + 1, len(table.columns)))
-    ranks = (volume_rank(name, layout.family, table.symbol) for name in table.names)
-    ranked = sorted((rank, index) for index, rank in enumerate(ranks) if rank is not None)
-    if len(ranked) > 1 and ranked[0][0] == ranked[1][0]:
-        message = f"several columns could be the volume; {table.name(ranked[0][1])} was read"
-        notices.append(Notice("columns_chosen", message))
-    return [index for _, index in ranked]
-
-
-def _is_another_price(values: Values, prices: list[Values]) -> bool:
-    """With no header, a VWAP or an adjusted close may stand before the volume."""
-    # A VWAP is 0 where nothing traded.
-    traded = values > 0
-    values, high, low, close = (column[traded] for column in (values, *prices[1:]))
-    if len(values) < 2 or not (close > 0).all() or (not (values % 1).any() and (close % 1).any()):
+    names = {name.removeprefix("hd ") for name in table.names or ()}
+    if "ts_event" not in names or not names & {"rtype", "publisher_id"}:
         return False
-    if ((low <= values) & (values <= high)).all():
-        return True
-    # An adjustment is a factor that seldom changes.
-    ratio = values / close
-    return bool(
-        np.ptp(values) and ratio.max() < 1.5 and np.median(np.abs(np.diff(ratio)) / ratio[1:]) < 0.001
-    )
+    if any((values % 1).any() for values in prices):
+        return False
+    # Real prices can be whole too, as an index future's are. They stay under a million, and they are not
+    # all multiples of 500, which is the finest tick (0.0000005) in billionths.
+    return bool(np.abs(prices).max() >= 1e6) or not any((values % 500).any() for values in prices)
+
+
+def _refuse_thirty_seconds(table: Table, layout: Layout) -> None:
+    """A bond's 110'165 is 110 and 16.5/32, but a Swiss 110'165 is a whole number."""
+    columns = [table.columns[column] for column in layout.prices]
+    cells = [cell for column in columns if is_text(column) for cell in sample(column)]
+    if any(re.search("['’]", cell) for cell in cells) and all(
+        matches(as_text(column), _THIRTY_SECONDS).all() for column in columns
+    ):
+        problem = (
+            "may be in 32nds, as bonds are quoted; export the prices as decimals, "
+            "or if the apostrophe marks thousands, pass --decimal point"
+        )
+        marked = {column: matches(as_text(table.columns[column]), "['’]") for column in layout.prices}
+        column = next(column for column in marked if marked[column].any())
+        raise table.fault(column, marked[column], problem)
+
+
+def _still_forming(table: Table) -> Mask:
+    """An API may end with the bar in progress, and flag it. Its prices are not final."""
+    for name, column in zip(table.names or (), table.columns, strict=False):
+        if "".join(words_of(name)) in _COMPLETE:
+            text = as_text(column)
+            if matches(text, r"(?i)^(true|false|[01]|)$").all():
+                return matches(text, r"(?i)^(false|0)$")
+    return np.zeros(len(table), np.bool_)

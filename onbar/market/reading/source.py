@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import sys
 import zipfile
 import zlib
@@ -21,7 +22,20 @@ MAX_BYTES = 2**30
 # Market data packs 3 to 30 times. The ratio stops a small bomb long before MAX_BYTES would.
 _MAX_RATIO = 200
 _ALWAYS_ALLOWED = 64 * 2**20
-_DATA_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz"}
+# A zstd file starts with a frame of data, or with a skippable frame of metadata.
+_ZSTD_START = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+_DATA_SUFFIXES = {
+    ".csv",
+    ".tsv",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".parquet",
+    ".feather",
+    ".xlsx",
+    ".gz",
+    ".zst",
+}
 
 
 def name_of(source: Source) -> str:
@@ -64,7 +78,7 @@ def check_size(size: int, limit: int) -> None:
 
 
 def decompress(data: bytes, limit: int) -> bytes | None:
-    """None where the data is not gzip, bzip2 or xz."""
+    """None where the data is not gzip, bzip2, xz or zstd."""
     with damage_reported("archive"):
         if data.startswith(b"\x1f\x8b"):
             return _drain(gzip.GzipFile(fileobj=io.BytesIO(data)), limit)
@@ -72,6 +86,10 @@ def decompress(data: bytes, limit: int) -> bytes | None:
             return _drain(bz2.BZ2File(io.BytesIO(data)), limit)
         if data.startswith(b"\xfd7zXZ\x00"):
             return _drain(lzma.LZMAFile(io.BytesIO(data)), limit)
+        if _ZSTD_START.match(data):
+            import pyarrow as pa
+
+            return _drain(pa.CompressedInputStream(pa.BufferReader(data), "zstd"), limit)
     return None
 
 
@@ -107,6 +125,8 @@ def damage_reported(what: str) -> Iterator[None]:
         raise DataError(
             f"the {what} is truncated or damaged ({error}); download or export it again"
         ) from None
+    except MemoryError:
+        raise DataError(f"the {what} is damaged, or too large for the memory at hand") from None
     except NotImplementedError as error:
         raise DataError(f"the {what} cannot be opened ({error}); unpack it first") from None
 

@@ -31,6 +31,8 @@ class Table:
     symbol: str = ""
     """Where it is named outside the columns."""
     separator: str = ""
+    detected_encoding: str = ""
+    """Empty for UTF-8, for a stated encoding, and for what is not text."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -119,6 +121,14 @@ def sample(column: Column, size: int = 40) -> list[str]:
     places = np.linspace(0, len(column) - 1, min(size, len(column))).astype(np.int64)
     cells = pa.chunked_array([in_one_piece(column[place : place + 1]) for place in places], column.type)
     return [cell for cell in as_text(cells).to_pylist() if cell]
+
+
+def differs(table: Table, column: int, other: int) -> bool:
+    """Whether a column holds anything, and something else than the other, going by a sample."""
+    if column == other:
+        return False
+    cells = sample(table.columns[column])
+    return any(cell.strip("0.,") for cell in cells) and cells != sample(table.columns[other])
 
 
 def column_of(values: Sequence[Any]) -> Column:
