@@ -5,17 +5,19 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from onbar.core.diagnostics import Diagnostic
 from onbar.core.errors import OnbarError, UsageError
 from onbar.core.manifest import ParamValue
 from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
+from onbar.store import Flow, Store
+from onbar.tools.markets import Markets
+from onbar.tools.status import DraftStatus
 from onbar.tools.updates import Update
 
 if TYPE_CHECKING:
-    from onbar.runtime import Result
-    from onbar.tools.toolbox import Toolbox
+    from onbar.runtime import Result, Runtime
 
 _RECHECK_SECONDS = 0.1
 _log = logging.getLogger(__name__)
@@ -52,10 +54,23 @@ class _Job:
     preview: Preview | None = None
 
 
+class _Owner(Protocol):
+    """What a previewer uses of the workspace that holds it."""
+
+    store: Store
+    flow: Flow
+    markets: Markets
+
+    @property
+    def runtime(self) -> "Runtime": ...
+
+    def status(self, revision: int | None, cancel: Cancellation | None) -> DraftStatus: ...
+
+
 class Previewer:
     """Every answer is checked against the store, so an older revision is never given as the current one."""
 
-    def __init__(self, box: "Toolbox", market: str, publish: Callable[[Update], None]) -> None:
+    def __init__(self, box: _Owner, market: str, publish: Callable[[Update], None]) -> None:
         self._box = box
         self._publish = publish
         self._market = box.markets.check(market)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
@@ -14,11 +14,9 @@ from onbar.core.errors import UsageError
 from onbar.tools.results import Refusal, ToolResult, no_such
 from onbar.tools.schema import Schema, flat_schema
 
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
-
 SchemaFormat = Literal["mcp", "openai", "anthropic"]
-ToolFunction = Callable[["Toolbox", Any], ToolResult]
+ToolFunction = Callable[[Any, Any], ToolResult]
+"""Takes the Toolbox that calls it, and an instance of its argument model."""
 _NAME = re.compile("[A-Za-z][A-Za-z0-9_-]{0,63}")
 
 

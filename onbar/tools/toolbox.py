@@ -8,34 +8,28 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
-from contextvars import ContextVar, copy_context
-from typing import TYPE_CHECKING, Any, Self
+from contextvars import copy_context
+from typing import TYPE_CHECKING, Any
 
-from onbar.chart.readings import checked
-from onbar.chart.state import ChartState, PriceLine, TimeRange
+from onbar.chart.state import PriceLine
 from onbar.core.errors import OnbarError, UsageError
-from onbar.market import Bars
 from onbar.sandbox.cancellation import Cancellation
 from onbar.store import Approval, Store
 from onbar.tools.arguments import read_arguments
 from onbar.tools.catalog import built_in_tools
-from onbar.tools.charting.parts import find, without
 from onbar.tools.markets import Markets, MarketSource
-from onbar.tools.preview import Previewer
 from onbar.tools.registry import Registry, SchemaFormat, Tool
 from onbar.tools.results import MOST_CHARACTERS, Refusal, ToolResult
-from onbar.tools.status import DraftStatus, examine
-from onbar.tools.updates import Update, Updates
+from onbar.tools.workspace import Workspace, current_cancellation
 
 if TYPE_CHECKING:
-    from onbar.runtime import Derived, Runtime
+    from onbar.runtime import Runtime
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _log = logging.getLogger(__name__)
-_cancellation: ContextVar[Cancellation | None] = ContextVar("cancellation", default=None)
 
 
-class Toolbox:
+class Toolbox(Workspace):
     """Safe from threads. Its state is in the store, so several processes may work on one flow."""
 
     def __init__(
@@ -60,22 +54,19 @@ class Toolbox:
         tools, price_lines: the host's own. No tool sees those price lines.
         preview_on_edit: False calculates the preview only when it is asked for.
         """
-        self.store = store
-        self.markets = Markets(markets)
-        self.tools = Registry([*built_in_tools(self.markets), *tools])
-        self.approve = approve
-        self.price_lines = tuple(price_lines)
-        self._runtime = runtime
-        self._owns_runtime = runtime is None
-        self._preview_on_edit = preview_on_edit
-        self._lock = threading.Lock()
+        known = Markets(markets)
+        self.tools = Registry([*built_in_tools(known), *tools])
         self._calls: set[Cancellation] = set()
-        self._last_derived: Derived | None = None
-        self._closed = False
-        market = self.markets.check(next(iter(self.markets.descriptions)) if market is None else market)
-        self.flow = store.flow(flow_id, create=True)
-        self._updates = Updates(self.flow, self._recalculate)
-        self.preview = Previewer(self, market, self._updates.publish)
+        super().__init__(
+            store,
+            flow_id,
+            known,
+            market,
+            approve=approve,
+            runtime=runtime,
+            price_lines=price_lines,
+            preview_on_edit=preview_on_edit,
+        )
 
     def schemas(self, format: SchemaFormat = "mcp") -> list[dict[str, Any]]:
         return self.tools.schemas(format)
@@ -89,7 +80,7 @@ class Toolbox:
     ) -> ToolResult:
         """Never raises. `arguments` may be JSON text."""
         cancel = cancel or Cancellation()
-        token = _cancellation.set(cancel)
+        token = current_cancellation.set(cancel)
         self._calls.add(cancel)
         try:
             if self._closed:
@@ -100,7 +91,7 @@ class Toolbox:
             return self._failure(name, error)
         finally:
             self._calls.discard(cancel)
-            _cancellation.reset(token)
+            current_cancellation.reset(token)
 
     async def acall(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
         """`call` on another thread. Cancelling the task stops a run or a wait."""
@@ -118,121 +109,11 @@ class Toolbox:
         finally:
             cancel.cancel()
 
-    def subscribe(self, listener: Callable[[Update], object]) -> Callable[[], None]:
-        """Returns the function that ends it. A listener is called from any thread, and should be quick.
-
-        Another process's changes arrive too, within a second, and recalculate the preview.
-        """
-        return self._updates.subscribe(listener)
-
-    def status(self, revision: int | None = None, cancel: Cancellation | None = None) -> DraftStatus:
-        """The draft with its manifest, and what keeps it from running."""
-        draft, derived, runtime = self.flow.draft(revision), self._last_derived, self.runtime
-        definition = draft.definition
-        # Only a success is reused: a missing dependency may be published, and a timeout may not recur.
-        if not (derived and derived.ok and derived.linked.definition.digest == definition.digest):
-            derived = runtime.derive(definition, resolver=self.store, cancel=cancel or self.cancellation)
-            self._last_derived = derived
-        return examine(draft, derived, self.flow)
-
-    def decide(self, id: str, approved: bool, version: int | None = None) -> Approval:
-        """The user's answer to a proposal; without `version`, to the latest for that indicator."""
-        approval = (self.flow.approve if approved else self.flow.decline)(id, version)
-        self.announce_changes()
-        return approval
-
-    def announce_changes(self) -> None:
-        """After a write through `flow`: tells the listeners now, and brings the preview up to date."""
-        # The write has happened, so a store that fails now must not make it look refused.
-        with suppress(OnbarError):
-            self._updates.refresh()
-            self._recalculate()
-
-    @property
-    def runtime(self) -> "Runtime":
-        with self._lock:
-            if self._closed:
-                raise UsageError("this toolbox is closed")
-            if self._runtime is None:
-                from onbar.runtime import Runtime
-
-                self._runtime = Runtime()
-            return self._runtime
-
-    @property
-    def cancellation(self) -> Cancellation | None:
-        """Of the call in progress, for a tool to pass on."""
-        return _cancellation.get()
-
-    @property
-    def bars(self) -> Bars:
-        """The chart's candles."""
-        return self.markets.bars(self.preview.market)
-
-    @property
-    def chart(self) -> ChartState:
-        """As the tools see it. A page draws `price_lines` as well."""
-        return checked(ChartState, self.flow.chart())
-
-    def change_chart(
-        self, change: Callable[[ChartState], ChartState], *, clear_viewport: bool = False
-    ) -> ChartState:
-        """Atomic, even among processes. If `change` raises, nothing is saved."""
-        saved = self.flow.update_chart(
-            lambda stored: change(checked(ChartState, stored)).to_dict(), clear_viewport=clear_viewport
-        )
-        with suppress(OnbarError):
-            self._updates.refresh()
-        return checked(ChartState, saved)
-
-    @property
-    def viewport(self) -> TimeRange | None:
-        """Where the user has panned or zoomed since the agent last moved the view."""
-        stored = self.flow.viewport()
-        return checked(TimeRange, stored) if stored else None
-
-    def set_user_viewport(self, start_ms: int, end_ms: int) -> None:
-        self.flow.set_viewport(checked(TimeRange, {"startMs": start_ms, "endMs": end_ms}).to_dict())
-
-    def lock_drawing(self, id: str, locked: bool = True) -> None:
-        """As the user."""
-
-        def lock(chart: ChartState) -> ChartState:
-            new = find(chart.drawings, id, "drawing").model_copy(update={"locked": bool(locked)})
-            return chart.model_copy(
-                update={"drawings": tuple(new if old.id == id else old for old in chart.drawings)}
-            )
-
-        self.change_chart(lock)
-
-    def delete_drawing(self, id: str) -> None:
-        """As the user, whom a lock does not stop."""
-        self.change_chart(
-            lambda chart: chart.model_copy(
-                update={"drawings": without(chart.drawings, [find(chart.drawings, id, "drawing")])}
-            )
-        )
-
     def close(self) -> None:
         """Stops its calls and threads, and its own runtime. The store stays open."""
         for cancel in list(self._calls):
             cancel.cancel()
-        self._updates.close()
-        self.preview.close()
-        with self._lock:
-            self._closed = True
-        if self._runtime and self._owns_runtime:
-            self._runtime.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _recalculate(self) -> None:
-        if self._preview_on_edit:
-            self.preview.current()
+        super().close()
 
     def _failure(self, name: str, error: Exception) -> ToolResult:
         message = str(error)

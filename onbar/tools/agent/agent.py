@@ -77,7 +77,16 @@ class Agent:
             model = await asyncio.to_thread(self._load_model)
             from onbar.tools.agent.loop import Loop
 
-            return await Loop(self, model, self._conversation, on_progress).run(request)
+            loop = Loop(
+                self.toolbox,
+                model,
+                self._conversation,
+                on_progress,
+                instructions=self.instructions,
+                max_steps=self.max_steps,
+                model_settings=self.model_settings,
+            )
+            return await loop.run(request)
         finally:
             self._busy.release()
 

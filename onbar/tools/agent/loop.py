@@ -7,7 +7,6 @@ model's closing words is judged before the user reads it. That is also why text 
 import asyncio
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import ContentFilterError
@@ -20,6 +19,7 @@ from pydantic_ai.messages import (
     ToolCallPart,
 )
 from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from onbar.tools.agent.conversation import Conversation, Turn
@@ -31,9 +31,7 @@ from onbar.tools.agent.revisions import SeenRevisions
 from onbar.tools.agent.steps import GuardedTools
 from onbar.tools.authoring.wording import issue_lines
 from onbar.tools.results import ToolResult, clip, counted, names
-
-if TYPE_CHECKING:
-    from onbar.tools.agent.agent import Agent
+from onbar.tools.toolbox import Toolbox
 
 _CALLS_IN_A_STEP = 25
 _REMINDERS = 2
@@ -44,13 +42,18 @@ _log = logging.getLogger(__name__)
 class Loop:
     def __init__(
         self,
-        agent: "Agent",
+        toolbox: Toolbox,
         model: Model,
         conversation: Conversation,
         on_progress: Callable[[Progress], object] | None,
+        *,
+        instructions: str,
+        max_steps: int,
+        model_settings: ModelSettings,
     ) -> None:
-        self._agent = agent
-        self._box = agent.toolbox
+        self._box = toolbox
+        self._max_steps = max_steps
+        self._model_settings = model_settings
         self._model = model
         self._conversation = conversation
         self._on_progress = on_progress
@@ -74,7 +77,7 @@ class Loop:
                 )
                 for t in self._box.tools
             ],
-            instruction_parts=[InstructionPart(agent.instructions)],
+            instruction_parts=[InstructionPart(instructions)],
         )
 
     async def run(self, request: str) -> Reply:
@@ -97,14 +100,14 @@ class Loop:
         return self._end(status, text)
 
     async def _converse(self) -> _Ending:
-        while self._steps < self._agent.max_steps:
+        while self._steps < self._max_steps:
             await asyncio.to_thread(self._save)
             self._steps += 1
             try:
                 response = await model_request(
                     self._model,
                     [*self._history, *self._messages],
-                    model_settings=self._agent.model_settings,
+                    model_settings=self._model_settings,
                     model_request_parameters=self._parameters,
                 )
             except ContentFilterError as error:
@@ -199,7 +202,7 @@ class Loop:
         if not unasked:
             self._excused = revision
             return "done", f"{text}\nLint warnings that remain: {names(rules)}." if rules else text
-        if self._warned_of.count(revision) == _REMINDERS or self._steps == self._agent.max_steps:
+        if self._warned_of.count(revision) == _REMINDERS or self._steps == self._max_steps:
             return "unverified", self._what_is_kept()
         self._warned_of.append(revision)
         return self._send_back(

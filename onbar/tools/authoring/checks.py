@@ -1,22 +1,18 @@
 """Lint and the typechecker."""
 
-from typing import TYPE_CHECKING
-
 from onbar.core.diagnostics import Report
 from onbar.store import Draft
 from onbar.tools.arguments import Arguments
 from onbar.tools.authoring.wording import NO_FILES, issue_lines
 from onbar.tools.registry import tool
 from onbar.tools.results import ToolResult, counted, done
-
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
+from onbar.tools.workspace import Workspace
 
 _ISSUES_IN_DATA = 200
 
 
 @tool(Arguments, read_only=True)
-def lint_flow(box: "Toolbox", _: Arguments) -> ToolResult:
+def lint_flow(box: Workspace, _: Arguments) -> ToolResult:
     """Check the saved draft against the language's rules. Each issue comes with its file, line and repair.
     Fix every error, and every warning unless the user asked for that very thing. Call it after each
     apply_flow_edits.
@@ -30,7 +26,7 @@ def lint_flow(box: "Toolbox", _: Arguments) -> ToolResult:
 
 
 @tool(Arguments, read_only=True)
-def typecheck_flow(box: "Toolbox", _: Arguments) -> ToolResult:
+def typecheck_flow(box: Workspace, _: Arguments) -> ToolResult:
     """Check the saved draft's types against its own declarations: misspelled ctx members, params, event and
     output ids, and wrong payloads. Plain JavaScript needs no annotations. Call it after each
     apply_flow_edits.

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 from pydantic.alias_generators import to_camel
@@ -14,9 +14,7 @@ from onbar.tools.arguments import Arguments
 from onbar.tools.authoring.wording import compact
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, clip, done, listing, names, no_such
-
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
+from onbar.tools.workspace import Workspace
 
 _MATCHES_LISTED = 12
 _DECLARATIONS_LISTED = 40
@@ -31,7 +29,7 @@ class SearchIndicators(Arguments):
 
 
 @tool(SearchIndicators, read_only=True)
-def search_indicators(box: "Toolbox", args: SearchIndicators) -> ToolResult:
+def search_indicators(box: Workspace, args: SearchIndicators) -> ToolResult:
     """Search the library of built-in and published indicators and flows, best match first. Do this before you
     compute zones or levels (gaps, swings, session ranges): if an indicator has them, read them from it. Plain
     series such as an EMA, RSI or ATR need no indicator; ctx.ta has them.
@@ -54,13 +52,13 @@ def search_indicators(box: "Toolbox", args: SearchIndicators) -> ToolResult:
     )
 
 
-def _library_ids(box: "Toolbox") -> list[str]:
+def _library_ids(box: Workspace) -> list[str]:
     from onbar.stdlib import BUILT_INS
 
     return [*BUILT_INS.ids, *(each.id for each in box.store.published())]
 
 
-def _entry(box: "Toolbox", id: str, version: int | None) -> LibraryEntry:
+def _entry(box: Workspace, id: str, version: int | None) -> LibraryEntry:
     # The store's own message names its location, which is the host's business.
     known = _library_ids(box)
     if id not in known:
@@ -75,7 +73,7 @@ class ResolveDependencyContract(Arguments):
 
 
 @tool(ResolveDependencyContract, read_only=True)
-def resolve_dependency_contract(box: "Toolbox", args: ResolveDependencyContract) -> ToolResult:
+def resolve_dependency_contract(box: Workspace, args: ResolveDependencyContract) -> ToolResult:
     """What one version of a library indicator or flow offers: its params, its outputs with their modes, its
     events with their payloads, the line that declares it in your definition, and how to read it. Never guess
     these.
@@ -187,7 +185,7 @@ class RequestAddIndicator(Arguments):
 
 
 @tool(RequestAddIndicator)
-def request_add_indicator(box: "Toolbox", args: RequestAddIndicator) -> ToolResult:
+def request_add_indicator(box: Workspace, args: RequestAddIndicator) -> ToolResult:
     """Ask the user to let this definition use one version of a library indicator. It is the only thing that
     you ask first: a draft with an unapproved indicators.use is not runnable. The status is approved (go on,
     and pin that version), declined (do without it) or pending (end your turn, and tell the user that it waits
@@ -216,7 +214,7 @@ def request_add_indicator(box: "Toolbox", args: RequestAddIndicator) -> ToolResu
     return report_approval(box, entry.id, entry.version)
 
 
-def report_approval(box: "Toolbox", id: str, version: int) -> ToolResult:
+def report_approval(box: Workspace, id: str, version: int) -> ToolResult:
     """As the store has it now, since the user may answer from another process."""
     approval = next(each for each in box.flow.approvals() if (each.id, each.version) == (id, version))
     declaration = _declaration(_entry(box, id, version))

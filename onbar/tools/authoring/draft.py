@@ -1,7 +1,7 @@
 """Reading and changing the draft."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
@@ -17,16 +17,14 @@ from onbar.tools.patches import Patch, apply_patches, with_line_feeds
 from onbar.tools.registry import tool
 from onbar.tools.results import MOST_CHARACTERS, Refusal, ToolResult, clip, counted, done, names, no_such
 from onbar.tools.updates import changed_paths
-
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
+from onbar.tools.workspace import Workspace
 
 # Leaves room for the headings, and for the notes on what was cut.
 _SOURCE_CHARACTERS = MOST_CHARACTERS - 10_000
 
 
 @tool(Arguments, read_only=True)
-def get_flow_state(box: "Toolbox", _: Arguments) -> ToolResult:
+def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
     """Start here, with the definition that you are working on: its title, its draft's revision, whether that
     can run and why not, what it declares (params, events, outputs, dependencies), the indicators that the
     user approved, and its published versions.
@@ -85,7 +83,7 @@ class GetFlowFiles(Arguments):
 
 
 @tool(GetFlowFiles, read_only=True)
-def get_flow_files(box: "Toolbox", args: GetFlowFiles) -> ToolResult:
+def get_flow_files(box: Workspace, args: GetFlowFiles) -> ToolResult:
     """The draft's files, exactly as saved, each with its role: entry (has meta and onBar), helper (imported),
     unused or other. Read them before you edit, since the user may have changed them.
 
@@ -132,7 +130,7 @@ class ApplyFlowEdits(Arguments):
 
 
 @tool(ApplyFlowEdits)
-def apply_flow_edits(box: "Toolbox", args: ApplyFlowEdits) -> ToolResult:
+def apply_flow_edits(box: Workspace, args: ApplyFlowEdits) -> ToolResult:
     r"""Save a set of patches as the draft's next revision. They apply in order, all or none.
     - create (path, content): a new file. replace (path, content): all of an existing one. delete (path).
     - edit (path, old, new): swaps old, which must occur exactly once, for new. Both are literal text.
@@ -216,7 +214,7 @@ class UpdateTitle(Arguments):
 
 
 @tool(UpdateTitle)
-def update_title(box: "Toolbox", args: UpdateTitle) -> ToolResult:
+def update_title(box: Workspace, args: UpdateTitle) -> ToolResult:
     """Name the definition in a few words. Call it on the user's first message, and again when the purpose
     changes.
 

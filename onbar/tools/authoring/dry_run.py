@@ -20,10 +20,10 @@ from onbar.tools.authoring.wording import (
 from onbar.tools.markets import Markets
 from onbar.tools.registry import Tool, tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, names
+from onbar.tools.workspace import Workspace
 
 if TYPE_CHECKING:
     from onbar.runtime import Result
-    from onbar.tools.toolbox import Toolbox
 
 _IN_DATA = 200
 _EVENTS_LISTED = 10
@@ -50,7 +50,7 @@ def dry_run_tool(markets: Markets) -> Tool:
 
 
 @tool(DryRunFlow, read_only=True)
-def dry_run_flow(box: "Toolbox", args: DryRunFlow) -> ToolResult:
+def dry_run_flow(box: Workspace, args: DryRunFlow) -> ToolResult:
     """Run the saved draft over history, as a real run would, and store nothing. It gives the first events and
     their counts, warnings, failures with their lines, logs, and which events were added and removed since the
     last revision that you dry-ran on the same input. A failure means that the change is not done; a count of

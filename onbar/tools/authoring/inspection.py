@@ -23,10 +23,10 @@ from onbar.tools.authoring.wording import (
 from onbar.tools.preview import Preview
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, clip, counted, done, names, no_such
+from onbar.tools.workspace import Workspace
 
 if TYPE_CHECKING:
     from onbar.runtime import Result
-    from onbar.tools.toolbox import Toolbox
 
 _BARS_EACH_SIDE = 5
 _EVENTS_IN_DATA = 200
@@ -61,7 +61,7 @@ class WaitForPreview(Arguments):
 
 
 @tool(WaitForPreview, read_only=True)
-def wait_for_preview(box: "Toolbox", args: WaitForPreview) -> ToolResult:
+def wait_for_preview(box: Workspace, args: WaitForPreview) -> ToolResult:
     """Wait until the user's chart has calculated the draft's current revision, and learn whether that worked.
     An earlier revision is never reported as the current one. Then call inspect_preview and get_flow_logs.
 
@@ -81,7 +81,7 @@ class InspectPreview(Arguments):
 
 
 @tool(InspectPreview, read_only=True)
-def inspect_preview(box: "Toolbox", args: InspectPreview) -> ToolResult:
+def inspect_preview(box: Workspace, args: InspectPreview) -> ToolResult:
     """What the user's chart shows for the current revision: the latest events, each series' range, the latest
     drawn items, and failures. With aroundTime, it gives the 5 bars on each side of that time, with the series
     values, events and items there: use it to check that one event fired on the right bar.
@@ -158,7 +158,7 @@ class GetFlowLogs(Arguments):
 
 
 @tool(GetFlowLogs, read_only=True)
-def get_flow_logs(box: "Toolbox", args: GetFlowLogs) -> ToolResult:
+def get_flow_logs(box: Workspace, args: GetFlowLogs) -> ToolResult:
     """The lines that ctx.log wrote in the current revision's preview, oldest first, each with its bar. A run
     keeps only its first lines, so log on the bars that matter, not on every one.
 

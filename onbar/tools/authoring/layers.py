@@ -16,10 +16,10 @@ from onbar.tools.authoring.wording import failure_lines
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, names, no_such
 from onbar.tools.status import DraftStatus
+from onbar.tools.workspace import Workspace
 
 if TYPE_CHECKING:
     from onbar.runtime import LayerBench, Result
-    from onbar.tools.toolbox import Toolbox
 
 _Box = tuple[float, float, float, float]
 _ADVICE = "Do the sums in onBar or layout, and draw only what is in view."
@@ -31,7 +31,7 @@ def _layer_ids(manifest: Manifest | None) -> list[str]:
     return [id for id, output in manifest.outputs.items() if output.kind == "layer"] if manifest else []
 
 
-def _previewed_layer(box: "Toolbox", output_id: str) -> tuple[int, "Result"]:
+def _previewed_layer(box: Workspace, output_id: str) -> tuple[int, "Result"]:
     preview, result = previewed(box)
     if output_id not in (layers := _layer_ids(result.manifest)):
         hint = 'A layer is an output of kind "layer"; inspect_preview shows the other kinds.'
@@ -47,7 +47,7 @@ def _bench_lines(output_id: str, bench: "LayerBench", result: "Result") -> list[
     return [head, *failure_lines(bench.failures, result.definition.files, result.market)]
 
 
-def bench_every_layer(box: "Toolbox", status: DraftStatus) -> tuple[list[str], dict[str, Any]]:
+def bench_every_layer(box: Workspace, status: DraftStatus) -> tuple[list[str], dict[str, Any]]:
     """Lines for the model, and each layer's bench by id. The edit is saved by now, so this never raises."""
     layers = _layer_ids(status.manifest) if status.runnable else []
     lines: list[str] = []
@@ -73,7 +73,7 @@ class BenchLayer(Arguments):
 
 
 @tool(BenchLayer, read_only=True)
-def bench_layer(box: "Toolbox", args: BenchLayer) -> ToolResult:
+def bench_layer(box: Workspace, args: BenchLayer) -> ToolResult:
     """Time a layer's layout and paint at several view sizes, on the current preview. The verdict is fast (up
     to 4 ms a frame), slow (up to 16 ms) or too_slow, which you should fix. Only for outputs of kind "layer".
 
@@ -98,7 +98,7 @@ class DryRunLayerPaint(BenchLayer):
 
 
 @tool(DryRunLayerPaint, read_only=True)
-def dry_run_layer_paint(box: "Toolbox", args: DryRunLayerPaint) -> ToolResult:
+def dry_run_layer_paint(box: Workspace, args: DryRunLayerPaint) -> ToolResult:
     """Paint one frame of a layer for the bars in view, and learn what the user would see: the paint calls by
     kind, their bounds in pixels, how many fall off screen or have a coordinate that is not finite, and
     errors.

@@ -1,7 +1,6 @@
 """The language reference, which is the text that the typechecker loads."""
 
 import re
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -9,9 +8,7 @@ from onbar.stdlib.reference import TOPICS, declarations
 from onbar.tools.arguments import Arguments
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, done, no_such
-
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
+from onbar.tools.workspace import Workspace
 
 
 class ReadFlowDsl(Arguments):
@@ -19,7 +16,7 @@ class ReadFlowDsl(Arguments):
 
 
 @tool(ReadFlowDsl, read_only=True)
-def read_flow_dsl(box: "Toolbox", args: ReadFlowDsl) -> ToolResult:
+def read_flow_dsl(box: Workspace, args: ReadFlowDsl) -> ToolResult:
     """The manual of the definition language: the declarations that the typechecker uses, with their doc
     comments, the limits and a worked example. Read all of it before you write your first patch; the language
     is not one that you know.

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 from onbar.tools.authoring.wording import as_dicts, not_runnable
 from onbar.tools.preview import Preview
 from onbar.tools.results import Refusal
+from onbar.tools.workspace import Workspace
 
 if TYPE_CHECKING:
     from onbar.runtime import Result
-    from onbar.tools.toolbox import Toolbox
 
 WAIT_SECONDS = 30
 
 
-def previewed(box: "Toolbox", seconds: float = WAIT_SECONDS) -> tuple[Preview, "Result"]:
+def previewed(box: Workspace, seconds: float = WAIT_SECONDS) -> tuple[Preview, "Result"]:
     """Refuses where there is none, and never gives an earlier revision's."""
     preview = box.preview.wait(seconds, box.cancellation)
     if preview is None:

@@ -1,7 +1,7 @@
 """Lines, boxes and paths."""
 
 import secrets
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -12,12 +12,10 @@ from onbar.core.manifest import Color
 from onbar.core.text import printable
 from onbar.market import Bars, Timeframe
 from onbar.tools.arguments import Arguments
-from onbar.tools.charting.parts import Ids, Label, build, find, put, without
+from onbar.tools.chart_parts import Ids, Label, build, find, put, without
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, names
-
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
+from onbar.tools.workspace import Workspace
 
 _MOST_DRAWINGS = 500
 
@@ -54,7 +52,7 @@ class AddDrawing(_Style):
 
 
 @tool(AddDrawing)
-def add_drawing(box: "Toolbox", args: AddDrawing) -> ToolResult:
+def add_drawing(box: Workspace, args: AddDrawing) -> ToolResult:
     """Draw on the chart, and get the drawing's id. A line joins 2 points; a box has 2 opposite corners; a
     path has 2 to 64 points and ends in an arrowhead, as for a scenario that runs into the future. Call
     get_market_context first for real prices and times. For a horizontal level, use add_price_level. What
@@ -79,7 +77,7 @@ class UpdateDrawing(_Style):
 
 
 @tool(UpdateDrawing)
-def update_drawing(box: "Toolbox", args: UpdateDrawing) -> ToolResult:
+def update_drawing(box: Workspace, args: UpdateDrawing) -> ToolResult:
     """Change a drawing. What you leave out stays. A drawing that the user locked is refused.
 
     Example: {"id": "box-1a2b3c4d", "color": "#ef5350", "label": "Supply"}
@@ -108,7 +106,7 @@ class RemoveDrawings(Arguments):
 
 
 @tool(RemoveDrawings)
-def remove_drawings(box: "Toolbox", args: RemoveDrawings) -> ToolResult:
+def remove_drawings(box: Workspace, args: RemoveDrawings) -> ToolResult:
     """Remove drawings: give either ids or allAgentDrawings: true. Those that the user locked are kept.
 
     Example: {"ids": ["box-1a2b3c4d"]}

@@ -1,7 +1,7 @@
 """Indicators and moving averages."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import Field, create_model
 from pydantic.alias_generators import to_snake
@@ -9,12 +9,10 @@ from pydantic.alias_generators import to_snake
 from onbar.chart.state import ChartState, Indicator, MaType, MovingAverage, Period, Source, Width
 from onbar.core.manifest import Color
 from onbar.tools.arguments import Arguments
-from onbar.tools.charting.parts import ChosenId, build, find, put, without
+from onbar.tools.chart_parts import ChosenId, build, find, put, without
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, done, names
-
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
+from onbar.tools.workspace import Workspace
 
 _MOST_AVERAGES = 32
 _PALETTE = ("#f5a623", "#2962ff", "#ab47bc", "#00acc1", "#ec407a", "#7cb342")
@@ -36,7 +34,7 @@ _CHANGES: dict[str, Any] = {
 
 
 @tool(create_model("SetIndicators", __base__=Arguments, **_CHANGES))
-def set_indicators(box: "Toolbox", args: Arguments) -> ToolResult:
+def set_indicators(box: Workspace, args: Arguments) -> ToolResult:
     """Show, hide or adjust the chart's own indicators. Name only what should change: settings merge over the
     current ones, and naming an indicator turns it on unless you pass enabled: false. These are for the eye
     only; a definition computes with ctx.ta or a library indicator. For an SMA or EMA, use add_moving_average.
@@ -77,7 +75,7 @@ class AddMovingAverage(Arguments):
 
 
 @tool(AddMovingAverage)
-def add_moving_average(box: "Toolbox", args: AddMovingAverage) -> ToolResult:
+def add_moving_average(box: Workspace, args: AddMovingAverage) -> ToolResult:
     """Draw a simple or exponential moving average over the candles. One that has the same id is replaced.
 
     Example: {"maType": "ema", "period": 200}
@@ -103,7 +101,7 @@ class RemoveMovingAverage(Arguments):
 
 
 @tool(RemoveMovingAverage)
-def remove_moving_average(box: "Toolbox", args: RemoveMovingAverage) -> ToolResult:
+def remove_moving_average(box: Workspace, args: RemoveMovingAverage) -> ToolResult:
     """Remove one moving average from the chart. get_market_context lists their ids.
 
     Example: {"id": "ema-200"}

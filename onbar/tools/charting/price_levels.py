@@ -1,19 +1,16 @@
 """Horizontal lines across the whole chart."""
 
 import secrets
-from typing import TYPE_CHECKING
 
 from onbar.chart.describe import describe_price_line
 from onbar.chart.state import ChartState, LineStyle, Price, PriceLine
 from onbar.core.manifest import Color
 from onbar.core.text import printable
 from onbar.tools.arguments import Arguments
-from onbar.tools.charting.parts import ChosenId, Ids, Label, build, find, put, without
+from onbar.tools.chart_parts import ChosenId, Ids, Label, build, find, put, without
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, names
-
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
+from onbar.tools.workspace import Workspace
 
 _MOST_LEVELS = 200
 
@@ -29,7 +26,7 @@ class AddPriceLevel(Arguments):
 
 
 @tool(AddPriceLevel)
-def add_price_level(box: "Toolbox", args: AddPriceLevel) -> ToolResult:
+def add_price_level(box: Workspace, args: AddPriceLevel) -> ToolResult:
     """Draw a horizontal line across the chart, as for support, a target or a stop, and get its id. With the
     id of an existing level, that one moves, and keeps whatever you leave out.
 
@@ -58,7 +55,7 @@ class RemovePriceLevels(Arguments):
 
 
 @tool(RemovePriceLevels)
-def remove_price_levels(box: "Toolbox", args: RemovePriceLevels) -> ToolResult:
+def remove_price_levels(box: Workspace, args: RemovePriceLevels) -> ToolResult:
     """Remove price levels made with add_price_level: give either ids or all: true.
 
     Example: {"ids": ["target"]}

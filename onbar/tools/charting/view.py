@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
@@ -12,9 +12,7 @@ from onbar.chart.state import ChartState, ChartType, PriceScaleMode, TimeMs, Tim
 from onbar.tools.arguments import Arguments
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, listing
-
-if TYPE_CHECKING:
-    from onbar.tools.toolbox import Toolbox
+from onbar.tools.workspace import Workspace
 
 _ENTRIES_LISTED = 25
 
@@ -26,7 +24,7 @@ class SetViewport(Arguments):
 
 
 @tool(SetViewport)
-def set_viewport(box: "Toolbox", args: SetViewport) -> ToolResult:
+def set_viewport(box: Workspace, args: SetViewport) -> ToolResult:
     """Move the chart's view, once: give either lastBars, or both startMs and endMs in epoch milliseconds. The
     user's later pans and zooms take over.
 
@@ -66,7 +64,7 @@ class SetChartDisplay(Arguments):
 
 
 @tool(SetChartDisplay)
-def set_chart_display(box: "Toolbox", args: SetChartDisplay) -> ToolResult:
+def set_chart_display(box: Workspace, args: SetChartDisplay) -> ToolResult:
     """Show candles or a line of closes, on a linear or a logarithmic price scale. What you leave out stays.
 
     Example: {"chartType": "line", "priceScaleMode": "log"}
@@ -89,7 +87,7 @@ class GetMarketContext(Arguments):
 
 
 @tool(GetMarketContext, read_only=True)
-def get_market_context(box: "Toolbox", args: GetMarketContext) -> ToolResult:
+def get_market_context(box: Workspace, args: GetMarketContext) -> ToolResult:
     """See the chart as the user does: the interval, the candles in view with their open, close and change,
     the readings of the indicators that are on, the ids of price levels and drawings, and the support and
     resistance where swings cluster among all loaded candles. Call it before you draw, or speak about the
@@ -130,7 +128,7 @@ def get_market_context(box: "Toolbox", args: GetMarketContext) -> ToolResult:
 
 
 @tool(Arguments, read_only=True)
-def get_chart_state(box: "Toolbox", _: Arguments) -> ToolResult:
+def get_chart_state(box: Workspace, _: Arguments) -> ToolResult:
     """The chart's exact settings as JSON: every indicator, movingAverages, priceLines, drawings with their
     points, visibleRange, chartType and priceScaleMode. For prices and readings, use get_market_context.
 
