@@ -26,9 +26,10 @@ FlowOption = Annotated[
 def offered_markets(bars: "Bars", data: str | None, market: str | None) -> "dict[str, MarketSource]":
     """The bars that were asked for first, which makes them the chart's, and then the presets."""
     from onbar.market import DEFAULT_PRESET
+    from onbar.market.anomalies import anomalies
     from onbar.tools.markets import preset_markets
 
-    for notice in bars.warnings:
+    for notice in (*bars.warnings, *anomalies(bars)):
         print_warning(notice.code, notice.message)
     name = (market or DEFAULT_PRESET) if data is None else Path(data).name
     return {name: bars, **{other: source for other, source in preset_markets().items() if other != name}}

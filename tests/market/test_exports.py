@@ -147,3 +147,18 @@ def test_seventeen_digits_are_a_time_with_milliseconds():
     assert rows_of(read(table(stamps, ["date", *HEADER]), tz="UTC")) == BARS
     last_instants = table(["20240304093459999", "20240304093959999"])
     assert read(last_instants, tz="Asia/Shanghai", stamp="close").time[0] == ms("2024-03-04 01:30")
+
+
+def test_tradestation_is_known_to_stamp_at_the_close():
+    rows = [[f"{time:%m/%d/%Y}", f"{time:%H:%M}", 5, 6, 4, 5, 1, 2] for time in TIMES]
+    rows.insert(0, ["Date", "Time", "Open", "High", "Low", "Close", "Up", "Down"])
+    assert "TradeStation" in warnings_of(read(rows))["stamp_doubtful"]
+    assert "stamp_doubtful" not in warnings_of(read(rows, stamp="open"))
+
+
+def test_ninjatrader_is_known_to_export_in_utc():
+    content = text(table([f"{time:%Y%m%d %H%M%S}" for time in TIMES], None), ";")
+    local = read(content, tz="America/Chicago", stamp="close")
+    assert "--tz UTC --stamp close" in warnings_of(local)["timezone_doubtful"]
+    assert not read(content, tz="UTC", stamp="close").warnings
+    assert not read(content, tz="America/Chicago", stamp="open").warnings

@@ -19,16 +19,18 @@ def register(app: typer.Typer) -> None:
 @with_option_groups
 def data(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="CSV, JSON, Parquet or xlsx; - is standard input.")
+        str, typer.Argument(metavar="FILE", help="CSV, JSON, Parquet, Feather or xlsx; - is standard input.")
     ],
     reading: ReadingFlags,
     as_json: JsonOption = False,
 ) -> None:
     """Show how a file of bars is read."""
+    from onbar.market.anomalies import anomalies
     from onbar.market.read import read_file
 
     bars = read_file(file, reading.options())
     ends = {"first": _bar(bars, 0), "last": _bar(bars, -1)}
+    notes = anomalies(bars)
     if as_json:
         warnings = [warning.to_dict() for warning in bars.warnings]
         print_json(
@@ -38,11 +40,12 @@ def data(
                 "symbol": bars.symbol,
                 **ends,
                 "warnings": warnings,
+                "notes": [note.to_dict() for note in notes],
             }
         )
         return
     _print_summary(bars, ends)
-    for warning in bars.warnings:
+    for warning in (*bars.warnings, *notes):
         print_warning(warning.code, warning.message)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.aggregate import aggregate
-from onbar.market.bars import FIELDS, Bars, Values
+from onbar.market.bars import FIELDS, PRICES, Bars, Values
 from onbar.market.reading.first_bars import doubtful_first_bars, from_the_opening
 from onbar.market.reading.layout import Layout, find_layout, with_meridiem_joined
 from onbar.market.reading.opening_times import (
@@ -21,6 +21,7 @@ from onbar.market.reading.opening_times import (
     overlaps,
 )
 from onbar.market.reading.options import Options
+from onbar.market.reading.platforms import platform_warnings
 from onbar.market.reading.row_dates import row_dates, stated_dates
 from onbar.market.reading.rows import read_rows
 from onbar.market.reading.stamps import Stamps, read_stamps, written_offsets
@@ -51,7 +52,7 @@ def assemble(table: Table, options: Options) -> Bars:
     table, values = read_rows(table, layout, options, notices)
     stamps = read_stamps(table, layout.time, layout.clock, options, notices)
     rows = _Rows(table.rows, stamps.ms, stamps.on_wall, values)
-    _check_ranges(rows, table.names is not None, notices)
+    _check_ranges(rows, table.names is not None or set(PRICES) <= set(options.column_names), notices)
     if np.sign(np.diff(rows.time)).sum() < 0:
         rows = rows.take(slice(None, None, -1))
     zone = stamps.zone or options.zone
@@ -66,6 +67,8 @@ def assemble(table: Table, options: Options) -> Bars:
     if options.own_timeframe is None:
         notices += longer_stretches(time, timeframe, rows.numbers)
         notices += doubtful_timeframe(time, timeframe)
+    if timeframe.ms < DAY:
+        notices += platform_warnings(table, options)
     dates = None
     if timeframe.ms >= DAY:
         dates = time if dated else _dates(table, layout, stamps, rows, timeframe, options, notices)
@@ -111,14 +114,15 @@ def _dates(
     return row_dates(rows.time, offsets, zone, timeframe, options, notices)
 
 
-def _check_ranges(rows: _Rows, has_header: bool, notices: list[Notice]) -> None:
+def _check_ranges(rows: _Rows, named: bool, notices: list[Notice]) -> None:
     open, high, low, close, _ = rows.values
     inverted = high < low
     outside = (open > high) | (close > high) | (open < low) | (close < low)
-    if not has_header and outside.mean() > 0.2 and outside.sum() > 1:
+    if not named and outside.mean() > 0.2 and outside.sum() > 1:
         raise DataError(
             f"it has no header, and its columns are not in the order time, open, high, low, close (row "
-            f"{rows.numbers[outside.argmax()]} does not fit it); add a header that names them"
+            f"{rows.numbers[outside.argmax()]} does not fit it); add a header that names them, or give each "
+            "its number, as in --column open=4"
         )
     if inverted.any():
         index = inverted.argmax()
@@ -147,7 +151,7 @@ def _on_utc(rows: _Rows, zone: ZoneInfo | None, stamped_at_close: bool, notices:
     if skipped.any():
         index = skipped.argmax()
         raise DataError(
-            f"row {rows.numbers[index]}: {format_time(rows.time[index])[:-1]} does not exist in {zone.key}, "
+            f"row {rows.numbers[index]}: {format_time(rows.time[index])[:-1]} does not exist in {zone}, "
             "where the clocks skip it; is --tz right?"
         )
     second, unsure = second_passes(rows.time, rows.on_wall & (before < after), rows.values)
@@ -183,7 +187,7 @@ def _once_each(rows: _Rows, notices: list[Notice]) -> _Rows:
             f"row {rows.numbers[first]} and row {rows.numbers[second]} are different bars at one time, "
             f"{format_time(rows.time[index])} ({FIELDS[field]} {values[first]} and {values[second]}); "
             + ("if a clock change repeats that hour, pass --tz; otherwise " if rows.on_wall[index] else "")
-            + 'remove one, or if they are two symbols, call their column "symbol"'
+            + "remove one, or if they are two symbols, name their column with --column symbol=NAME"
         )
     notices.append(Notice("duplicates_merged", f"merged {counted(rows.numbers[repeats], 'exact repeat')}"))
     return rows.take(np.delete(np.arange(len(rows.time)), repeats))
