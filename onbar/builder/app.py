@@ -18,7 +18,7 @@ from onbar.builder.routes import chart_routes, chat_routes, draft_routes, reply
 from onbar.chart.page.document import Document
 from onbar.core.errors import BusyError, OnbarError, UsageError
 from onbar.core.vendor import vendored
-from onbar.market.zones import zone
+from onbar.market.zones import shifted_zone
 from onbar.tools import Toolbox
 from onbar.tools.agent import Agent
 
@@ -75,7 +75,7 @@ def create_app(
             )
     starter = (_HERE / "starter.js").read_text(encoding="utf-8")
     page = _document().render(
-        "onbar builder", {"zone": None if tz is None else zone(tz).key, "starter": starter}
+        "onbar builder", {"zone": None if tz is None else shifted_zone(tz).key, "starter": starter}
     )
 
     bell = Bell()

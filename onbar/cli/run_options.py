@@ -51,10 +51,10 @@ def parse_settings(settings: list[str] | None) -> "dict[str, ParamText]":
 
 
 def parse_window(from_: str | None, to: str | None, tz: str | None) -> tuple[int | None, int | None]:
-    from onbar.market.zones import zone
+    from onbar.market.zones import shifted_zone
     from onbar.runtime.window import epoch_ms
 
-    local = zone(tz or "UTC")
+    local = shifted_zone(tz or "UTC")
 
     def read(option: str, text: str | None) -> int | None:
         try:

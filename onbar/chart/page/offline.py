@@ -13,7 +13,7 @@ from onbar.chart.page.scene import market_scene
 from onbar.chart.page.state_scene import state_scene
 from onbar.chart.readings import checked
 from onbar.chart.state import ChartState
-from onbar.market.zones import zone
+from onbar.market.zones import shifted_zone
 
 if TYPE_CHECKING:
     from onbar.runtime import Result, Runtime
@@ -41,7 +41,7 @@ def render_html(
     """
     from onbar.runtime import default_runtime
 
-    zone_name = zone("UTC" if tz is None else tz).key
+    zone_name = shifted_zone("UTC" if tz is None else tz).key
     chart = checked(ChartState, {} if state is None else state)
     title = title or (result.manifest and result.manifest.name) or result.definition.name
     run, paintings = run_scene(result), {}

@@ -202,13 +202,13 @@ def _name(collection: "Collection") -> str:
 def _time(time: Any, tz: str | None, bars: "Bars | None") -> Any:
     """ISO 8601, or a daily bar's date. What is no time on the calendar stays as it is."""
     from onbar.market.trading_dates import date_at
-    from onbar.market.zones import zone
+    from onbar.market.zones import shifted_zone
 
     try:
         if date := date_at(bars, time):
             return date
         moment = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=time)).astimezone(
-            zone(tz or "UTC")
+            shifted_zone(tz or "UTC")
         )
     except (TypeError, OverflowError):
         return time

@@ -46,7 +46,7 @@ def run(
     """Run a definition over bars, and show its events. Times are shown in --tz, or UTC."""
     from onbar.cli.run_report import print_result, progress_bar
     from onbar.linker import load
-    from onbar.market.zones import zone
+    from onbar.market.zones import shifted_zone
     from onbar.runtime import Runtime
     from onbar.runtime.export import write_whole
 
@@ -66,7 +66,7 @@ def run(
     if as_json:
         print_json(result.to_dict())
     else:
-        print_result(result, zone(tz or "UTC"))
+        print_result(result, shifted_zone(tz or "UTC"))
         for written in filter(None, (out, chart) if result.status != "invalid" else ()):
             console().print(plain(f"wrote {written}"))
     raise typer.Exit(_EXIT_CODES[result.status])

@@ -60,8 +60,10 @@ class NumberReader:
 
     def read(self, indexes: Sequence[int]) -> list[Values]:
         columns = [self._table.columns[index] for index in indexes]
-        if (quick := self._read_plain(dict(zip(indexes, columns, strict=True)))) is not None:
-            return quick
+        # With --column, one column may fill several roles.
+        distinct = dict(zip(indexes, columns, strict=True))
+        if (quick := self._read_plain(distinct)) is not None:
+            return [quick[list(distinct).index(index)] for index in indexes]
         texts = {index: _tidied(self._table.columns[index]) for index in indexes if not self._is_typed(index)}
         mark = self._stated or self._mark_of(texts)
         return [
