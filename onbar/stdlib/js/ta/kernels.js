@@ -31,7 +31,7 @@ export function smaKernel(n) {
 }
 
 /** @param {number} n @returns {Kernel} */
-function wmaKernel(n) {
+export function wmaKernel(n) {
   const tails = new Float64Array(n + 1).fill(NaN, 0, n);
   const weights = (n * (n + 1)) / 2;
   let filled = 0;
@@ -138,7 +138,7 @@ export const emaKernel = (n) => (n === 1 ? delayKernel(0) : smoothingKernel(n, 2
 export const rmaKernel = (n) => (n === 1 ? delayKernel(0) : smoothingKernel(n, 1 / n));
 
 /** @param {number} n @returns {Kernel} */
-function rsiKernel(n) {
+export function rsiKernel(n) {
   const kept = { changes: -1, last: NaN, gain: 0, loss: 0 };
   return (input, output, from, to) => {
     let { changes, last, gain, loss } = kept;
@@ -180,20 +180,3 @@ export function delayKernel(n) {
     }
   };
 }
-
-/**
- * Those that need only one series, by their names in ctx.ta and streams.
- * @type {Record<string, (n: number) => Kernel>}
- */
-export const KERNELS = {
-  sma: smaKernel,
-  ema: emaKernel,
-  rma: rmaKernel,
-  wma: wmaKernel,
-  stdev: stdevKernel,
-  rsi: rsiKernel,
-  highest: (n) => extremeKernel(n, 1),
-  lowest: (n) => extremeKernel(n, -1),
-};
-
-export const LONGEST_PERIOD = 1_000_000;

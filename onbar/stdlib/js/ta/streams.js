@@ -1,15 +1,14 @@
 // The `streams` global: the kernels of ctx.ta, for a series of the definition's own.
 
-import { checkFinite, checkWhole } from "../context/arguments.js";
+import { checkFinite } from "../context/arguments.js";
 import { expose } from "../engine/snapshot.js";
-import { KERNELS, LONGEST_PERIOD } from "./kernels.js";
+import { checkParameters, TA_FUNCTIONS } from "./table.js";
 
 const streamInput = new Float64Array(1);
 const streamOutput = new Float64Array(1);
 
-/** @param {string} name @param {unknown} n */
-function openStream(name, n) {
-  const kernel = KERNELS[name](checkWhole(`the period of streams.${name}`, n, 1, LONGEST_PERIOD));
+/** @param {import("./kernels.js").Kernel} kernel */
+function openStream(kernel) {
   let value = NaN;
   return expose({
     get value() {
@@ -25,6 +24,9 @@ function openStream(name, n) {
   });
 }
 
-export const streamMakers = Object.fromEntries(
-  Object.keys(KERNELS).map((name) => [name, (/** @type {unknown} */ n) => openStream(name, n)]),
-);
+/** @type {Record<string, (...values: unknown[]) => object>} */
+export const streamMakers = {};
+for (const [name, { kernel }] of Object.entries(TA_FUNCTIONS)) {
+  if (kernel)
+    streamMakers[name] = (...values) => openStream(kernel(...checkParameters("streams", name, values)));
+}

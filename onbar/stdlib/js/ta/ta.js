@@ -1,20 +1,18 @@
 // ctx.ta, and a timeframe's `ta`. Each distinct call gets columns, filled a slice at a time from then on.
 
-import { checkChoice, checkFields, checkFinite, checkWhole, fieldSet, wrong } from "../context/arguments.js";
+import { checkChoice, checkFields, fieldSet, wrong } from "../context/arguments.js";
 import { fault, here, overLimit, requireStack, warn } from "../engine/faults.js";
 import { constants, limits, LOADING, run } from "../engine/state.js";
-import { requireCovered, sessionSchedule } from "../time/schedules.js";
-import { INDICATORS, sourceColumn } from "./indicators.js";
-import { LONGEST_PERIOD } from "./kernels.js";
+import { PERIOD } from "./parameters.js";
+import { sourceColumn, SOURCES } from "./sources.js";
+import { checkParameters, parameterList, TA_FUNCTIONS } from "./table.js";
 
 /** @typedef {import("../context/history.js").History} History */
 /** @typedef {{ source: string | undefined, ago: number }} TaOptions */
 /** @typedef {{ values: unknown[], source: string | null, columns: Float64Array[] }} Instance */
 
-const SOURCES = ["close", "open", "high", "low", "volume", "hl2", "hlc3", "ohlc4"];
 const TA_OPTIONS = fieldSet("source", "ago");
 const FILL_FRAMES = 200;
-const MAY_BE_ZERO = ["left", "right", "displacement"];
 /** @type {TaOptions} */
 const NO_TA_OPTIONS = { source: undefined, ago: 0 };
 
@@ -25,7 +23,7 @@ let taInstances = 0;
 /** @param {string} name @param {History} history @param {any} options @returns {TaOptions} */
 function readTaOptions(name, history, options) {
   if (typeof options !== "object") {
-    const call = `ta.${name}(${INDICATORS[name].parameters.join(", ")}, { source: "high" })`;
+    const call = `ta.${name}(${parameterList(name)}, { source: "high" })`;
     const help = `write ${call}; for a series of your own, use the streams global`;
     throw wrong(`the last argument of ta.${name}`, "an object { source, ago }", options, help);
   }
@@ -37,27 +35,15 @@ function readTaOptions(name, history, options) {
   return read;
 }
 
-/** @param {string} name @param {string} parameter @param {unknown} value */
-function checkParameter(name, parameter, value) {
-  const what = `${parameter} in ta.${name}(${INDICATORS[name].parameters.join(", ")})`;
-  if (parameter === "session") return value;
-  if (parameter !== "k")
-    return checkWhole(what, value, MAY_BE_ZERO.includes(parameter) ? 0 : 1, LONGEST_PERIOD);
-  if (checkFinite(what, value) < 0) throw wrong(what, "0 or more", value);
-  return value;
-}
-
 /**
  * @param {string} name @param {History} history @param {unknown[]} values @param {string | null} source
  * @returns {Instance}
  */
 function startInstance(name, history, values, source) {
-  const indicator = INDICATORS[name];
+  const row = TA_FUNCTIONS[name];
   if (run.phase === LOADING || history.capacity === 1)
     throw fault("ta has no bars here", "call it from onBar");
-  const checked = indicator.parameters.map((parameter, index) =>
-    checkParameter(name, parameter, values[index]),
-  );
+  const checked = checkParameters("ta", name, values);
   if (taInstances >= limits.ta_instances) {
     const help = "each distinct function, period and source is one, so do not compute periods from prices";
     throw overLimit("ta_instances", `ta.${name} would be ta instance ${taInstances + 1}`, help);
@@ -65,8 +51,8 @@ function startInstance(name, history, values, source) {
   // The fill reads later bars. Were it to overflow the stack on some and not others, a script could tell.
   requireStack(FILL_FRAMES);
   taInstances++;
-  const columns = Array.from({ length: indicator.width }, () => history.column());
-  const build = indicator.build(history, columns, ...checked);
+  const columns = Array.from({ length: row.outputs?.length ?? 1 }, () => history.column());
+  const build = row.build(history, columns, ...checked);
   /** @param {number} from @param {number} to */
   const fill = (from, to) => build(sourceColumn(history, source ?? "close", from, to), from, to);
   fill(history.startFor(`ta.${name}`), history.end);
@@ -76,7 +62,8 @@ function startInstance(name, history, values, source) {
 
 /** Finds or starts the columns for a call. @param {string} name @param {History} history */
 function instancesOf(name, history) {
-  const usual = INDICATORS[name].source;
+  const usual = TA_FUNCTIONS[name].source ?? null;
+  const count = Object.keys(TA_FUNCTIONS[name].parameters).length;
   /** @type {Map<unknown, Instance[]>} */
   const byFirst = new Map();
   return (/** @type {unknown[]} */ values, /** @type {string | undefined} */ given) => {
@@ -86,9 +73,10 @@ function instancesOf(name, history) {
     const source = usual && (given ?? usual);
     const known = byFirst.get(values[0]) ?? [];
     for (let index = 0; index < known.length; index++) {
-      const other = known[index].values;
-      const isSame = other[1] === values[1] && other[2] === values[2] && other[3] === values[3];
-      if (isSame && known[index].source === source) return known[index].columns;
+      const other = known[index];
+      let same = 1;
+      while (same < count && other.values[same] === values[same]) same++;
+      if (same >= count && other.source === source) return other.columns;
     }
     const instance = startInstance(name, history, values, source);
     byFirst.set(values[0], [...known, instance]);
@@ -117,44 +105,74 @@ function onePeriodFunction(name, history) {
   };
 }
 
+/**
+ * Makes the function that reads one bar's result out of the columns.
+ * @param {import("./table.js").TaFunction} row @returns {(columns: Float64Array[], at: number) => unknown}
+ */
+function resultReader({ outputs, isNullable }) {
+  if (!outputs) return (columns, at) => columns[0][at];
+  const count = outputs.length;
+  return (columns, at) => {
+    if (isNullable && columns[0][at] !== columns[0][at]) return null;
+    /** @type {Record<string, number>} */
+    const result = {};
+    for (let index = 0; index < count; index++) result[outputs[index]] = columns[index][at];
+    return result;
+  };
+}
+
 /** @param {string} name @param {History} history */
 function generalFunction(name, history) {
-  const find = instancesOf(name, history);
-  const { parameters, read } = INDICATORS[name];
+  const row = TA_FUNCTIONS[name];
+  const [find, read] = [instancesOf(name, history), resultReader(row)];
+  const types = Object.values(row.parameters);
+  const count = types.length;
+  const resolved = types.flatMap((type, index) => (type.resolve ? [{ ...type, index }] : []));
+  const needsVolume = row.inputs?.includes("volume");
   return (/** @type {any[]} */ ...values) => {
-    const options = values[parameters.length];
+    const options = values[count];
     const { source, ago } =
       options === undefined
         ? NO_TA_OPTIONS
         : (constantTaOptions.get(options) ?? readTaOptions(name, history, options));
-    if (options !== undefined) values.length = parameters.length;
+    if (options !== undefined) values.length = count;
     const at = ago < history.at ? history.at - ago : 0;
-    if (read) return read(find(values, source), at);
-    const schedule = sessionSchedule(values[0]);
-    const value = find([schedule], source)[0][at];
-    requireCovered(schedule, history.time[at]);
-    if (value !== value && history.volume[at] === 0) noteNoVolume(history);
-    return value;
+    for (let each = 0; each < resolved.length; each++) {
+      const { index, resolve } = resolved[each];
+      values[index] = resolve?.(values[index]);
+    }
+    const columns = find(values, source);
+    for (let each = 0; each < resolved.length; each++) {
+      const { index, checkBar } = resolved[each];
+      checkBar?.(values[index], history.time[at]);
+    }
+    if (needsVolume && history.volume[at] === 0 && Number.isNaN(columns[0][at])) noteNoVolume(name, history);
+    return read(columns, at);
   };
 }
 
 let warnedOfVolume = false;
 
-/** @param {History} history */
-function noteNoVolume(history) {
+/** @param {string} name @param {History} history */
+function noteNoVolume(name, history) {
   const kept = history.at - history.oldest();
   if (warnedOfVolume || kept !== Math.min(20, history.lookback)) return;
   warnedOfVolume = history.volume.subarray(history.oldest(), history.at).every((volume) => volume === 0);
-  if (warnedOfVolume) warn("no_volume", "ta.vwap is NaN, because these bars have no volume", here());
+  if (warnedOfVolume) warn("no_volume", `ta.${name} is NaN, because these bars have no volume`, here());
+}
+
+/** @param {import("./table.js").TaFunction} row */
+function isOnePeriod({ parameters, inputs, outputs }) {
+  const types = Object.values(parameters);
+  return types.length === 1 && types[0] === PERIOD && !outputs && !inputs?.includes("volume");
 }
 
 /** @param {History} history */
 export function taOf(history) {
   /** @type {Record<string, Function>} */
   const ta = {};
-  for (const [name, { parameters }] of Object.entries(INDICATORS)) {
-    const make = parameters.length === 1 && name !== "vwap" ? onePeriodFunction : generalFunction;
-    ta[name] = Object.freeze(make(name, history));
+  for (const [name, row] of Object.entries(TA_FUNCTIONS)) {
+    ta[name] = Object.freeze((isOnePeriod(row) ? onePeriodFunction : generalFunction)(name, history));
   }
   return Object.freeze(ta);
 }
