@@ -102,6 +102,7 @@ WarningCode = Literal[
     "keys_forgotten",
     "late_start",
     "no_volume",
+    "not_ready",
     "calendar_dropped_bars",
     "infinity_skipped",
     "replaced_at_once",

@@ -54,6 +54,7 @@ function configure(text) {
   const settings = JSON.parse(text);
   Object.assign(limits, settings.limits);
   run.firstLine = settings.firstLine;
+  run.checksReadiness = settings.checksReadiness;
   for (const override of settings.overrides) overrides.set(override.id, override);
   return null;
 }

@@ -3,6 +3,7 @@
 import { accum, ctx } from "../context/context.js";
 import { bars, splitRequest } from "../context/history.js";
 import { log, logCount } from "../context/logging.js";
+import { watchedContext } from "../context/readiness.js";
 import { declared } from "../declarations/declarations.js";
 import { paramValues } from "../declarations/params.js";
 import { openAllEvents, takeSuppressed } from "../events/events.js";
@@ -30,21 +31,24 @@ let prepare = null;
 let fed = [];
 /** A dependency's rows, and a scan's, are not kept, and so have no cap. */
 let fullRoom = {};
+/** What the definition gets as ctx. @type {object} */
+let shownContext = ctx;
 let failedBars = 0;
 let lastFailedBar = -1;
 
 /**
- * @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean, contracts:
- * import("../context/dependencies.js").Contract[] }} market
+ * @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean,
+ * lastSkipped: number | null, contracts: import("../context/dependencies.js").Contract[] }} market
  */
-export function startRun({ symbol, timeframe, barMs, isCapped, contracts }) {
+export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, contracts }) {
   const meta = /** @type {NonNullable<typeof declared.meta>} */ (declared.meta);
-  Object.assign(run, { symbol, timeframe });
+  Object.assign(run, { symbol, timeframe, lastSkipped });
+  if (lastSkipped !== null) shownContext = watchedContext(ctx);
   fullRoom = isCapped ? { eventRoom: limits.events, itemRoom: limits.items } : {};
   Object.assign(run, fullRoom);
   bars.allocate(meta.lookback_bars, barMs, timeframe.endsWith("mo") ? parseInt(timeframe) : 0);
   const outputs = [...declared.outputs.values()];
-  openOutputs(outputs, ctx, failBar);
+  openOutputs(outputs, shownContext, failBar);
   openAllEvents([...declared.events.values()], outputs, meta.kind);
   watches = itemOutputs.flatMap((items) => items.watch ?? []);
   higher = declared.timeframes.map((each) => each.timeframe).sort((a, b) => a.length.ms - b.length.ms);
@@ -116,7 +120,7 @@ function allowEffects() {
 /** @param {(ctx: object) => unknown} onBar @param {number} from @param {number} to */
 function runBars(onBar, from, to) {
   const history = bars;
-  const context = ctx;
+  const context = shownContext;
   const steps = prepare;
   for (let at = from; at < to && !isStopped(); at++) {
     allowEffects();

@@ -31,6 +31,10 @@ export const run = {
   isWarmup: false,
   /** Whether these bars come before the result's own, and only build up state. */
   isEarlier: false,
+  /** Whether reads are watched for values that are not ready, which slows them. */
+  checksReadiness: false,
+  /** The opening time of the latest bar that the host left out for speed. */
+  lastSkipped: /** @type {number | null} */ (null),
   /** Lines up to this one are the runtime's own. */
   firstLine: 0,
   host: /** @type {Host} */ (/** @type {unknown} */ (null)),

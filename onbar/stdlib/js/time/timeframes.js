@@ -1,9 +1,10 @@
 // Higher timeframes: bars gathered into periods, and the handle that shows the closed ones.
 
 import { bars, History } from "../context/history.js";
+import { watchedHandle } from "../context/readiness.js";
 import { halt, warn } from "../engine/faults.js";
 import { expose } from "../engine/snapshot.js";
-import { DAY } from "../engine/state.js";
+import { DAY, run } from "../engine/state.js";
 import { taOf } from "../ta/ta.js";
 import { datesCovered, tradingPeriod, utcPeriod } from "./periods.js";
 import { Cursor } from "./windows.js";
@@ -190,7 +191,7 @@ function periodAt(history, at) {
 export function handleOf(timeframe, shared) {
   const { history } = timeframe;
   const closedNow = () => timeframe.closedOn === bars.base + bars.at;
-  return expose({
+  const handle = expose({
     get closedThisBar() {
       return timeframe.closedOn === bars.base + bars.at;
     },
@@ -225,4 +226,5 @@ export function handleOf(timeframe, shared) {
     ta: timeframe.ta,
     ...shared,
   });
+  return run.checksReadiness ? watchedHandle(handle, history, timeframe.length.text) : handle;
 }
