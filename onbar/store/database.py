@@ -4,21 +4,33 @@ import hashlib
 import json
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from sqlalchemy import Connection, Engine, create_engine, event, exc, inspect, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Engine,
+    Table,
+    create_engine,
+    exc,
+    inspect,
+    select,
+    text,
+    tuple_,
+)
 
 from onbar.core.errors import OnbarError, UsageError
-from onbar.store.errors import StoreError
+from onbar.store import sqlite
+from onbar.store.errors import DiskFullError, StoreError
 from onbar.store.location import Location
 from onbar.store.schema import FORMAT, FORMAT_TABLE
+from onbar.store.sqlite import WAIT_SECONDS
 
-_WAIT_SECONDS = 60
-"""How long a writer waits for another."""
 _CONNECT_SECONDS = 10
+_POSTGRES_DISK_FULL = "53100"
 
 
 class Database:
@@ -27,77 +39,174 @@ class Database:
     def __init__(self, location: Location) -> None:
         self.location = location
         self.is_sqlite = location.path is not None
-        self._engine = _sqlite(location, location.path) if location.path else _postgres(location)
         self._thread = threading.local()
         self._closed = False
+        self._resources = ExitStack()
+        self._is_read_only = False
+        self._unlocked_file: Path | None = None
+        """Set where the file is read in place, without the right to write it."""
         try:
-            self._prepare()
+            if location.path:
+                self._open_file(location.path)
+            else:
+                self._use(_postgres(location))
+                self._bring_up_to_date()
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
         self._closed = True
-        self._engine.dispose()
+        self._resources.close()
+
+    def _use(self, engine: Engine) -> None:
+        self._engine = engine
+        self._resources.callback(engine.dispose)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """Every statement inside sees the store as it was at one moment."""
-        with self._connect() as connection:
+        with self._connect() as connection, self._unchanged():
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
+                # The first read takes the lock.
+                sqlite.patiently(connection, "PRAGMA schema_version")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
 
     @contextmanager
-    def write(self, *subject: str) -> Iterator[Connection]:
+    def _unchanged(self) -> Iterator[None]:
+        file = self._unlocked_file
+        version = sqlite.unguarded_version(file) if file else None
+        yield
+        if file and version is not None and file.stat().st_mtime_ns != version:
+            raise StoreError(f"the read-only store {file} was written while it was read; read it again")
+
+    @contextmanager
+    def write(self, *subject: str, wait_seconds: float = WAIT_SECONDS) -> Iterator[Connection]:
         """One transaction. Writers of the same subject take turns, in this process or any other."""
+        if self._is_read_only:
+            raise StoreError(
+                f"the store {self.location.name} is read-only; to change it, get the right to write the "
+                "file and its folder, or work on a copy"
+            )
         if getattr(self._thread, "is_writing", False):
             raise UsageError("a function that changes the store's data cannot itself write to the store")
         self._thread.is_writing = True
         try:
             with self._connect() as connection:
                 if self.is_sqlite:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                    connection.begin()
+                    sqlite.patiently(connection, "BEGIN IMMEDIATE", wait_seconds)
                 else:
                     digest = hashlib.sha256(json.dumps(["onbar", *subject]).encode()).digest()
                     lock = int.from_bytes(digest[:8], signed=True)
-                    connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{_WAIT_SECONDS}s'")
+                    connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{wait_seconds}s'")
                     connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": lock})
                 yield connection
+                if self.is_sqlite:
+                    # Until a new file has its write-ahead log, a commit waits for readers.
+                    sqlite.patiently(connection, "COMMIT")
                 connection.commit()
         finally:
             self._thread.is_writing = False
+
+    def require_room(self, connection: Connection) -> None:
+        """Ends a large write while the disk still has the room that undoing it takes."""
+        if self.location.path and not sqlite.has_room(connection, self.location.path):
+            raise self._full()
+
+    def _full(self) -> DiskFullError:
+        return DiskFullError(
+            f"the store {self.location.name} cannot grow: its disk is full, or the file is at its largest "
+            "size. Free some space, or choose another store with --store"
+        )
+
+    def give_back(self, *rows: tuple[Table, ColumnElement[bool], int]) -> None:
+        """Deletes rows from a full store, and shrinks its file. Each kind goes in batches of that size."""
+        for table, condition, batch in rows:
+            some = select(*table.primary_key).where(condition).limit(batch)
+            deletion = table.delete().where(tuple_(*table.primary_key).in_(some))
+            deleted = batch
+            while deleted == batch:
+                if self.is_sqlite:
+                    with self._connect() as connection:
+                        sqlite.empty_log(connection)
+                with self.write("space") as connection:
+                    deleted = connection.execute(deletion).rowcount
+        if self.is_sqlite:
+            with self._connect() as connection:
+                sqlite.shrink(connection)
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
         if self._closed:
             raise UsageError(f"the store {self.location.name} has been closed")
+        with self._explained(), self._engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with self._engine.connect() as connection:
-                yield connection
-        except (exc.StatementError, exc.TimeoutError) as error:
+            yield
+        except (exc.StatementError, exc.TimeoutError, sqlite3.Error) as error:
             cause = getattr(error, "orig", None) or error
             if isinstance(cause, OnbarError):
                 raise cause from None
-            if getattr(cause, "sqlite_errorname", "") == "SQLITE_NOTADB":
+            code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
+            if code == "SQLITE_NOTADB":
                 raise _not_a_store(self.location, "it is not a SQLite database") from None
+            if code in ("SQLITE_FULL", _POSTGRES_DISK_FULL):
+                raise self._full() from None
             reason = self.location.without_password(" ".join(str(cause).split()))
-            raise StoreError(f"the store {self.location.name} cannot be used: {reason}") from None
+            # A quota or a limit on a file's size shows only as a write that failed.
+            kind = DiskFullError if code == "SQLITE_IOERR_WRITE" else StoreError
+            raise kind(f"the store {self.location.name} cannot be used: {reason}") from None
 
-    def _prepare(self) -> None:
+    def _open_file(self, path: Path) -> None:
+        _check_file(self.location, path)
+        if sqlite.is_read_only(path):
+            self._open_read_only(path)
+            self._is_read_only = True
+            return
+        self._use(sqlite.writable_engine(path))
+        if not (path.exists() and path.stat().st_size):
+            with self._connect() as connection:
+                # Only a new file can be set to shrink without being rebuilt.
+                sqlite.patiently(connection, "PRAGMA auto_vacuum = INCREMENTAL")
+        self._bring_up_to_date()
+        with self._connect() as connection:
+            # The log lets readers go on during a write. It changes the file, so that must be known first.
+            sqlite.patiently(connection, "PRAGMA journal_mode = WAL")
+
+    def _open_read_only(self, path: Path) -> None:
+        if not sqlite.has_log_without_index(path):
+            self._use(sqlite.read_only_engine(path))
+            with self.read() as connection:
+                if self._is_current(connection):
+                    self._unlocked_file = path
+                    return
+        # The file must be changed before it can be read, so a private copy is.
+        try:
+            copy = Path(self._resources.enter_context(TemporaryDirectory(prefix="onbar-"))) / "store.db"
+            with self._explained():
+                sqlite.copy(path, copy)
+        except OSError as error:
+            raise StoreError(f"the read-only store {path} cannot be copied for reading: {error}") from None
+        self._use(sqlite.writable_engine(copy))
+        self._bring_up_to_date()
+
+    def _bring_up_to_date(self) -> None:
         with self.read() as connection:
-            is_current = self._is_current(connection)
-        if not is_current:
-            from onbar.store.migrations import upgrade
+            if self._is_current(connection):
+                return
+        from onbar.store.migrations import upgrade
 
-            with self.write("format") as connection:
-                # Another process may have got here first.
-                if not self._is_current(connection):
-                    upgrade(connection)
-        if self.is_sqlite:
-            self._use_write_ahead_log()
+        with self.write("format") as connection:
+            # Another process may have got here first.
+            if not self._is_current(connection):
+                upgrade(connection)
 
     def _is_current(self, connection: Connection) -> bool:
         """False for a store that is empty or behind. Raises for one that must be left alone."""
@@ -128,29 +237,12 @@ class Database:
                 "create one with ENCODING 'UTF8'"
             )
 
-    def _use_write_ahead_log(self) -> None:
-        """Lets readers go on during a write. It changes the file, so it waits until the file is known."""
-        deadline = time.monotonic() + _WAIT_SECONDS
-        with self._connect() as connection:
-            while True:
-                try:
-                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-                    return
-                except exc.OperationalError as error:
-                    name = getattr(error.orig, "sqlite_errorname", "")
-                    if name.startswith("SQLITE_READONLY"):
-                        return
-                    # SQLite does not wait for this lock by itself.
-                    if not name.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
-                        raise
-                    time.sleep(0.01)
-
 
 def _not_a_store(location: Location, reason: str) -> StoreError:
     return StoreError(f"{location.name} is not an onbar store: {reason}. It was left untouched")
 
 
-def _sqlite(location: Location, path: Path) -> Engine:
+def _check_file(location: Location, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() and not path.is_file():
@@ -160,16 +252,6 @@ def _sqlite(location: Location, path: Path) -> Engine:
             raise _not_a_store(location, "it is not a SQLite database")
     except OSError as error:
         raise StoreError(f"the store {path} cannot be opened: {error.strerror} ({error.filename})") from None
-    # With no isolation level the driver begins no transaction, so `read` and `write` choose the kind.
-    options = {"timeout": _WAIT_SECONDS, "isolation_level": None}
-    engine = create_engine(location.url, connect_args=options, max_overflow=-1, hide_parameters=True)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA synchronous = FULL")
-
-    return engine
 
 
 def _postgres(location: Location) -> Engine:
@@ -182,7 +264,7 @@ def _postgres(location: Location) -> Engine:
             # A writer must see what was committed while it waited for its lock.
             isolation_level="READ COMMITTED",
             pool_pre_ping=True,
-            pool_timeout=_WAIT_SECONDS,
+            pool_timeout=WAIT_SECONDS,
             hide_parameters=True,
         )
     except ImportError:

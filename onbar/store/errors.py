@@ -8,6 +8,10 @@ class StoreError(OnbarError):
     """The store cannot be opened, read or written. A write that raises it is whole or absent."""
 
 
+class DiskFullError(StoreError):
+    """The store has no room for the write."""
+
+
 class StaleRevisionError(OnbarError):
     """Another writer saved first, so nothing was saved."""
 

@@ -13,14 +13,16 @@ from sqlalchemy import Connection, select
 
 from onbar.store.collections import EVENT_FIELDS, Collection, encode_bars, read_collections
 from onbar.store.columns import now_ms
-from onbar.store.errors import StoreError
+from onbar.store.errors import DiskFullError, StoreError
 from onbar.store.schema import bar_blocks, collections, events
+from onbar.store.sqlite import WAIT_SECONDS
 from onbar.store.store import Store
 
 if TYPE_CHECKING:
     from onbar.market import Bars
 
 _ABANDONED_AFTER_MS = 24 * 3_600_000
+_EVENTS_DELETED_AT_ONCE = 1000
 
 
 class OvertakenError(Exception):
@@ -56,12 +58,26 @@ class Staging:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         # No reader sees these rows, and a later collect removes them if this one cannot.
         with suppress(StoreError):
+            if isinstance(error, DiskFullError):
+                self._give_back()
+                return
+            # Whoever stopped the collect is not kept waiting for the lock again.
+            wait_seconds = WAIT_SECONDS if error is None else 1
             for serial in self._leftovers:
-                with self._lock() as connection:
+                with self._lock(wait_seconds) as connection:
                     connection.execute(collections.delete().filter_by(id=serial, staged=True))
+
+    def _give_back(self) -> None:
+        # A commit that reported an error may have lasted, and what it showed must stay.
+        staged = select(collections.c.id).filter_by(id=self._serial, staged=True).correlate(None)
+        self._database.give_back(
+            (bar_blocks, bar_blocks.c.collection_id.in_(staged), 1),
+            (events, events.c.collection_id.in_(staged), _EVENTS_DELETED_AT_ONCE),
+            (collections, collections.c.id.in_(staged), 1),
+        )
 
     def add_events(self, rows: Sequence[tuple[Any, ...]]) -> None:
         """Each row holds the EVENT_FIELDS."""
@@ -126,8 +142,9 @@ class Staging:
         }
 
     @contextmanager
-    def _lock(self) -> Iterator[Connection]:
-        with self._database.write(self._tenant, "collection", self._planned.digest) as connection:
+    def _lock(self, wait_seconds: float = WAIT_SECONDS) -> Iterator[Connection]:
+        subject = self._tenant, "collection", self._planned.digest
+        with self._database.write(*subject, wait_seconds=wait_seconds) as connection:
             yield connection
 
     @contextmanager
@@ -137,3 +154,4 @@ class Staging:
             if not connection.execute(touch).rowcount:
                 raise OvertakenError
             yield connection
+            self._database.require_room(connection)
