@@ -14,6 +14,7 @@ from onbar.cli.terminal import console, counted, plain, print_warning
 from onbar.core.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
+    from onbar.market import Bars
     from onbar.runtime import Failure, Result
     from onbar.runtime.execution import Progress
 
@@ -55,13 +56,19 @@ def print_result(result: "Result", zone: tzinfo) -> None:
         _print_logs(result, zone)
     reported = {(issue.path, issue.line, issue.column) for issue in result.issues}
     failures = [each for each in result.failures if (each.path, each.line, each.column) not in reported]
-    print_issues([_as_issue(failure, zone) for failure in failures], result.definition, stderr=True)
+    print_issues(
+        [_as_issue(failure, zone, result.market) for failure in failures], result.definition, stderr=True
+    )
     for warning in result.warnings:
         print_warning(warning.code, warning.message)
     out.print(Text(result.status, _STATUS_STYLES[result.status]) + plain(f": {_totals(result)}"))
 
 
-def _clock(time: int, zone: tzinfo) -> str:
+def _clock(time: int, zone: tzinfo, bars: "Bars") -> str:
+    from onbar.market.trading_dates import date_at
+
+    if date := date_at(bars, time):
+        return date
     moment = (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=time)).astimezone(zone)
     return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
 
@@ -70,7 +77,10 @@ def _heading(result: "Result", zone: tzinfo) -> Text:
     market, manifest = result.market, result.manifest
     about = " ".join(filter(None, [market.symbol, market.timeframe, "(synthetic prices)" * market.synthetic]))
     if len(market):
-        about += f", {_clock(int(market.time[0]), zone)} to {_clock(int(market.time[-1]), zone)} {zone}"
+        about += (
+            f", {_clock(int(market.time[0]), zone, market)} to {_clock(int(market.time[-1]), zone, market)}"
+        )
+        about += f" {zone}" if market.trading_date is None else ""
     settings = ", ".join(f"{id}={_value(value)}" for id, value in result.params.items())
     name = (manifest and manifest.name) or result.definition.name
     return plain(name, "bold") + plain(f" ({settings})" if settings else "") + plain(f" on {about}")
@@ -95,12 +105,18 @@ def _print_events(result: "Result", zone: tzinfo) -> None:
         fields = result.manifest.events[event.event].payload
         times = {name for name, value in event.payload.items() if fields[name].type == "time" and value}
         payload = ", ".join(
-            f"{name}={_clock(value, zone) if name in times else _value(value)}"
+            f"{name}={_clock(value, zone, result.market) if name in times else _value(value)}"
             for name, value in event.payload.items()
         )
         label = plain(event.label) + plain(f" {event.subtitle}" if event.subtitle else "", "dim")
         name = plain(event.event, _INTENT_STYLES[event.intent])
-        table.add_row(_clock(event.bar_time, zone), name, label, _value(float(event.price)), plain(payload))
+        table.add_row(
+            _clock(event.bar_time, zone, result.market),
+            name,
+            label,
+            _value(float(event.price)),
+            plain(payload),
+        )
     out = console()
     if not out.is_terminal:
         # In a file or a pipe, one event stays one line.
@@ -113,18 +129,18 @@ def _print_events(result: "Result", zone: tzinfo) -> None:
 def _print_logs(result: "Result", zone: tzinfo) -> None:
     out = console()
     for log in result.logs[:_LOGS_SHOWN]:
-        when = "loading" if log.bar_time is None else _clock(log.bar_time, zone)
+        when = "loading" if log.bar_time is None else _clock(log.bar_time, zone, result.market)
         out.print(Text(f"log {when}: ", "dim") + plain(log.message))
     if more := len(result.logs[_LOGS_SHOWN:]) + result.logs_dropped:
         out.print(f"… and {counted(more, 'more log line')}; --json gives {len(result.logs):,}", style="dim")
 
 
-def _as_issue(failure: "Failure", zone: tzinfo) -> Diagnostic:
+def _as_issue(failure: "Failure", zone: tzinfo, bars: "Bars") -> Diagnostic:
     message = failure.message
     if failure.bar_time is not None:
         later = f", and {counted(failure.count - 1, 'later bar')}" if failure.count > 1 else ""
         bar = "a bar before the window" if failure.bar_index is None else f"bar {failure.bar_index}"
-        message += f" (on {bar}, {_clock(failure.bar_time, zone)}{later})"
+        message += f" (on {bar}, {_clock(failure.bar_time, zone, bars)}{later})"
     return Diagnostic(failure.kind, "error", message, failure.path, failure.line, failure.column)
 
 

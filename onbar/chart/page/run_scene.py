@@ -8,7 +8,7 @@ from onbar.chart.page.scene import UP, Scene, plot
 from onbar.core.diagnostics import Diagnostic, Severity
 from onbar.core.manifest import OutputDeclaration
 from onbar.market import Bars
-from onbar.market.timeframe import format_time
+from onbar.market.trading_dates import bar_name
 
 if TYPE_CHECKING:
     from onbar.runtime import Failure, Result
@@ -28,7 +28,7 @@ def run_scene(result: "Result") -> Scene:
         "studies": list(_studies(result)),
         "problems": [
             *(issue.to_dict() for issue in result.issues),
-            *map(_failure, result.failures),
+            *(_failure(failure, result.market) for failure in result.failures),
             *(problem("warning", warning.message) for warning in result.warnings),
         ],
         "logs": [{"bar_time": log.bar_time, "message": log.message} for log in result.logs],
@@ -53,13 +53,13 @@ def problem(severity: Severity, message: str) -> Scene:
     return {"severity": severity, "message": message, **dict.fromkeys(("help", "path", "line", "column"))}
 
 
-def _failure(failure: "Failure") -> Scene:
+def _failure(failure: "Failure", bars: Bars) -> Scene:
     place = {"path": failure.path, "line": failure.line, "column": failure.column}
     if failure.bar_time is None:
         return {**problem("error", failure.message), **place}
     times = "On" if failure.count == 1 else f"On {failure.count:,} bars, first on"
     bar = "a bar before the window" if failure.bar_index is None else f"bar {failure.bar_index}"
-    when = f"{times} {bar} ({format_time(failure.bar_time)})."
+    when = f"{times} {bar} ({bar_name(bars, failure.bar_time)})."
     return {**problem("error", failure.message), **place, "help": when}
 
 
