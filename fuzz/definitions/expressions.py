@@ -23,9 +23,12 @@ _HOURS = (
     'open: "17:00", close: "17:00", tz: "America/New_York", days: [1, 2, 3, 4, 5]',
     'open: "00:00", close: "24:00", tz: "UTC"',
     'open: "10:00", close: "16:00", tz: "Australia/Sydney", days: [1, 2, 3, 4, 5]',
+    'open: "09:30", close: "16:00", tz: "America/New_York", breaks: [{ from: "12:00", to: "13:00" }]',
+    'open: "21:00", close: "15:00", tz: "Asia/Shanghai", days: [1, 2, 3, 4, 5], '
+    'opensOn: "previousTradingDay", breaks: [{ from: "02:00", to: "09:00" }, { from: "11:30", to: "13:30" }]',
 )
 _SESSION_NUMBERS = (*FIELDS, "barCount", "minutesSinceOpen", "previous?.high", "previous?.close")
-_SESSION_FLAGS = ("isOpen", "isFirstBar", "isLastBar", "startedLate")
+_SESSION_FLAGS = ("isOpen", "isFirstBar", "isLastBar", "isEarlyClose", "startedLate")
 
 
 def number(scope: Scope) -> str:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _PANEL = "Market data"
 # A preset has no times to read, so there --tz is only the zone of the window and of what is shown.
-_FOR_PRESETS = ("tz", "tf")
+_FOR_PRESETS = ("tz", "tf", "session")
 
 
 def _option(name: str, metavar: str | None, help: str) -> object:
@@ -45,6 +45,14 @@ class ReadingFlags:
         _option("--timeframe", "TIMEFRAME", "The length of the file's own bars. Default: inferred."),
     ] = None
     tf: Annotated[str | None, _option("--tf", "TIMEFRAME", "Aggregate up to this, such as 15m or 1d.")] = None
+    session: Annotated[
+        str | None,
+        _option(
+            "--session",
+            "HOURS",
+            'Keep these hours, and aggregate by them: XNYS, or "17:00-17:00 America/New_York Mon-Fri".',
+        ),
+    ] = None
     symbol: Annotated[
         str | None,
         _option(
@@ -117,8 +125,11 @@ class DataFlags(ReadingFlags, _Source):
 def load_preset(name: str | None, options: "Options") -> "Bars":
     from onbar.market import DEFAULT_PRESET, preset
     from onbar.market.aggregate import aggregate
+    from onbar.market.session_bars import aggregate_by_session
 
     bars = preset(DEFAULT_PRESET if name is None else name)
+    if options.hours is not None:
+        return aggregate_by_session(bars, options.tf, options.hours)
     return bars if options.tf is None else aggregate(bars, options.tf)
 
 

@@ -17,10 +17,7 @@ def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
     short, long = Timeframe.parse(bars.timeframe), Timeframe.parse(tf)
     if long == short:
         return bars
-    if not long.is_multiple_of(short):
-        raise UsageError(
-            f"cannot make {long} bars from {short} bars: --tf must be a whole multiple of {short}"
-        )
+    require_multiple(long, short)
     warnings = list(bars.warnings)
     dates = bars.trading_date
     if dates is None:
@@ -40,19 +37,51 @@ def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
     firsts = np.flatnonzero(np.diff(period, prepend=period[:1] - 1))
     lasts = np.flatnonzero(np.diff(period, append=period[-1:] + 1))
     time = period[firsts]
-    warnings += _partial_periods(time, opens[firsts] - time, long.close_times(time) - closes[lasts], long)
+    warnings += partial_periods(time, opens[firsts] - time, long.close_times(time) - closes[lasts], long)
+    return joined(
+        bars,
+        slice(None),
+        firsts,
+        long,
+        warnings,
+        time=time if dates is None else time + _delays(bars.time, dates, lasts),
+        trading_date=date_of(time) if long.ms >= DAY else None,
+    )
+
+
+def require_multiple(long: Timeframe, short: Timeframe) -> None:
+    if not long.is_multiple_of(short):
+        raise UsageError(
+            f"cannot make {long} bars from {short} bars: --tf must be a whole multiple of {short}"
+        )
+
+
+def joined(
+    bars: Bars,
+    rows: slice | NDArray[np.intp],
+    firsts: NDArray[np.intp],
+    long: Timeframe,
+    warnings: list[Notice],
+    *,
+    time: Times,
+    trading_date: Times | None,
+    close_time: Times | None = None,
+) -> Bars:
+    """One bar for each run of those rows. `firsts` are the places among them at which the runs start."""
+    close = bars.close[rows]
     return Bars(
-        time if dates is None else time + _delays(bars.time, dates, lasts),
-        bars.open[firsts],
-        np.maximum.reduceat(bars.high, firsts),
-        np.minimum.reduceat(bars.low, firsts),
-        bars.close[lasts],
-        np.add.reduceat(bars.volume, firsts),
+        time,
+        bars.open[rows][firsts],
+        np.maximum.reduceat(bars.high[rows], firsts),
+        np.minimum.reduceat(bars.low[rows], firsts),
+        np.append(close[firsts[1:] - 1], close[-1:]),
+        np.add.reduceat(bars.volume[rows], firsts),
         timeframe=long,
         symbol=bars.symbol,
         warnings=warnings,
         synthetic=bars.synthetic,
-        trading_date=date_of(time) if long.ms >= DAY else None,
+        trading_date=trading_date,
+        close_time=close_time,
     )
 
 
@@ -66,7 +95,7 @@ def _delays(time: Times, dates: Times, lasts: NDArray[np.intp]) -> Times | int:
     return np.maximum(time[lasts] - dates[lasts], 0)
 
 
-def _partial_periods(time: Times, late_by: Times, early_by: Times, long: Timeframe) -> Iterator[Notice]:
+def partial_periods(time: Times, late_by: Times, early_by: Times, long: Timeframe) -> Iterator[Notice]:
     for end, index, missing, verb in (("first", 0, late_by, "starts"), ("last", -1, early_by, "ends")):
         # A stock's day never fills 24 hours, so an end period is measured against the others.
         usual = np.median(np.delete(missing, index)) if len(time) > 1 else 0

@@ -236,8 +236,8 @@ interface Logger {
 /**
  * Each day has one window, from `open` up to but not including `close`. Where close <= open it starts
  * the day before, as "18:00" to "17:00" does. Its trading date is the local date of its last instant.
- * A bar is in a window if its opening time is. A bar of a day or longer belongs to the trading date on
- * which its midpoint falls, and covers that whole window. A wall time that a clock change skips moves
+ * A bar is in a window if its opening time is. A bar of a day or longer goes by its own trading date, in
+ * any zone, and covers the whole windows of its days. A wall time that a clock change skips moves
  * forward by the gap; a repeated one means its first occurrence.
  */
 interface SessionHours {
@@ -249,8 +249,12 @@ interface SessionHours {
   tz: string;
   /** The weekdays of the trading dates to keep; 1 is Monday. Default all. */
   days?: readonly number[];
-  /** An exchange code such as "XNYS": holidays are dropped, and early closes applied. */
+  /** An exchange code such as "XNYS": holidays are dropped, and late opens and early closes applied. */
   calendar?: string;
+  /** Up to 8 pauses, as "HH:MM". Their bars are left out, and intraday periods count trading time across them. */
+  breaks?: readonly { from: string; to: string }[];
+  /** An overnight window starts on the last trading day before: Friday night opens Monday. Needs days or calendar. */
+  opensOn?: "previousTradingDay";
 }
 
 interface SessionOptions extends SessionHours {
@@ -264,7 +268,7 @@ interface SessionOptions extends SessionHours {
  * that had bars (null and NaN before the first).
  */
 interface Session {
-  /** This bar is in a window. */
+  /** This bar is in a window, and not in a break. */
   isOpen: boolean;
   /** "2024-03-11", "2024-W11" or "2024-03". */
   key: string | null;
@@ -272,6 +276,8 @@ interface Session {
   isFirstBar: boolean;
   /** A bar of this session whose close time reaches the session's close. */
   isLastBar: boolean;
+  /** The calendar brings closeTime forward. It is known from the session's first bar. */
+  isEarlyClose: boolean;
   /** By the clock, whatever bars there are. */
   openTime: number;
   closeTime: number;
@@ -398,8 +404,9 @@ interface TimeframeSpec {
    */
   tf: string;
   /**
-   * Give it for any market that closes. Only bars in its windows count. Intraday periods count from each
-   * window's open, and the last ends at its close. A day, week or month ends at its last window's close.
+   * Give it for any market that closes. Only bars in its windows count. Intraday periods count trading
+   * time from each window's open, and the last ends at its close. With days or calendar, "5d" is five
+   * sessions. A day, week or month ends at its last window's close.
    */
   session?: SessionHours;
   /** Runs when a period has closed, before the entry's onBar. Emitting or drawing in it is an error. */

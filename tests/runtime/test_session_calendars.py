@@ -129,9 +129,9 @@ def test_an_early_close_is_known_all_day(runtime):
 
 
 def test_a_late_open_counts(runtime):
-    # Korea opens an hour late on the year's first trading day.
-    bars = bars_at(times("2024-01-02 09:00", "2024-01-02 10:00", "1h", "Asia/Seoul"), "1h")
-    hours = 'open: "09:00", close: "15:30", tz: "Asia/Seoul", calendar: "XKRX"'
+    # Brazil opens at 13:00 on Ash Wednesday.
+    bars = bars_at(times("2024-02-14 12:00", "2024-02-14 13:00", "1h", "America/Sao_Paulo"), "1h")
+    hours = 'open: "10:00", close: "17:00", tz: "America/Sao_Paulo", calendar: "BVMF"'
     fields = "[s.isOpen, s.minutesSinceOpen, s.startedLate]"
     found = observe(runtime, fields, bars, before=f'const s = ctx.session({{ period: "day", {hours} }});')
     assert found == [[False, None, False], [True, 0, False]]

@@ -27,6 +27,7 @@ from onbar.market.reading.rows import read_rows
 from onbar.market.reading.stamps import Stamps, read_stamps, written_offsets
 from onbar.market.reading.table import Mask, Table, counted
 from onbar.market.reading.wall_clock import instants, offsets_in, second_passes
+from onbar.market.session_bars import aggregate_by_session
 from onbar.market.spacing import infer_timeframe
 from onbar.market.timeframe import DAY, Timeframe, Times, format_time
 
@@ -82,6 +83,9 @@ def assemble(table: Table, options: Options) -> Bars:
     )
     if options.opening is not None and timeframe.ms < DAY:
         bars = from_the_opening(bars, closing_times(rows.time, timeframe), options.opening, zone)
+    if options.hours is not None:
+        bars = _at_local_midnight(bars, zone) if dated and zone else bars
+        return aggregate_by_session(bars, options.tf, options.hours)
     if options.tf is not None:
         bars = aggregate(bars, options.tf)
     # Last, so that dates are grouped into weeks and months as the file wrote them.

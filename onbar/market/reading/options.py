@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
+from onbar.market.session_text import parse_session, session_text
+from onbar.market.sessions import Hours
 from onbar.market.timeframe import HOUR, MINUTE, Timeframe
 from onbar.market.zones import shifted_zone
 
@@ -30,6 +32,7 @@ class Keywords(TypedDict, total=False):
     opens: str | None
     columns: ColumnNames | None
     encoding: str | None
+    session: str | Mapping[str, object] | None
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Options:
     """A column's name or number for each role, as {"volume": "Up+Down"} or as ["volume=Up+Down"]."""
     encoding: str | None = None
     """The encoding of a text file, which is otherwise detected."""
+    session: str | Mapping[str, object] | None = None
+    """The hours to keep and to aggregate by, such as "XNYS" or "17:00-17:00 America/New_York Mon-Fri"."""
 
     def __post_init__(self) -> None:
         if self.columns is not None:
@@ -81,6 +86,13 @@ class Options:
         for length in (self.tf, self.timeframe):
             if length is not None:
                 Timeframe.parse(length)
+        if self.session is not None:
+            object.__setattr__(self, "session", text := session_text(self.session))
+            parse_session(text, self.tz)
+
+    @property
+    def hours(self) -> Hours | None:
+        return None if self.session is None else parse_session(session_text(self.session), self.tz)
 
     @property
     def zone(self) -> ZoneInfo | None:
