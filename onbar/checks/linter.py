@@ -19,7 +19,7 @@ def lint(subject: Subject) -> list[Diagnostic]:
     code, issues = Code(subject), list(subject.linked.issues)
     derived = list(subject.derive_issues)
     try:
-        code.flow.solve()
+        code.dataflow.solve()
         for rule in RULES:
             findings = list(islice(rule.check(code), _MAX_PER_RULE))
             issues += _merged(code, rule, findings, derived)
@@ -39,7 +39,7 @@ def lint(subject: Subject) -> list[Diagnostic]:
 
 
 def _merged(code: Code, rule: Rule, findings: list[Finding], derived: list[Diagnostic]) -> list[Diagnostic]:
-    """The findings to report. Removes from `derived` the issues that they say again."""
+    """The findings to report. Removes from `derived` the issues that the findings repeat."""
     by_declaration: dict[Node | None, list[Diagnostic]] = defaultdict(list)
     for place, message, help, declaration, subject_id in findings:
         position = place if isinstance(place, Position) else code.position(place)

@@ -1,9 +1,9 @@
-"""Who calls whom, and with what."""
+"""The call graph: which functions each call may reach, and with what arguments."""
 
 from collections import defaultdict
 from typing import NamedTuple
 
-from onbar.checks.analysis.cells import Cell, Instance, Known, Value
+from onbar.checks.analysis.cells import ApiValue, Cell, Instance, Value
 from onbar.checks.analysis.heap import Heap
 from onbar.checks.analysis.syntax import ANY, method_name
 from onbar.linker.estree import FUNCTIONS, Node
@@ -23,12 +23,12 @@ _CALLBACKS = {"timeframes.use": ("onBar", "htf"), "outputs.declare": ("invalidat
 
 
 class Call(NamedTuple):
-    """A call of something of the language's own, however the author reached it."""
+    """A call of onbar's API or of a built-in, under whatever name the author gave it."""
 
     path: str
     node: Node
     arguments: tuple[Node, ...]
-    """Up to the first spread."""
+    """The arguments before the first spread."""
     has_more: bool
 
     def argument(self, index: int) -> Node | None:
@@ -58,12 +58,12 @@ class Calls:
     def enter(self, function: Value, argument: str) -> None:
         """Notes that the runtime calls this function with ctx, or with a timeframe's context."""
         if isinstance(function, Node) and function.type in FUNCTIONS and function.params:
-            self._heap.add(self._heap.cell(function.params[0]), Known(argument))
+            self._heap.add(self._heap.cell(function.params[0]), ApiValue(argument))
 
     def _invoke(self, node: Node, callee: Value, given: list[Node]) -> None:
         heap = self._heap
         arguments = _until_spread(given)
-        if isinstance(callee, Known):
+        if isinstance(callee, ApiValue):
             if not callee.path.endswith((".call", ".apply", ".bind")):
                 self._invoke_known(Call(callee.path, node, arguments, len(arguments) < len(given)))
         elif isinstance(callee, Node) and callee.type in FUNCTIONS:
@@ -85,7 +85,7 @@ class Calls:
         if call.path in ("Object.freeze", "Object.seal", "Object.assign"):
             heap.copy(first, result)
         else:
-            heap.add(result, Known(f"{call.path}()", call.node))
+            heap.add(result, ApiValue(f"{call.path}()", call.node))
         if call.path in _CALLBACKS:
             option, argument = _CALLBACKS[call.path]
 
@@ -124,15 +124,15 @@ class Calls:
         element = Cell()
         heap.read(receiver, ANY, element)
         if method in _PICKING:
-            heap.copy(element, heap.cell(node), doubtful=True)
+            heap.copy(element, heap.cell(node), uncertain=True)
         if method in _KEEPING:
             heap.add(heap.cell(node), node)
-            heap.define(node, ANY, element, doubtful=True)
+            heap.define(node, ANY, element, uncertain=True)
 
         def call_back(function: Value) -> None:
             if isinstance(function, Node) and function.type in FUNCTIONS:
                 self._pass(node, function, [element])
-            elif isinstance(function, Known):
+            elif isinstance(function, ApiValue):
                 self.known[function.path][node] = Call(function.path, node, (), has_more=True)
 
         if method in ITERATING and node.arguments:
@@ -145,8 +145,8 @@ class Calls:
             if made in seen:
                 return
             seen.add(made)
-            if isinstance(made, Known):
-                self._invoke(node, Known(f"new {made.path}"), node.arguments)
+            if isinstance(made, ApiValue):
+                self._invoke(node, ApiValue(f"new {made.path}"), node.arguments)
             elif isinstance(made, Node) and made.type in FUNCTIONS:
                 self._invoke(node, made, node.arguments)
                 heap.add(heap.cell(node), Instance(made))

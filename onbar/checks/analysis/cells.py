@@ -1,4 +1,4 @@
-"""Places that hold values, and the spreading of values between them."""
+"""A points-to solver: cells hold sets of values, which propagate along edges between them."""
 
 from collections import deque
 from collections.abc import Callable
@@ -12,16 +12,16 @@ _MAX_PATH_CHARS = 100
 _SAME_AS = {"htf.accum": "ctx.accum", "htf.params": "ctx.params"}
 
 
-class Known(NamedTuple):
-    """Something of the language's own, named by the way to it: "ctx.bar().high", "ctx.accum.seen.[]"."""
+class ApiValue(NamedTuple):
+    """A part of onbar's API or a built-in, by its access path: "ctx.bar().high", "ctx.accum.seen.[]"."""
 
     path: str
     call: Node | None = None
-    """The last call on that way."""
+    """The last call in the access path."""
 
-    def member(self, name: str) -> "Known | None":
+    def member(self, name: str) -> "ApiValue | None":
         path = name if self.path == "globalThis" else f"{self.path}.{name}"
-        return Known(_SAME_AS.get(path, path), self.call) if len(path) <= _MAX_PATH_CHARS else None
+        return ApiValue(_SAME_AS.get(path, path), self.call) if len(path) <= _MAX_PATH_CHARS else None
 
 
 class Instance(NamedTuple):
@@ -34,8 +34,8 @@ class Namespace(NamedTuple):
     file: str
 
 
-Value = Known | Instance | Namespace | Node
-"""A node stands for the function, class, object or array that it makes. Primitives are not spread."""
+Value = ApiValue | Instance | Namespace | Node
+"""A node stands for the function, class, object or array that it makes. Primitives are not tracked."""
 Watcher = Callable[[Value], None]
 
 
@@ -48,11 +48,11 @@ class Cell:
         self.key = key
         self.values: dict[Value, None] = {}
         self.sources: dict[Cell, bool] = {}
-        """Where its value may come from, and whether that is only a doubtful guess."""
+        """The cells that its value may come from, each with whether that edge is uncertain."""
         self.watchers: list[Watcher | Cell] = []
-        """A cell here gets a copy of each value."""
+        """Each new value is passed to these functions, and copied to these cells."""
         self.changes = False
-        """It is assigned after it is made."""
+        """Whether the variable or property is assigned after its creation."""
 
 
 class Solver:
@@ -76,9 +76,9 @@ class Solver:
         for value in cell.values:
             self._queue.append((watcher, value))
 
-    def copy(self, source: Cell, target: Cell, doubtful: bool = False) -> None:
+    def copy(self, source: Cell, target: Cell, uncertain: bool = False) -> None:
         if source not in target.sources:
-            target.sources[source] = doubtful
+            target.sources[source] = uncertain
             self.watch(source, target)
 
     def settle(self) -> None:

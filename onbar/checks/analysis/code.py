@@ -8,10 +8,10 @@ from functools import cached_property
 from onbar.checks.analysis.budget import Budget
 from onbar.checks.analysis.calls import Call
 from onbar.checks.analysis.conditions import Conditions
+from onbar.checks.analysis.dataflow import DataFlow
 from onbar.checks.analysis.declared import Declaration, Ids, declarations, written_ids
-from onbar.checks.analysis.flow import Flow
 from onbar.checks.analysis.origins import Origin, Origins
-from onbar.checks.analysis.reach import Reach
+from onbar.checks.analysis.reachability import Reachability
 from onbar.checks.analysis.syntax import ANY, EQUALITY, is_operator, key_name
 from onbar.checks.finding import Finding, repair_name
 from onbar.checks.subject import Subject
@@ -23,10 +23,10 @@ from onbar.linker.problems import quoted
 
 OUTPUT_KINDS = ("line", "histogram", "marker", "segment", "hline", "range", "layer")
 _EFFECTS = ("emit", "outputs.end", *(f"outputs.{kind}" for kind in OUTPUT_KINDS))
-# Derive errors that leave every id in the manifest.
-_KEEPING_IDS = ("events-need-flow", "payload-field", "output-mode", "dependency-version")
-# Link errors after which some file may be missing from view.
-_HIDING = ("syntax", "missing-file", "limit", "file")
+# After these derive errors, the manifest still holds every id.
+_ERRORS_THAT_KEEP_IDS = ("events-need-flow", "payload-field", "output-mode", "dependency-version")
+# After these link errors, lint may not see every file.
+_ERRORS_THAT_HIDE_FILES = ("syntax", "missing-file", "limit", "file")
 # A variable may also hold a word that stands for "no event", and never reaches the call.
 _MEANT_AS_ID = re.compile(r"(?!(?:none|flat|neutral|idle|null|unknown|skip|wait|hold)$)[\w-]+", re.IGNORECASE)
 
@@ -37,16 +37,16 @@ class Code:
         self.manifest = subject.manifest
         self._modules = {module.tree: module for module in subject.linked.modules.values()}
         self.budget = Budget()
-        self.flow = Flow(subject.linked, self.budget)
-        self.origins = Origins(self.flow)
+        self.dataflow = DataFlow(subject.linked, self.budget)
+        self.origins = Origins(self.dataflow)
 
     @cached_property
     def conditions(self) -> Conditions:
-        return Conditions(self.flow)
+        return Conditions(self.dataflow)
 
     @cached_property
-    def reach(self) -> Reach:
-        return Reach(self.flow, self.conditions)
+    def reachability(self) -> Reachability:
+        return Reachability(self.dataflow, self.conditions)
 
     def module_of(self, node: Node) -> Module:
         while node.parent is not node:
@@ -72,7 +72,7 @@ class Code:
         return printable(" ".join(self.excerpt(node).split()))
 
     def declarations(self, *paths: str) -> Iterator[Declaration]:
-        return declarations(self.origins, self.flow.calls(*paths))
+        return declarations(self.origins, self.dataflow.calls(*paths))
 
     def derive_issues_in(self, call: Node) -> list[Diagnostic]:
         start, end = self.span(call)
@@ -109,39 +109,43 @@ class Code:
     @cached_property
     def effects(self) -> list[Call]:
         """Every emit and drawing call."""
-        return self.flow.calls(*(f"{holder}.{effect}" for holder in ("ctx", "htf") for effect in _EFFECTS))
+        return self.dataflow.calls(
+            *(f"{holder}.{effect}" for holder in ("ctx", "htf") for effect in _EFFECTS)
+        )
 
     @cached_property
     def stream_updates(self) -> dict[Node | None, list[Node]]:
         """The calls of `update`, by the call that makes their stream."""
-        paths = [path for path in self.flow.graph.known if re.fullmatch(r"streams\.\w+\(\)\.update", path)]
+        paths = [
+            path for path in self.dataflow.graph.known if re.fullmatch(r"streams\.\w+\(\)\.update", path)
+        ]
         found: dict[Node | None, dict[Node, None]] = {}
-        for call in self.flow.calls(*paths):
-            for value in self.flow.known(call.node.callee):
+        for call in self.dataflow.calls(*paths):
+            for value in self.dataflow.known(call.node.callee):
                 found.setdefault(value.call, {})[call.node] = None
         return {made: list(updates) for made, updates in found.items()}
 
     @cached_property
     def in_handlers(self) -> set[Node]:
         """The calls that run while a timeframe handler does."""
-        handlers = self.flow.graph.callbacks.get("onBar")
-        return self.reach.calls_from(handlers) if handlers else set()
+        handlers = self.dataflow.graph.callbacks.get("onBar")
+        return self.reachability.calls_from(handlers) if handlers else set()
 
     def ids_given(self, use: Node | None) -> Iterator[tuple[str, Origin]]:
-        """The strings that reach this use, less those that some test may keep from it."""
+        """The strings that reach this use, except those that a condition may filter out."""
         for origin in self.origins.texts(use) if use else ():
             if use is None or origin.text is None:
                 continue
-            if not origin.sure and not _MEANT_AS_ID.fullmatch(origin.text):
+            if not origin.is_certain and not _MEANT_AS_ID.fullmatch(origin.text):
                 continue
             tests = self.tests_of(origin, use)
             if tests and (not origin.text or origin.text in self._compared or any(map(_is_opaque, tests))):
                 continue
-            if origin.sure or origin.text not in self._compared:
+            if origin.is_certain or origin.text not in self._compared:
                 yield origin.text, origin
 
     def missing_id(self, use: Node | None) -> Finding | None:
-        """For `IDS.typo`, where the table has no such entry and the id is therefore undefined."""
+        """Reports `IDS.typo`, where the table has no such entry and the id is therefore undefined."""
         if use is None or use.type != "MemberExpression" or (name := key_name(use)) == ANY:
             return None
         is_table = use.object.binding is not None and use.object.binding.identifier.function is None
@@ -165,20 +169,26 @@ class Code:
 
     @cached_property
     def _compared(self) -> set[str | None]:
-        tests = [node for node in self.flow.nodes("BinaryExpression") if node.operator in EQUALITY]
+        tests = [node for node in self.dataflow.nodes("BinaryExpression") if node.operator in EQUALITY]
         sides = [side for test in tests for side in test.children()]
-        return {self.origins.text(side) for side in sides + [c.test for c in self.flow.nodes("SwitchCase")]}
+        return {
+            self.origins.text(side) for side in sides + [c.test for c in self.dataflow.nodes("SwitchCase")]
+        }
 
     def _ids(self, path: str, derived: dict[str, str]) -> Ids:
-        subject, calls = self.subject, self.flow.calls(path)
-        ran_clean = self.manifest is not None and all(i.rule in _KEEPING_IDS for i in subject.derive_issues)
+        subject, calls = self.subject, self.dataflow.calls(path)
+        ran_clean = self.manifest is not None and all(
+            i.rule in _ERRORS_THAT_KEEP_IDS for i in subject.derive_issues
+        )
         if ran_clean and calls:
             # A declaration under a param's `if` is missing from this manifest, but one in onBar is no use.
-            at_load = self.reach.calls_from([None])
+            at_load = self.reachability.calls_from([None])
             calls = [call for call in calls if call.node in at_load]
         written = written_ids(self.origins, calls)
-        sees_all = not any(i.rule in _HIDING and i.severity == "error" for i in subject.linked.issues)
-        return Ids({**written.details, **derived}, ran_clean or (written.is_whole and sees_all))
+        sees_all = not any(
+            i.rule in _ERRORS_THAT_HIDE_FILES and i.severity == "error" for i in subject.linked.issues
+        )
+        return Ids({**written.details, **derived}, ran_clean or (written.is_complete and sees_all))
 
 
 def _is_opaque(mention: Node) -> bool:

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from onbar.checks.analysis.flow import Flow, returned_value
+from onbar.checks.analysis.dataflow import DataFlow, returned_value
 from onbar.checks.analysis.syntax import is_operator, truth
 from onbar.linker.estree import FUNCTIONS, LOOPS, Node
 
-_MAX_ROUTES = 64
+_MAX_CALL_CHAINS = 64
 _JUMPS = {
     "ReturnStatement": FUNCTIONS,
     "ThrowStatement": FUNCTIONS,
@@ -20,49 +20,49 @@ _JUMPS = {
 class Guard(NamedTuple):
     test: Node
     holds: bool | None
-    """What the test must have been; None where it merely has a say."""
+    """The result that the test must have had; None where it affects the code in some other way."""
 
 
-class Route(NamedTuple):
-    """One way to reach a node, from a function that only the runtime calls."""
+class CallChain(NamedTuple):
+    """One chain of calls that reaches a node, from a function that only the runtime calls."""
 
     guards: list[Guard]
     calls: tuple[Node, ...]
-    """The node itself, then each call on the way out."""
+    """The node itself, then each enclosing call, innermost first."""
 
 
 class Conditions:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
+    def __init__(self, dataflow: DataFlow) -> None:
+        self._dataflow = dataflow
         self._exits: dict[Node, list[tuple[int, Guard]]] = defaultdict(list)
         """By block: what must be so for code after an offset to run, because of an early exit."""
-        for jump in flow.nodes(*_JUMPS):
+        for jump in dataflow.nodes(*_JUMPS):
             self._add_exit(jump)
 
     def guards(self, node: Node) -> list[Guard]:
-        """Within its own function."""
+        """The conditions around a node, within its own function."""
         found: list[Guard] = []
         while node.parent is not node and node.parent.type not in FUNCTIONS:
             exits = self._exits.get(node.parent, ())
-            self._flow.budget.spend(1 + len(exits))
+            self._dataflow.budget.spend(1 + len(exits))
             found += _own_guards(node)
             found += [guard for offset, guard in exits if offset <= node.start]
             node = node.parent
         return found
 
-    def routes(self, node: Node) -> list[Route]:
-        found: list[Route] = []
-        pending = [Route(self.guards(node), (node,))]
-        while pending and len(found) < _MAX_ROUTES:
-            route = pending.pop()
-            function = route.calls[-1].function
-            callers = self._flow.graph.callers.get(function, {}) if function else {}
-            self._flow.budget.spend((1 + len(callers)) * (len(route.calls) + len(route.guards)))
+    def call_chains(self, node: Node) -> list[CallChain]:
+        found: list[CallChain] = []
+        pending = [CallChain(self.guards(node), (node,))]
+        while pending and len(found) < _MAX_CALL_CHAINS:
+            chain = pending.pop()
+            function = chain.calls[-1].function
+            callers = self._dataflow.graph.callers.get(function, {}) if function else {}
+            self._dataflow.budget.spend((1 + len(callers)) * (len(chain.calls) + len(chain.guards)))
             if not callers:
-                found.append(route)
+                found.append(chain)
             for call in callers:
-                if call not in route.calls:
-                    pending.append(Route(route.guards + self.guards(call), (*route.calls, call)))
+                if call not in chain.calls:
+                    pending.append(CallChain(chain.guards + self.guards(call), (*chain.calls, call)))
         return found
 
     def facts(self, guards: Iterable[Guard]) -> list[Guard]:
@@ -70,7 +70,7 @@ class Conditions:
         found = dict.fromkeys(guards)
         pending = list(found)
         while pending:
-            self._flow.budget.spend()
+            self._dataflow.budget.spend()
             test, holds = pending.pop()
             for fact in self._implied(test, holds) if holds is not None else ():
                 if fact not in found:
@@ -89,16 +89,16 @@ class Conditions:
         if test.type == "ChainExpression":
             return [Guard(test.expression, holds)]
         if test.type == "Identifier" and test.binding:
-            declared = self._flow.heap.cell(test.binding)
-            sources = self._flow.heap.cell(test.binding.identifier).sources
-            self._flow.budget.spend(len(sources))
+            declared = self._dataflow.heap.cell(test.binding)
+            sources = self._dataflow.heap.cell(test.binding.identifier).sources
+            self._dataflow.budget.spend(len(sources))
             values = [source.key for source in sources if isinstance(source.key, Node)]
             return [Guard(values[0], holds)] if len(values) == 1 and not declared.changes else []
-        callees = self._flow.graph.callees.get(test, {})
-        if len(callees) != 1 or test.type != "CallExpression" or not self._flow.functions(test.callee):
+        callees = self._dataflow.graph.callees.get(test, {})
+        if len(callees) != 1 or test.type != "CallExpression" or not self._dataflow.functions(test.callee):
             return []
-        results = self._flow.returns.get(next(iter(callees)), [])
-        self._flow.budget.spend(len(results))
+        results = self._dataflow.returns.get(next(iter(callees)), [])
+        self._dataflow.budget.spend(len(results))
         fitting = [result for result in results if truth(returned_value(result)) is not (not holds)]
         if len(fitting) != 1:
             return []
@@ -108,7 +108,7 @@ class Conditions:
     def _add_exit(self, jump: Node) -> None:
         node, tests = jump, list[Guard]()
         while node.parent is not node and node.parent.type not in _JUMPS[jump.type]:
-            self._flow.budget.spend(1 + len(tests))
+            self._dataflow.budget.spend(1 + len(tests))
             if node.parent.type in ("BlockStatement", "SwitchCase"):
                 for test, holds in tests:
                     is_decisive = len(tests) == 1 and holds is not None
@@ -120,7 +120,7 @@ class Conditions:
 
 
 def _own_guards(node: Node) -> list[Guard]:
-    """What the node's parent asks before it runs the node."""
+    """The conditions that the node's parent tests before it runs the node."""
     parent = node.parent
     match parent.type:
         case "IfStatement" | "ConditionalExpression" if node is not parent.test:

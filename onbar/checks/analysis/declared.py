@@ -18,8 +18,8 @@ class Declaration:
 class Ids:
     details: dict[str, str | None]
     """By id: an output's kind, or "oncePer" or "" for an event. None where that is not known."""
-    is_whole: bool
-    """No other id can be declared."""
+    is_complete: bool
+    """Whether these are all the ids that can be declared."""
 
 
 def declarations(origins: Origins, calls: list[Call]) -> Iterator[Declaration]:
@@ -30,18 +30,18 @@ def declarations(origins: Origins, calls: list[Call]) -> Iterator[Declaration]:
 
 def written_ids(origins: Origins, calls: list[Call]) -> Ids:
     details: dict[str, str | None] = {}
-    is_whole = True
+    is_complete = True
     for call in calls:
         argument = call.argument(0)
         for origin in origins.of(argument) if argument else [None]:
             fields = origins.fields(origin.node) if origin else None
             value = fields.value("id") if fields else None
             texts = [found.text for found in origins.texts(value)] if value else [None]
-            is_whole &= None not in texts
+            is_complete &= None not in texts
             detail = _detail(origins, call, fields) if fields else None
             for text in filter(None, texts):
                 details[text] = detail if details.get(text, detail) == detail else None
-    return Ids(details, is_whole)
+    return Ids(details, is_complete)
 
 
 def _detail(origins: Origins, call: Call, fields: Fields) -> str | None:

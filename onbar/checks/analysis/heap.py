@@ -1,7 +1,7 @@
 """The cells of a definition: one for each expression, variable and property."""
 
 from onbar.checks.analysis.budget import Budget
-from onbar.checks.analysis.cells import Cell, Known, Namespace, Solver, Value
+from onbar.checks.analysis.cells import ApiValue, Cell, Namespace, Solver, Value
 from onbar.checks.analysis.syntax import ANY, key_name
 from onbar.linker import Linked
 from onbar.linker.estree import Binding, Node
@@ -23,7 +23,7 @@ class Heap(Solver):
         return self._cells.get(key) or self._cells.setdefault(key, self._new(key))
 
     def _new(self, key: Node | Binding | None = None) -> Cell:
-        # Dearer than a step, so that the budget bounds memory too.
+        # A cell costs several steps, so that the budget bounds memory too.
         self._budget.spend(3)
         return Cell(key)
 
@@ -41,7 +41,7 @@ class Heap(Solver):
         return self._namespaces[file]
 
     def slot(self, owner: Value, name: str) -> Cell:
-        """What has been put under that name. Names in brackets are the analysis's own."""
+        """The cell of an object's property. Names in brackets are internal to the analysis."""
         key = owner, name
         return self._properties.get(key) or self._properties.setdefault(key, self._new())
 
@@ -52,20 +52,20 @@ class Heap(Solver):
         """Whether something may assign that property after the object is made."""
         return self.slot(owner, name).changes or self.slot(owner, ANY).changes
 
-    def define(self, owner: Value, name: str, source: Cell, doubtful: bool = False) -> None:
-        self.copy(source, self.slot(owner, name), doubtful)
-        self.copy(source, self.slot(owner, _EVERY), doubtful)
+    def define(self, owner: Value, name: str, source: Cell, uncertain: bool = False) -> None:
+        self.copy(source, self.slot(owner, name), uncertain)
+        self.copy(source, self.slot(owner, _EVERY), uncertain)
 
     def write(self, owners: Cell, name: str, source: Cell) -> None:
         def onto(owner: Value) -> None:
             self.slot(owner, name).changes = True
             self._assigned.setdefault(owner, set()).add(name)
-            self.define(owner, name, source, doubtful=True)
+            self.define(owner, name, source, uncertain=True)
 
         self.watch(owners, onto)
 
     def read(self, owners: Cell, name: str, target: Cell) -> None:
-        # Every object is visited once, since spreads may form a ring.
+        # Every object is visited once, since spreads may form a cycle.
         seen: set[Value] = set()
 
         def out_of(owner: Value) -> None:
@@ -76,7 +76,7 @@ class Heap(Solver):
                 if origin := self.exports_of(owner.file).get(name):
                     self.copy(self.exported(origin), target)
                 return
-            if isinstance(owner, Known):
+            if isinstance(owner, ApiValue):
                 self.add(target, owner.member(name))
                 if not owner.path.startswith(("ctx.accum", "globalThis")):
                     return
@@ -85,7 +85,7 @@ class Heap(Solver):
             is_guess = bool(spreads) or (name == ANY and kind != "ArrayExpression")
             self.copy(self.slot(owner, _EVERY if name == ANY else name), target, is_guess)
             if name.isdigit():
-                self.copy(self.slot(owner, ANY), target, doubtful=True)
+                self.copy(self.slot(owner, ANY), target, uncertain=True)
             for spread in spreads:
                 self.watch(self.cell(spread), out_of)
 

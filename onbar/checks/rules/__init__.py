@@ -2,17 +2,17 @@
 a repair. A report is `ok` when it has no error. Safety does not depend on lint: the sandbox enforces the
 language's rules again when the definition runs.
 
-`onbar run` shows the same findings beside its result. It exits with 1 for `index-on-number` and
-`stream-remade`, since those mistakes give wrong events and no failure.
+`onbar run` shows the same findings beside its result. It refuses a definition with `index-on-number` or
+`stream-remade`, since those mistakes give wrong events and no failure. `--no-lint` runs it anyway.
 
 The rules follow `ctx`, ids and handles through helpers, other files, classes, constants, renaming and
-destructuring, and a local variable called `events` or `Date` is left alone. Where the source does not show
-a value, as with an id computed from prices, they stay quiet. Files that the entry does not import are
-only parsed. There is no comment that turns a rule off. A rule reports at most 100 findings.
+destructuring, and a local variable called `events` or `Date` is left alone. Where a value cannot be read
+from the source, as with an id computed from prices, they report nothing. Files that the entry does not
+import are only parsed. There is no comment that turns a rule off. A rule reports at most 100 findings.
 
 ## Other issues
 
-Linking and deriving the manifest add these to the same report.
+Joining the files (linking) and running their top level (deriving the manifest) add these to the same report.
 
 | Rule | Finds |
 |---|---|

@@ -28,12 +28,14 @@ _REPAIR = 'put the key in the payload, declare oncePer: { keys: ["field"] } on t
 
 
 def check(code: Code) -> Iterator[Finding]:
-    emits = code.flow.calls("ctx.emit")
+    emits = code.dataflow.calls("ctx.emit")
     marks = _marks(code) if emits else {}
-    routes = (route for call in emits for route in code.conditions.routes(call.node)) if marks else ()
+    call_chains = (
+        (chain for call in emits for chain in code.conditions.call_chains(call.node)) if marks else ()
+    )
     reported = set()
-    for route in routes:
-        facts = code.conditions.facts(route.guards)
+    for chain in call_chains:
+        facts = code.conditions.facts(chain.guards)
         for fact in facts:
             collection = _lacks_key(code, fact)
             for path in _collections(code, collection) if collection else ():
@@ -44,14 +46,14 @@ def check(code: Code) -> Iterator[Finding]:
 
 
 def _collections(code: Code, node: Node) -> list[str]:
-    return [path for path in code.flow.paths(node) if path.startswith("ctx.accum") and "(" not in path]
+    return [path for path in code.dataflow.paths(node) if path.startswith("ctx.accum") and "(" not in path]
 
 
 def _marks(code: Code) -> dict[str, list[Node]]:
     """By collection, where keys are added to it. Those that also lose single keys are left out."""
     marks: dict[str, list[Node]] = defaultdict(list)
     rearmed: set[str] = set()
-    for member in code.flow.nodes("MemberExpression"):
+    for member in code.dataflow.nodes("MemberExpression"):
         name, user = key_name(member), member.parent
         is_call = getattr(user, "callee", None) is member
         is_entry = name == ANY and is_written(member)
@@ -64,8 +66,8 @@ def _marks(code: Code) -> dict[str, list[Node]]:
         elif is_entry or (is_call and name in STORING):
             for path in _collections(code, member.object):
                 marks[path].append(member)
-    # As in `seen = [...seen, key]`.
-    for assignment in code.flow.nodes("AssignmentExpression"):
+    # A key may also be added by a copy, as in `seen = [...seen, key]`.
+    for assignment in code.dataflow.nodes("AssignmentExpression"):
         target = assignment.left
         owners = _collections(code, target.object) if target.type == "MemberExpression" else []
         for path in [f"{owner}.{key_name(target)}" for owner in owners]:
@@ -75,8 +77,8 @@ def _marks(code: Code) -> dict[str, list[Node]]:
 
 
 def _may_be_off(code: Code, value: Node) -> bool:
-    """As in `above[n] = false`, or `above[n] = ctx.close > level`."""
-    made = [value, *(origin.node for origin in code.origins.of(value) if origin.node and origin.sure)]
+    """Whether a key can be turned off, as in `above[n] = false` or `above[n] = ctx.close > level`."""
+    made = [value, *(origin.node for origin in code.origins.of(value) if origin.node and origin.is_certain)]
     return any(truth(node) is False or is_operator(node, *ORDERING, *EQUALITY) for node in made)
 
 
@@ -87,7 +89,7 @@ def _copied(value: Node) -> list[Node]:
 
 
 def _lacks_key(code: Code, fact: Guard) -> Node | None:
-    """The collection, where the fact is that it does not hold some key."""
+    """The collection that a condition finds to lack some key, if it is such a condition."""
     test, holds = fact
     if holds is None:
         return None
@@ -116,7 +118,7 @@ def _asked(code: Code, test: Node) -> Node | None:
     elif method_name(test) in _ASKING:
         found = test.callee.object
     elif test.type == "CallExpression" and test.arguments:
-        asks = {"Object.hasOwn()", "Object.prototype.hasOwnProperty()"} & {*code.flow.paths(test)}
+        asks = {"Object.hasOwn()", "Object.prototype.hasOwnProperty()"} & {*code.dataflow.paths(test)}
         found = test.arguments[0] if asks else None
     return found
 
@@ -125,7 +127,7 @@ def _is_marked_too(code: Code, marks: list[Node], fact: Guard, facts: list[Guard
     """Whether a key is added with the emit. One added for another reason makes a filter, not a dedupe."""
     code.budget.spend(len(facts))
     tests = {known.test for known in facts}
-    for route in (route for mark in marks for route in code.conditions.routes(mark)):
-        if all(guard.test in tests for guard in route.guards) or fact in code.conditions.facts(route.guards):
+    for chain in (chain for mark in marks for chain in code.conditions.call_chains(mark)):
+        if all(guard.test in tests for guard in chain.guards) or fact in code.conditions.facts(chain.guards):
             return True
     return False

@@ -20,7 +20,7 @@ from onbar.checks.finding import Finding
 from onbar.core.manifest import PUBLISHED_ID_PATTERN
 from onbar.linker.problems import nearest, quoted
 
-# Each costs a query of the host's library.
+# Each dependency that is checked costs a query of the host's library.
 _MAX_LOOKUPS = 64
 
 
@@ -44,14 +44,14 @@ def _check_use(code: Code, use: Declaration) -> Iterator[Finding]:
         return
     given, repair = fields.value("version"), f"write version: {latest}, which is the latest"
     value, version = code.origins.only(given), code.origins.number(given)
-    is_whole = version is not None and version.is_integer()
+    is_complete = version is not None and version.is_integer()
     if fields.names is not None and "version" not in fields.names:
         yield Finding(fields.node, f"{quoted(id)} is not pinned to a version; the latest is {latest}", repair)
-    elif given and value and value.type == "Literal" and not is_whole:
+    elif given and value and value.type == "Literal" and not is_complete:
         yield Finding(
             given, f"the version of {quoted(id)} must be a whole number; the latest is {latest}", repair
         )
-    elif given and version is not None and is_whole:
+    elif given and version is not None and is_complete:
         exists = 1 <= version <= latest and resolver.resolve(id, int(version)) is not None
         if not exists:
             yield Finding(given, f"{quoted(id)} has no version {version:g}; the latest is {latest}", repair)

@@ -24,9 +24,9 @@ _REPAIR = "keep the result in htf.accum, and do this in onBar(ctx) when the hand
 
 def check(code: Code) -> Iterator[Finding]:
     for call in code.effects:
-        is_only_htf = call.path.startswith("htf") and len(code.flow.paths(call.node.callee)) == 1
+        is_only_htf = call.path.startswith("htf") and len(code.dataflow.paths(call.node.callee)) == 1
         if call.node in code.in_handlers or (is_only_htf and not code.conditions.guards(call.node)):
             what = "emit" if call.path.endswith("emit") else "draw"
-            is_direct = call.node.function in code.flow.graph.callbacks["onBar"]
+            is_direct = call.node.function in code.dataflow.graph.callbacks["onBar"]
             message = f"a timeframe handler may not {what}" + ", and one calls this code" * (not is_direct)
             yield Finding(call.node, message, _REPAIR)

@@ -21,7 +21,7 @@ _REPAIR = 'say what happened in a few words, as in { label: "Range break" }'
 
 
 def check(code: Code) -> Iterator[Finding]:
-    for call in code.flow.calls("ctx.emit"):
+    for call in code.dataflow.calls("ctx.emit"):
         id, options = call.argument(0), call.argument(1)
         if options:
             yield from _check_options(code, call, options)
@@ -33,11 +33,11 @@ def check(code: Code) -> Iterator[Finding]:
 def _check_options(code: Code, call: Call, options: Node) -> Iterator[Finding]:
     for origin in code.origins.of(options):
         node = origin.node
-        if node is None or not origin.sure or code.tests_of(origin, options):
+        if node is None or not origin.is_certain or code.tests_of(origin, options):
             continue
         if node.type in ("Literal", "TemplateLiteral") or is_undefined(node):
             message = "this emit has no label: its second argument must be an object"
-            yield Finding(origin.blame, message, 'write { label: "…" }')
+            yield Finding(origin.report_at, message, 'write { label: "…" }')
         fields = code.origins.fields(node)
         if fields and (label := fields.value("label")):
             yield from _check_label(code, label)
@@ -51,18 +51,18 @@ def _check_options(code: Code, call: Call, options: Node) -> Iterator[Finding]:
                     'did you mean "label"?',
                 )
             else:
-                place = call.node if code.is_within(origin.blame, call.node) else origin.blame
+                place = call.node if code.is_within(origin.report_at, call.node) else origin.report_at
                 yield Finding(place, "this emit has no label", _REPAIR)
 
 
 def _check_label(code: Code, label: Node) -> Iterator[Finding]:
     for origin in code.origins.texts(label):
         node = origin.node
-        if node is None or not origin.sure:
+        if node is None or not origin.is_certain:
             continue
         if origin.text is not None:
             fault = None if origin.text.strip() else "is blank"
         else:
             fault = "must be a string" if node.type == "Literal" or is_undefined(node) else None
         if fault and not code.tests_of(origin, label):
-            yield Finding(origin.blame, f"this emit's label {fault}", _REPAIR)
+            yield Finding(origin.report_at, f"this emit's label {fault}", _REPAIR)

@@ -19,7 +19,7 @@ _USAGE = 'write ctx.emit("id", { label: "…" })'
 
 
 def check(code: Code) -> Iterator[Finding]:
-    calls = code.flow.calls("ctx.emit")
+    calls = code.dataflow.calls("ctx.emit")
     if not calls or code.kind == "indicator":
         return
     declared = code.events.details
@@ -30,9 +30,11 @@ def check(code: Code) -> Iterator[Finding]:
             yield Finding(given or call.node, "the first argument of ctx.emit must be an event's id", _USAGE)
         if missing := code.missing_id(given):
             yield missing
-        for id, origin in code.ids_given(given) if code.events.is_whole else ():
-            # A doubtful trail may have mixed up the tables of events and of outputs.
-            if id not in declared and (origin.sure or id not in code.outputs.details):
+        for id, origin in code.ids_given(given) if code.events.is_complete else ():
+            # An uncertain origin may have mixed up the tables of events and of outputs.
+            if id not in declared and (origin.is_certain or id not in code.outputs.details):
                 declare = f"add events.declare({{ id: {quoted(id)} }}) at the top level"
                 repair = repair_name(id, declared, "events", declare)
-                yield Finding(origin.blame, f"the event {quoted(id)} is not declared", repair, subject_id=id)
+                yield Finding(
+                    origin.report_at, f"the event {quoted(id)} is not declared", repair, subject_id=id
+                )

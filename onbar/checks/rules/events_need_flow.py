@@ -15,11 +15,11 @@ _REPAIR = 'write meta({ kind: "flow" }), or remove the event'
 def check(code: Code) -> Iterator[Finding]:
     if code.kind != "indicator":
         return
-    declarations = code.flow.calls("events.declare")
+    declarations = code.dataflow.calls("events.declare")
     for call in declarations:
         yield Finding(call.node, 'kind "indicator" may not declare events', _REPAIR, call.node)
-    for call in code.flow.calls("ctx.emit"):
+    for call in code.dataflow.calls("ctx.emit"):
         # The emit of an event reported above is the same mistake.
         is_stray = any(id not in code.events.details for id, _ in code.ids_given(call.argument(0)))
-        if not declarations or (is_stray and code.events.is_whole):
+        if not declarations or (is_stray and code.events.is_complete):
             yield Finding(call.node, 'kind "indicator" may not emit events', _REPAIR)

@@ -1,6 +1,6 @@
 """The code uses something that the language leaves out.
 
-The same bars must give the same events on every host, so a definition has no clock, no chance, no locale,
+The same bars must give the same events on every host, so a definition has no clock, no randomness, no locale,
 no way to make code and no way out of its sandbox.
 
 | Left out | Instead |
@@ -56,22 +56,22 @@ _BUILT_INS = (
 
 
 def check(code: Code) -> Iterator[Finding]:
-    flow = code.flow
+    dataflow = code.dataflow
     for module in code.subject.linked.modules.values():
         for name, references in module.scopes.globals.items():
             for node in references if name in _REPAIRS else ():
                 if not _is_only_probed(node):
                     yield Finding(node, f"{name} is not available", _REPAIRS[name])
-    for node in flow.nodes("MemberExpression"):
+    for node in dataflow.nodes("MemberExpression"):
         if is_written(node):
             yield from _check_write(code, node)
         elif not _is_only_probed(node):
             yield from _check_read(code, node, node.object, node)
-    for pattern in flow.nodes("ObjectPattern"):
+    for pattern in dataflow.nodes("ObjectPattern"):
         for entry in pattern.properties:
             if entry.type == "Property":
                 yield from _check_read(code, entry, pattern, entry.value)
-    for call in flow.calls("Date", "new Date"):
+    for call in dataflow.calls("Date", "new Date"):
         if call.path == "Date" or not (call.arguments or call.has_more):
             yield Finding(call.node, f"{call.path}() reads the clock, which is not available", _CLOCK)
 
@@ -86,25 +86,25 @@ def _is_only_probed(node: Node) -> bool:
 def _check_read(code: Code, node: Node, owner: Node, value: Node) -> Iterator[Finding]:
     name = key_name(node)
     place = node.property if node.type == "MemberExpression" else node
-    if name in _LOCALE_METHODS and not code.flow.functions(value):
+    if name in _LOCALE_METHODS and not code.dataflow.functions(value):
         yield Finding(place, f"{name} is not available", _LOCALE_METHODS[name])
     elif name == "constructor" and _is_function(code, owner) and _is_called(node):
         yield Finding(place, "a function's constructor is Function, which is not available", _CODE)
-    for known in code.flow.known(owner):
+    for known in code.dataflow.known(owner):
         member = known.member(name)
         if member and member.path in _REPAIRS:
             yield Finding(node, f"{member.path} is not available", _REPAIRS[member.path])
 
 
 def _is_called(node: Node) -> bool:
-    """Or kept for a call; reading `constructor.name` does no harm."""
+    """Whether it is called, or kept to be called later. Reading `constructor.name` does no harm."""
     return node.parent.type != "MemberExpression" or key_name(node.parent) in ("call", "apply", "bind")
 
 
 def _is_function(code: Code, node: Node) -> bool:
     if node.type == "MemberExpression" and key_name(node) == "constructor":
         return True
-    for known in code.flow.known(node):
+    for known in code.dataflow.known(node):
         is_prototype = known.path in ("Object.getPrototypeOf()", "Reflect.getPrototypeOf()")
         if is_prototype and known.call and any(given.type in FUNCTIONS for given in known.call.arguments[:1]):
             return True
@@ -112,7 +112,7 @@ def _is_function(code: Code, node: Node) -> bool:
 
 
 def _check_write(code: Code, node: Node) -> Iterator[Finding]:
-    for path in code.flow.paths(node.object)[:1]:
+    for path in code.dataflow.paths(node.object)[:1]:
         if path.removesuffix(".prototype") in _BUILT_INS:
             message = f"a property of {path} is assigned, but built-ins cannot be changed"
             yield Finding(node, message, "use a function or a top-level variable of your own")

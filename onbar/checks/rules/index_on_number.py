@@ -12,7 +12,7 @@ if (rsi > 30 && rsi[1] <= 30) ctx.emit("turn", { label: "Turn" }); // write ctx.
 
 from collections.abc import Iterator
 
-from onbar.checks.analysis.cells import Known
+from onbar.checks.analysis.cells import ApiValue
 from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.language import member_at
 from onbar.checks.analysis.origins import Origin
@@ -34,7 +34,7 @@ _MAX_DEPTH = 4
 
 
 def check(code: Code) -> Iterator[Finding]:
-    for node in code.flow.nodes("MemberExpression"):
+    for node in code.dataflow.nodes("MemberExpression"):
         name = key_name(node)
         if not (name.isdigit() or name == ANY) or is_written(node):
             continue
@@ -66,7 +66,7 @@ def _origin_without_history(code: Code, use: Node, depth: int = 0) -> tuple[Orig
     is_optional = use.parent.parent.type in ("ChainExpression", "LogicalExpression")
     if depth or is_optional:
         return None
-    return next((each for each in computed if each[0].sure and not code.tests_of(each[0], use)), None)
+    return next((each for each in computed if each[0].is_certain and not code.tests_of(each[0], use)), None)
 
 
 def _is_nullish(node: Node | None) -> bool:
@@ -100,8 +100,8 @@ def _kind(code: Code, node: Node, depth: int) -> str | None:
 
 def _declared_kind(code: Code, node: Node) -> str | None:
     kinds = set()
-    for value in code.flow.heap.cell(node).values:
-        if not isinstance(value, Known):
+    for value in code.dataflow.heap.cell(node).values:
+        if not isinstance(value, ApiValue):
             return None
         if value.path.startswith(_NUMERIC_GLOBALS):
             kinds.add(_NUMBER)
@@ -122,7 +122,7 @@ def _has_type_test(code: Code, node: Node) -> bool:
 
 
 def _repair(code: Code, source: Node, ago: str) -> str:
-    known = [value for value in code.flow.known(source) if not value.path.startswith("ctx.accum")]
+    known = [value for value in code.dataflow.known(source) if not value.path.startswith("ctx.accum")]
     path, call = known[0] if known else ("", None)
     owner, _, name = path.rpartition(".")
     if call and ".ta." in path:

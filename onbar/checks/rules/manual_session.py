@@ -59,14 +59,14 @@ def check(code: Code) -> Iterator[Finding]:
 class _Clues:
     def __init__(self, code: Code) -> None:
         self._code = code
-        self._flow = code.flow
+        self._dataflow = code.dataflow
         self._number = code.origins.number
-        self._binaries = code.flow.nodes("BinaryExpression")
+        self._binaries = code.dataflow.nodes("BinaryExpression")
 
     def from_dates(self) -> Iterator[tuple[Node, str]]:
-        flow = self._flow
-        for call in flow.calls(*_HOURS, *_DAYS, _ISO):
-            dates = [known.call for known in flow.known(call.node.callee) if known.call]
+        dataflow = self._dataflow
+        for call in dataflow.calls(*_HOURS, *_DAYS, _ISO):
+            dates = [known.call for known in dataflow.known(call.node.callee) if known.call]
             if any(self._is_shifted(given) for date in dates for given in date.arguments[:1]):
                 yield call.node, "offset"
             elif call.path in _HOURS or (call.path == _ISO and self._takes_clock(call.node)):
@@ -74,14 +74,14 @@ class _Clues:
                     yield call.node, "hours"
             elif call.node in self._watched:
                 yield call.node, "days"
-        for call in flow.calls("new Date().setUTCHours", "new Date().setHours"):
+        for call in dataflow.calls("new Date().setUTCHours", "new Date().setHours"):
             if call.arguments and self._number(call.arguments[0]):
                 yield call.node, "hours"
-        for call in flow.calls("Date.UTC"):
+        for call in dataflow.calls("Date.UTC"):
             is_any_day = len(call.arguments) > 3 and self._reads_time(call.arguments[2])
             if is_any_day and self._number(call.arguments[3]):
                 yield call.node, "hours"
-        for call in flow.calls("ctx.localTime", "ctx.session", "ctx.ta.vwap"):
+        for call in dataflow.calls("ctx.localTime", "ctx.session", "ctx.ta.vwap"):
             zones = [options.value("tz") for options in self._code.origins.objects(call.argument(0))]
             for zone in filter(None, [call.argument(0), *zones]):
                 if _FIXED_ZONE.fullmatch(self._code.origins.text(zone) or ""):
@@ -110,7 +110,7 @@ class _Clues:
     @cached_property
     def _watched(self) -> set[Node]:
         """What goes into a test for a change since an earlier bar."""
-        return inputs(self._flow, (side for test in self._changes for side in test.children()))
+        return inputs(self._dataflow, (side for test in self._changes for side in test.children()))
 
     @cached_property
     def _changes(self) -> set[Node]:
@@ -120,17 +120,19 @@ class _Clues:
     @cached_property
     def _bounded(self) -> set[Node]:
         """What goes into any other comparison."""
-        flow = self._flow
+        dataflow = self._dataflow
         tests = [n for n in self._binaries if n.operator in ORDERING | EQUALITY and n not in self._changes]
         sides = [side for test in tests if not self._is_padding(test) for side in test.children()]
-        sides += [switch.discriminant for switch in flow.nodes("SwitchStatement")]
-        lookups = [call for call in flow.nodes("CallExpression") if method_name(call) in ("includes", "has")]
+        sides += [switch.discriminant for switch in dataflow.nodes("SwitchStatement")]
+        lookups = [
+            call for call in dataflow.nodes("CallExpression") if method_name(call) in ("includes", "has")
+        ]
         # A table of hours bounds a session; a set of keys in ctx.accum does not.
-        lookups = [c for c in lookups if not any(p.startswith("ctx.accum") for p in flow.paths(c.callee))]
-        return inputs(flow, sides + [given for call in lookups for given in call.arguments])
+        lookups = [c for c in lookups if not any(p.startswith("ctx.accum") for p in dataflow.paths(c.callee))]
+        return inputs(dataflow, sides + [given for call in lookups for given in call.arguments])
 
     def _is_padding(self, test: Node) -> bool:
-        """As in `hour < 10 ? "0" + hour : hour`."""
+        """Whether a test only pads a number, as in `hour < 10 ? "0" + hour : hour`."""
         choice = test.parent
         if choice.type != "ConditionalExpression" or self._number(test.right) != 10:
             return False
@@ -138,21 +140,21 @@ class _Clues:
 
     def _is_change(self, test: Node) -> bool:
         """Whether one side is remembered, or both are worked out in the same way, as for two bars."""
-        left, right = map(self._flow.paths, test.children())
+        left, right = map(self._dataflow.paths, test.children())
         if {*left} & {*right} or any(path.startswith("ctx.accum") for path in left + right):
             return True
         variables = (side.binding for side in test.children() if side.binding)
-        return any(b.identifier.function is None and self._flow.heap.cell(b).changes for b in variables)
+        return any(b.identifier.function is None and self._dataflow.heap.cell(b).changes for b in variables)
 
     def _takes_clock(self, call: Node) -> bool:
-        """As in `toISOString().slice(11, 16)`."""
+        """Whether the hours are cut from a UTC text, as in `toISOString().slice(11, 16)`."""
         cut = call.parent.parent
         is_cut = method_name(cut) in ("slice", "substring", "substr") and bool(cut.arguments)
         return is_cut and self._number(cut.arguments[0]) == 11
 
     def _is_rounded(self, node: Node) -> bool:
         parent = node.parent
-        return is_operator(parent, "|") or any(path in _ROUNDING for path in self._flow.paths(parent))
+        return is_operator(parent, "|") or any(path in _ROUNDING for path in self._dataflow.paths(parent))
 
     def _span(self, node: Node) -> float | None:
         """The milliseconds in one cycle of `x % n`, or in one unit of `x / n`."""
@@ -160,11 +162,15 @@ class _Clues:
         return divisor * self._undivided(node.left)[1] if divisor else None
 
     def _undivided(self, node: Node) -> tuple[Node, float]:
-        """`time` and 60000, for `Math.floor(time / 60000)`."""
+        """Splits off the divisor: `time` and 60000, for `Math.floor(time / 60000)`."""
         unit = 1.0
         for _ in range(6):
             made = self._code.origins.only(node) or node
-            if made.type == "CallExpression" and made.arguments and {*self._flow.paths(made)} & {*_ROUNDING}:
+            if (
+                made.type == "CallExpression"
+                and made.arguments
+                and {*self._dataflow.paths(made)} & {*_ROUNDING}
+            ):
                 node = made.arguments[0]
             elif is_operator(made, "/") and (divisor := self._number(made.right)):
                 node, unit = made.left, unit * divisor
@@ -173,10 +179,10 @@ class _Clues:
         return node, unit
 
     def _is_time(self, node: Node) -> bool:
-        return any(_TIME.fullmatch(path) for path in self._flow.paths(node))
+        return any(_TIME.fullmatch(path) for path in self._dataflow.paths(node))
 
     def _reads_time(self, node: Node) -> bool:
-        paths = (path for part in inputs(self._flow, [node]) for path in self._flow.paths(part))
+        paths = (path for part in inputs(self._dataflow, [node]) for path in self._dataflow.paths(part))
         return any(_TIME.fullmatch(path) or path.startswith("ctx.localTime") for path in paths)
 
     def _is_shifted(self, node: Node) -> bool:
@@ -198,16 +204,16 @@ class _Clues:
         return is_named or self._number(node) in lengths
 
     def _is_ring_index(self, node: Node) -> bool:
-        """As in `recent[ctx.barIndex % 26]`, where the length is as usual for a lookback as for a day."""
+        """Whether it indexes a ring buffer of a usual length, as in `recent[ctx.barIndex % 26]`."""
         if node.operator != "%" or self._is_session_length(node.right, _BARS_IN_SESSION_ONLY):
             return False
-        lookups = (member for member in self._flow.nodes("MemberExpression") if member.computed)
+        lookups = (member for member in self._dataflow.nodes("MemberExpression") if member.computed)
         return any(self._code.origins.only(member.property) is node for member in lookups)
 
     def _counts_bars(self, node: Node) -> bool:
         made = self._code.origins.only(node)
         sides = made.children() if made and is_operator(made, "+", "-") else [node]
-        return any("ctx.barIndex" in self._flow.paths(side) or self._steps(side) for side in sides)
+        return any("ctx.barIndex" in self._dataflow.paths(side) or self._steps(side) for side in sides)
 
     def _steps(self, node: Node) -> bool:
         """Whether this is a count that goes up by one on every bar."""
@@ -223,10 +229,10 @@ class _Clues:
     def _is_on_every_bar(self, node: Node) -> bool:
         is_looped = any(parent.type.startswith("For") for parent in node.ancestors())
         self._code.budget.spend(50)
-        return not is_looped and any(not route.guards for route in self._code.conditions.routes(node))
+        return not is_looped and any(not chain.guards for chain in self._code.conditions.call_chains(node))
 
     def _is_restarted_count(self, test: Node) -> bool:
-        """As in `if (count >= 78) count = 0`, or `if (ctx.barIndex - start >= 78) start = ctx.barIndex`."""
+        """Whether a test restarts the count that it reads, as in `if (count >= 78) count = 0`."""
         if test.parent.type != "IfStatement" or not self._is_session_length(
             test.right, _BARS_IN_SESSION_ONLY
         ):
@@ -240,7 +246,7 @@ class _Clues:
             self._code.budget.spend()
             is_same = is_operator(node, "=") and self._code.excerpt(node.left) == self._code.excerpt(counter)
             if is_same and (
-                self._number(node.right) in (0, 1) or "ctx.barIndex" in self._flow.paths(node.right)
+                self._number(node.right) in (0, 1) or "ctx.barIndex" in self._dataflow.paths(node.right)
             ):
                 return True
         return False

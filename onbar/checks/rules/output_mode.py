@@ -31,8 +31,8 @@ def check(code: Code) -> Iterator[Finding]:
         kind = code.origins.text(output.fields.value("kind"))
         for finding in _check_mode(code, output, kind) if kind in ("hline", "range") else ():
             yield finding._replace(declaration=output.call.node)
-    tests = code.flow.graph.callbacks.get("invalidateWhen")
-    in_tests = code.reach.calls_from(tests) if tests else set()
+    tests = code.dataflow.graph.callbacks.get("invalidateWhen")
+    in_tests = code.reachability.calls_from(tests) if tests else set()
     for call in code.effects:
         if call.node in in_tests:
             repair = "only return true or false there; in onBar, read ctx.outputs.lifecycle(…).ended"
@@ -58,7 +58,7 @@ def _check_mode(code: Code, output: Declaration, kind: str | None) -> Iterator[F
     if items == [] or (fields.names is not None and option not in fields.names):
         repair = f"add {example.replace('item.price', 'item.bottom') if kind == 'range' else example}"
         yield Finding(place, f'{subject} has the mode "{mode}", which needs {option}', repair)
-    for item in items if items and code.events.is_whole else ():
+    for item in items if items and code.events.is_complete else ():
         id = origins.text(item)
         if id is not None and id not in code.events.details:
             repair = repair_name(id, code.events.details, "events", "declare it with events.declare")

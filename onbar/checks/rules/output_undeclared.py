@@ -13,7 +13,7 @@ ctx.outputs.line("or_high", price); // it is an hline: call ctx.outputs.hline
 from collections.abc import Iterator
 
 from onbar.checks.analysis.code import OUTPUT_KINDS, Code
-from onbar.checks.analysis.flow import returned_value
+from onbar.checks.analysis.dataflow import returned_value
 from onbar.checks.finding import Finding, repair_name
 from onbar.linker.estree import Node
 from onbar.linker.problems import quoted
@@ -23,16 +23,16 @@ _SERIES = ("line", "histogram")
 
 
 def check(code: Code) -> Iterator[Finding]:
-    flow = code.flow
+    dataflow = code.dataflow
     for method, kinds in {**{kind: (kind,) for kind in OUTPUT_KINDS}, "end": _ITEMS}.items():
-        for call in flow.calls(f"ctx.outputs.{method}"):
+        for call in dataflow.calls(f"ctx.outputs.{method}"):
             # A callee that is one of several kinds may be chosen together with its id.
-            fitting = kinds if len(flow.paths(call.node.callee)) < 2 else OUTPUT_KINDS
+            fitting = kinds if len(dataflow.paths(call.node.callee)) < 2 else OUTPUT_KINDS
             yield from _check_use(code, call.argument(0), f"ctx.outputs.{method}", fitting)
-    for call in flow.calls("ctx.outputs.lifecycle"):
+    for call in dataflow.calls("ctx.outputs.lifecycle"):
         for options in code.origins.objects(call.argument(0)):
             yield from _check_use(code, options.value("outputId"), "ctx.outputs.lifecycle", _ITEMS)
-    for result in (result for function in flow.on_bar for result in flow.returns.get(function, ())):
+    for result in (result for function in dataflow.on_bar for result in dataflow.returns.get(function, ())):
         for values in code.origins.objects(returned_value(result)):
             for id, entry in values.entries.items():
                 yield from _check_id(code, id, entry, "a value that onBar returns", _SERIES)
@@ -44,15 +44,15 @@ def _check_use(code: Code, use: Node | None, user: str, kinds: tuple[str, ...]) 
     for id, origin in code.ids_given(use):
         # A helper may choose its call by another argument, as in draw(ctx, "line", id).
         is_chosen = use and any(b.kind == "param" for b in origin.through) and code.conditions.guards(use)
-        is_fitting = code.outputs.details.get(id) in OUTPUT_KINDS and (is_chosen or not origin.sure)
-        if not is_fitting and (origin.sure or id not in code.events.details):
-            yield from _check_id(code, id, origin.blame, user, kinds)
+        is_fitting = code.outputs.details.get(id) in OUTPUT_KINDS and (is_chosen or not origin.is_certain)
+        if not is_fitting and (origin.is_certain or id not in code.events.details):
+            yield from _check_id(code, id, origin.report_at, user, kinds)
 
 
 def _check_id(code: Code, id: str, place: Node, user: str, kinds: tuple[str, ...]) -> Iterator[Finding]:
     declared = code.outputs.details
     kind = declared.get(id)
-    if id not in declared and code.outputs.is_whole:
+    if id not in declared and code.outputs.is_complete:
         mode = ', mode: "extend"' * (kinds[0] in _ITEMS)
         declare = f'add outputs.declare({{ id: {quoted(id)}, kind: "{kinds[0]}"{mode} }}) at the top level'
         repair = repair_name(id, declared, "outputs", declare)

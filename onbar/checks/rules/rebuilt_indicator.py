@@ -52,7 +52,7 @@ def _used(code: Code) -> set[str | None]:
 def _prices(code: Code, node: Node) -> set[_Price]:
     """The highs and lows of the run's own bars that this may be."""
     prices = set()
-    for known in code.flow.known(node):
+    for known in code.dataflow.known(node):
         found, call = _PRICE.fullmatch(known.path), known.call
         ago = code.origins.number(call.arguments[0]) if found and call and call.arguments else 0.0
         if found and ago is not None:
@@ -61,7 +61,7 @@ def _prices(code: Code, node: Node) -> set[_Price]:
 
 
 def _price(code: Code, node: Node) -> _Price | None:
-    return next(iter(_prices(code, node)), None) if len(code.flow.known(node)) == 1 else None
+    return next(iter(_prices(code, node)), None) if len(code.dataflow.known(node)) == 1 else None
 
 
 def _comparison(code: Code, test: Node, holds: bool) -> tuple[_Price, _Price] | None:
@@ -80,16 +80,16 @@ def _comparison(code: Code, test: Node, holds: bool) -> tuple[_Price, _Price] | 
 
 def _comparisons(code: Code, node: Node) -> Iterator[dict[Node, tuple[_Price, _Price]]]:
     """For each way to the node, the comparisons of prices that must hold."""
-    for route in code.conditions.routes(node):
-        facts = code.conditions.facts(route.guards)
+    for chain in code.conditions.call_chains(node):
+        facts = code.conditions.facts(chain.guards)
         found = {test: _comparison(code, test, holds) for test, holds in facts if holds is not None}
         yield {test: pair for test, pair in found.items() if pair}
 
 
 def _gaps(code: Code) -> Iterator[Node]:
     """Tests of a low against a high two bars away, under which an object takes both as its edges."""
-    flow = code.flow
-    for zone in flow.nodes("ObjectExpression") if flow.calls("ctx.bar") else ():
+    dataflow = code.dataflow
+    for zone in dataflow.nodes("ObjectExpression") if dataflow.calls("ctx.bar") else ():
         values = [entry.value for entry in zone.properties if entry.type == "Property"]
         edges = {price for value in values for price in _prices(code, value)}
         lows = sorted(edge for edge in edges if edge[0] == "low")
@@ -99,18 +99,18 @@ def _gaps(code: Code) -> Iterator[Node]:
 
 
 def _tests_of_gap(code: Code, zone: Node, gap: tuple[_Price, _Price]) -> Iterator[Node]:
-    routes = code.conditions.routes(zone)
-    for route, certain in zip(routes, _comparisons(code, zone), strict=True):
+    call_chains = code.conditions.call_chains(zone)
+    for chain, certain in zip(call_chains, _comparisons(code, zone), strict=True):
         if (gap[1], gap[0]) in certain.values():
             continue
-        parts = inputs(code.flow, [guard.test for guard in route.guards])
+        parts = inputs(code.dataflow, [guard.test for guard in chain.guards])
         for test in (part for part in parts if is_operator(part, *ORDERING)):
-            if set(gap) <= {price for part in inputs(code.flow, [test]) for price in _prices(code, part)}:
+            if set(gap) <= {price for part in inputs(code.dataflow, [test]) for price in _prices(code, part)}:
                 yield test
 
 
 def _swings(code: Code) -> Iterator[Node]:
-    for call in code.flow.calls("ctx.outputs.hline"):
+    for call in code.dataflow.calls("ctx.outputs.hline"):
         prices = (options.value("price") for options in code.origins.objects(call.argument(1)))
         for price in filter(None, prices):
             if _is_plain_pivot(code, price) or _is_above_neighbours(code, price, call.node):
@@ -118,8 +118,8 @@ def _swings(code: Code) -> Iterator[Node]:
 
 
 def _is_plain_pivot(code: Code, price: Node) -> bool:
-    """The indicator has one strength for both sides, and reads only highs and lows."""
-    for known in code.flow.known(price):
+    """The swing-points indicator has one strength for both sides, and reads only highs and lows."""
+    for known in code.dataflow.known(price):
         if _PIVOT.fullmatch(known.path) and known.call and len(known.call.arguments) == 2:
             left, right = known.call.arguments
             is_same = code.excerpt(left) == code.excerpt(right)
@@ -139,8 +139,8 @@ def _is_above_neighbours(code: Code, price: Node, drawing: Node) -> bool:
 
 
 def _session_ranges(code: Code) -> Iterator[Node]:
-    flow = code.flow
-    for call in flow.calls("ctx.outputs.range"):
+    dataflow = code.dataflow
+    for call in dataflow.calls("ctx.outputs.range"):
         for options in code.origins.objects(call.argument(1)):
             top, bottom = options.value("top"), options.value("bottom")
             if not (
@@ -150,16 +150,16 @@ def _session_ranges(code: Code) -> Iterator[Node]:
                 and _is_session_edge(code, bottom, "low")
             ):
                 continue
-            for route in code.conditions.routes(call.node):
-                parts = inputs(flow, [guard.test for guard in route.guards])
-                paths = (path for part in parts for path in flow.paths(part) if path.startswith("ctx"))
+            for chain in code.conditions.call_chains(call.node):
+                parts = inputs(dataflow, [guard.test for guard in chain.guards])
+                paths = (path for part in parts for path in dataflow.paths(part) if path.startswith("ctx"))
                 if all(_WHOLE_SESSION.fullmatch(path) or path.startswith("ctx.params") for path in paths):
                     yield call.node
 
 
 def _is_session_edge(code: Code, node: Node, field: str) -> bool:
-    """The indicator takes only `open`, `close` and `tz`."""
-    known = code.flow.known(node)
+    """The session-range indicator takes only `open`, `close` and `tz`."""
+    known = code.dataflow.known(node)
     if len(known) != 1 or known[0].path != f"ctx.session().{field}" or not code.origins.only(node):
         return False
     given = known[0].call.arguments[:1] if known[0].call else []

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from onbar.checks.analysis.calls import ITERATING, Call
 from onbar.checks.analysis.code import Code
-from onbar.checks.analysis.conditions import Route
+from onbar.checks.analysis.conditions import CallChain
 from onbar.checks.analysis.language import member_at
 from onbar.checks.analysis.syntax import is_operator, method_name
 from onbar.checks.finding import Finding
@@ -23,15 +23,17 @@ from onbar.linker.estree import LOOPS, Node
 
 
 def check(code: Code) -> Iterator[Finding]:
-    flow = code.flow
-    each_bar = {*flow.on_bar, *flow.graph.callbacks.get("onBar", ())}
-    for path in [path for path in flow.graph.known if path.startswith("streams.") and "(" not in path]:
-        for made in flow.calls(path) if member_at(path) else ():
+    dataflow = code.dataflow
+    each_bar = {*dataflow.on_bar, *dataflow.graph.callbacks.get("onBar", ())}
+    for path in [path for path in dataflow.graph.known if path.startswith("streams.") and "(" not in path]:
+        for made in dataflow.calls(path) if member_at(path) else ():
             own = code.stream_updates.get(made.node, [])
-            routes = [r for r in code.conditions.routes(made.node) if r.calls[-1].function in each_bar]
-            for route in routes if own and not _has_enough_updates(code, made, own) else ():
-                is_remade = _is_local(code, made.node, own) or _is_unconditional(code, route)
-                if is_remade and not any(_is_repeated(code, update, route) for update in own):
+            call_chains = [
+                r for r in code.conditions.call_chains(made.node) if r.calls[-1].function in each_bar
+            ]
+            for chain in call_chains if own and not _has_enough_updates(code, made, own) else ():
+                is_remade = _is_local(code, made.node, own) or _is_unconditional(code, chain)
+                if is_remade and not any(_is_repeated(code, update, chain) for update in own):
                     message = f"{path} makes a new stream on every bar, so it never has enough values"
                     repair = f"make it once, at the top level: const stream = {path}(…); update that in onBar"
                     yield Finding(made.node, message, repair)
@@ -57,18 +59,18 @@ def _is_local(code: Code, made: Node, updates: list[Node]) -> bool:
     ) and all(update.function is made.function for update in updates)
 
 
-def _is_unconditional(code: Code, route: Route) -> bool:
-    for call in route.calls:
+def _is_unconditional(code: Code, chain: CallChain) -> bool:
+    for call in chain.calls:
         for node in call.ancestors():
             code.budget.spend()
             if is_operator(node, "??=", "||=") or node.type in ("AssignmentPattern", "CatchClause"):
                 return False
-    return not route.guards
+    return not chain.guards
 
 
-def _is_repeated(code: Code, update: Node, making: Route) -> bool:
+def _is_repeated(code: Code, update: Node, making: CallChain) -> bool:
     """Whether the update may run many times for one stream, in a loop that the stream is made outside of."""
-    for call in {call for route in code.conditions.routes(update) for call in route.calls}:
+    for call in {call for chain in code.conditions.call_chains(update) for call in chain.calls}:
         for node in call.ancestors():
             code.budget.spend()
             is_loop = node.type in LOOPS or method_name(node) in (*ITERATING, "reduce", "reduceRight", "from")
@@ -76,7 +78,7 @@ def _is_repeated(code: Code, update: Node, making: Route) -> bool:
                 return True
         # The function is called by something that lint does not follow, or calls itself.
         function = call.function
-        callers = code.flow.graph.callers.get(function, {}) if function else {}
+        callers = code.dataflow.graph.callers.get(function, {}) if function else {}
         if method_name(call) in ITERATING and call not in making.calls:
             return True
         if any(caller.function is function for caller in callers):

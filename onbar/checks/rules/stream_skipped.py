@@ -39,9 +39,9 @@ def _may_be_cut_short(code: Code, update: Node) -> bool:
         if is_operator(node.parent, "&&", "||") and node is node.parent.right:
             earlier.append(node.parent.left)
         node = node.parent
-    sources = inputs(code.flow, earlier)
-    if any(path.endswith(_PERIOD_EDGES) for source in sources for path in code.flow.paths(source)):
+    sources = inputs(code.dataflow, earlier)
+    if any(path.endswith(_PERIOD_EDGES) for source in sources for path in code.dataflow.paths(source)):
         return False
     comparisons = [source for source in sources if is_operator(source, *ORDERING)]
-    paths = (path for source in inputs(code.flow, comparisons) for path in code.flow.paths(source))
+    paths = (path for source in inputs(code.dataflow, comparisons) for path in code.dataflow.paths(source))
     return any(path.startswith(_MARKET) for path in paths)

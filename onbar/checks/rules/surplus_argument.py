@@ -16,9 +16,9 @@ from onbar.checks.finding import Finding
 
 
 def check(code: Code) -> Iterator[Finding]:
-    calls = [call for by_node in code.flow.graph.known.values() for call in by_node.values()]
+    calls = [call for by_node in code.dataflow.graph.known.values() for call in by_node.values()]
     # A callee that is one of several functions is given what the longest of them takes.
-    fitting = {call.node for call in calls if code.flow.graph.callees.get(call.node)}
+    fitting = {call.node for call in calls if code.dataflow.graph.callees.get(call.node)}
     surplus = {}
     for call in calls:
         member = member_at(call.path)

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 from onbar.checks.analysis.calls import Call
 from onbar.checks.analysis.code import Code
-from onbar.checks.analysis.conditions import Route
+from onbar.checks.analysis.conditions import CallChain
 from onbar.checks.analysis.inputs import inputs
 from onbar.checks.finding import Finding
 from onbar.linker.estree import Node, is_written
@@ -29,47 +29,47 @@ _MESSAGE = (
 
 
 def check(code: Code) -> Iterator[Finding]:
-    for call in code.flow.calls("ctx.emit") if code.flow.calls("timeframes.use") else ():
+    for call in code.dataflow.calls("ctx.emit") if code.dataflow.calls("timeframes.use") else ():
         if call.node in code.in_handlers:
             continue
-        for route in code.conditions.routes(call.node):
-            read = _handle_read(code, route)
-            place = _repeating_emit(code, call, route) if read else None
+        for chain in code.conditions.call_chains(call.node):
+            read = _handle_read(code, chain)
+            place = _repeating_emit(code, call, chain) if read else None
             if read and place:
                 handle = clipped(getattr(getattr(read, "object", None), "name", "handle"))
                 repair = f"add {handle}.closedThisBar to its condition, or declare oncePer on the event"
                 yield Finding(place, _MESSAGE, repair)
 
 
-def _repeating_emit(code: Code, call: Call, route: Route) -> Node | None:
+def _repeating_emit(code: Code, call: Call, chain: CallChain) -> Node | None:
     """The emit, or the call of a helper that names the event, where that event has no oncePer."""
     events = code.events.details
     ids = list(code.ids_given(call.argument(0)))
     if not ids:
         code.budget.spend(len(events))
-        return call.node if code.events.is_whole and set(events.values()) == {""} else None
+        return call.node if code.events.is_complete and set(events.values()) == {""} else None
     for id, origin in ids:
-        place = next((node for node in route.calls if code.is_within(origin.blame, node)), None)
+        place = next((node for node in chain.calls if code.is_within(origin.report_at, node)), None)
         if place and events.get(id) == "":
             return place
     return None
 
 
-def _handle_read(code: Code, route: Route) -> Node | None:
+def _handle_read(code: Code, chain: CallChain) -> Node | None:
     """A read of a handle, where nothing else that changes from bar to bar decides the emit."""
-    roots = [guard.test for guard in route.guards]
+    roots = [guard.test for guard in chain.guards]
     if not roots:
-        roots = [node for call in route.calls for given in call.arguments for node in given.walk()]
+        roots = [node for call in chain.calls for given in call.arguments for node in given.walk()]
         code.budget.spend(len(roots))
     reads = []
-    for node in inputs(code.flow, roots, code.conditions):
-        paths = code.flow.paths(node)
+    for node in inputs(code.dataflow, roots, code.conditions):
+        paths = code.dataflow.paths(node)
         if _is_state(code, node) or any(map(_changes_by_bar, paths)):
             return None
         owner = node.object if node.type == "MemberExpression" else node.parent.parent
-        if (node.type == "MemberExpression" or owner.type == "ObjectPattern") and _HANDLE in code.flow.paths(
-            owner
-        ):
+        if (
+            node.type == "MemberExpression" or owner.type == "ObjectPattern"
+        ) and _HANDLE in code.dataflow.paths(owner):
             reads.append(node)
     return min(reads, key=lambda node: (node.type != "MemberExpression", node.start), default=None)
 
@@ -81,7 +81,7 @@ def _changes_by_bar(path: str) -> bool:
 def _is_state(code: Code, node: Node) -> bool:
     """Whether this may remember an earlier bar, and so be a gate of the author's own."""
     if node.type in ("ObjectExpression", "ArrayExpression", "NewExpression"):
-        return node.type == "NewExpression" or bool(code.flow.heap.assigned_names(node))
+        return node.type == "NewExpression" or bool(code.dataflow.heap.assigned_names(node))
     if node.type == "MemberExpression":
         return is_written(node)
     binding = node.binding

@@ -14,19 +14,19 @@ _AFTER_COMPILER = "\n// src/jsTyping/"
 _OWN_HELPERS = '"use strict";'
 _EXPORTS = "\n// src/typescript/typescript.ts"
 
-# js/adapter.js stands in front of some of the checker's functions.
+# js/adapter.js wraps some of the checker's functions.
 _CHECKER = "\nfunction createTypeChecker(host) {\n"
 _ADAPTED = (
     "getTypeForVariableLikeDeclaration, checkPropertyAccessExpression, resolveCall, resolveUntypedCall, "
     "functionHasImplicitReturn, getFlowTypeOfReference"
 )
-_LENT = (
+_EXPOSED = (
     "getNodeLinks, getSymbolLinks, checkNodeDeferred, checkExpression, "
     "adopt(program, declarations) { host = program; mergeSymbolTable(globals, declarations.locals); }"
 )
-_ADAPTER = f"({{ {_ADAPTED} }} = host.adaptChecker({{ {_ADAPTED}, {_LENT} }}));\n"
+_ADAPTER = f"({{ {_ADAPTED} }} = host.adaptChecker({{ {_ADAPTED}, {_EXPOSED} }}));\n"
 
-# Functions that return at once, and with what.
+# These functions of the compiler are made to return the given value at once.
 _SKIPPED = {
     # Comments are not parsed, so the search for their tags can only take time.
     "canHaveJSDoc": "false",

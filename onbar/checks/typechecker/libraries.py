@@ -23,7 +23,7 @@ _COMMENT = re.compile(r"^[ \t]*(?:/\*.*?\*/|//[^\n]*)[ \t]*\r?\n", re.MULTILINE 
 
 
 def library_texts() -> dict[str, str]:
-    """By name, without comments."""
+    """The text of each declaration file by its name, without comments."""
     files = sorted(vendored("typescript").glob("lib.es*.d.ts"), key=_edition)
     texts = {file.name: _needed_part(file) for file in files if not _UNUSED_FILES.search(file.name)}
     untyped = "".join(f"declare var {name}: any; type {name}<T = any> = any;\n" for name in _UNTYPED_GLOBALS)

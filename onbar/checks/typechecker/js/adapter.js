@@ -1,4 +1,4 @@
-// Stands in front of some functions of the compiler's checker: the first two to infer types, the rest to save work.
+// Wraps some functions of the compiler's checker: the first two to infer types, the rest to save work.
 import { isInLanguage, isLanguageType } from "./language.js";
 import { nameText, valueOf } from "./syntax.js";
 
@@ -36,14 +36,14 @@ export function adapted(usual, inference) {
       return signature;
     },
 
-    // What `checkNodeDeferred` comes to. The type of an options object is not wanted, only the errors within it.
+    // `checkNodeDeferred` ends here. The type of an options object is not wanted, only the errors within it.
     resolveUntypedCall(call) {
       if (!ts.isCallExpression(call) || !ts.isInJSFile(call)) return usual.resolveUntypedCall(call);
       for (const value of call.arguments.flatMap(computedParts)) usual.checkExpression(value);
       return usual.resolveUntypedCall(NO_CALL);
     },
 
-    // Finding out recurses once for each `if` in the function, and changes no type that matters in JavaScript.
+    // Finding an implicit return recurses once for each `if`, and changes no type that matters in JavaScript.
     functionHasImplicitReturn: (fn) => ts.isInJSFile(fn) || usual.functionHasImplicitReturn(fn),
 
     // Narrowing walks back through the function from each use of a name, and gives up on a long one.

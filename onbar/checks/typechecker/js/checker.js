@@ -6,7 +6,7 @@ import { DECLARED_FILE, LANGUAGE_FILE, LIBRARY, OPTIONS, parsedFile, programOf }
 
 /** @typedef {() => import("./inference.js").Inference | undefined} InferenceSource */
 
-/** Everyday code. What the compiler learns of arrays, strings and numbers from it, it keeps. */
+/** Checking this everyday code fills the compiler's caches for arrays, strings and numbers. */
 const REHEARSAL = `export {};
 const numbers = [1, 2], words = ["a"], things: any[] = [], bars: Bar[] = [];
 numbers.push(Math.max(...numbers.slice(-1)), Math.abs(1), Math.min(1, 2), Math.round(1), Math.floor(1));

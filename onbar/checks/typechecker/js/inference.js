@@ -3,7 +3,7 @@
 // A parameter or a variable that is only ever given the language's objects gets their type. One whose type
 // JavaScript lets change gets `any`, where the compiler would have held it to its first value.
 import { alternatives, isAny, isAuthors, isLanguageType, isNullish, languageName, typeNamed } from "./language.js";
-import { remembering } from "./remembering.js";
+import { memoize } from "./memoize.js";
 import { accessOn, isNothing, isVariable, nameText, unwrapped } from "./syntax.js";
 
 const CTX_NAMES = /^_?(ctx|context)$/;
@@ -12,11 +12,11 @@ const TELLING_MEMBERS = new Set(["emit", "outputs", "params", "accum", "ta", "de
 const GROWING_METHODS = new Set(["push", "unshift", "splice", "fill"]);
 
 export class Inference {
-  /** @param {import("./flow.js").Flow} flow */
-  constructor(flow) {
-    this.flow = flow;
-    this.names = flow.names;
-    this.checker = flow.names.checker;
+  /** @param {import("./dataflow.js").DataFlow} dataflow */
+  constructor(dataflow) {
+    this.dataflow = dataflow;
+    this.names = dataflow.names;
+    this.checker = dataflow.names.checker;
   }
 
   /** @param {Syntax} declaration @param {() => Type | undefined} usual What the compiler would have said. */
@@ -31,11 +31,11 @@ export class Inference {
       if (!type || isAny(type)) return this.#inferred(declaration) ?? type;
       if (!loose || this.#isLanguageValue(type)) return type;
       const changes = this.names.written.has(nameText(declaration.propertyName ?? declaration.name) ?? "");
-      return changes || this.flow.assignedTo(declaration).length ? this.checker.getAnyType() : type;
+      return changes || this.dataflow.assignedTo(declaration).length ? this.checker.getAnyType() : type;
     }
     if (!ts.isIdentifier(declaration.name)) return usual();
     const { initializer } = declaration;
-    if (this.flow.assignedTo(declaration).length && (loose || !initializer || isNothing(initializer))) {
+    if (this.dataflow.assignedTo(declaration).length && (loose || !initializer || isNothing(initializer))) {
       return this.#inferred(declaration) ?? this.#onePrimitive(declaration) ?? this.checker.getAnyType();
     }
     const type = usual();
@@ -71,7 +71,7 @@ export class Inference {
   }
 
   /** @type {(variable: Variable) => Type | undefined} */
-  #inferred = remembering((variable) => {
+  #inferred = memoize((variable) => {
     const types = this.#typesGivenTo(variable);
     const ours = types.filter((type) => this.#isLanguageValue(type));
     if (ours.length && ours.length === types.length) return this.checker.getUnionType(ours);
@@ -86,7 +86,7 @@ export class Inference {
     // A parameter that is passed on is followed here: the compiler would take recursion for a circular type.
     const variables = new Set([variable]);
     for (const each of variables) {
-      const sources = this.flow.sourcesOf(each);
+      const sources = this.dataflow.sourcesOf(each);
       if (!sources.length && each !== variable) types.push(this.checker.getAnyType());
       for (const source of sources) {
         const passed = source.value && this.names.declarationOf(unwrapped(source.value));
@@ -102,7 +102,7 @@ export class Inference {
     return types;
   }
 
-  /** @param {import("./flow.js").Source} source */
+  /** @param {import("./dataflow.js").Source} source */
   #typeOfSource({ value, elementOf, typeName }) {
     const { checker } = this;
     if (typeName) return typeNamed(checker, typeName);
@@ -126,14 +126,14 @@ export class Inference {
     const used = ts.isObjectBindingPattern(variable.name)
       ? variable.name.elements.flatMap((element) => nameText(element.propertyName ?? element.name) ?? [])
       : names.referencesTo(variable).flatMap((reference) => accessOn(reference)?.name.text ?? []);
-    const sources = this.flow.sourcesOf(variable);
+    const sources = this.dataflow.sourcesOf(variable);
     const isTelling = used.some((member) => TELLING_MEMBERS.has(member) && !names.isOwnProperty(member));
     if (!CTX_NAMES.test(name) && (!isTelling || sources.some((source) => source.elementOf))) return undefined;
     const lacking = (/** @type {Type} */ type) => used.filter((member) => !checker.getPropertyOfType(type, member));
     const candidates = CTX_TYPES.map((each) => typeNamed(checker, each));
     const best = candidates.reduce((a, b) => (lacking(b).length < lacking(a).length ? b : a));
     if (lacking(best).some((member) => names.isOwnProperty(member))) return undefined;
-    // With no member of ctx in use, only that very name is enough, and not against a caller that passes who knows what.
+    // With no member of ctx in use, only that very name is enough, and not against a caller that passes an unknown value.
     const isNameEnough =
       name === "ctx" && used.length > 0 && !sources.some((source) => source.value ?? source.elementOf);
     if (!seen.length && lacking(best).length === used.length && !isNameEnough) return undefined;
@@ -143,7 +143,7 @@ export class Inference {
   /** A number that is only ever replaced by numbers stays one. @param {Variable} variable */
   #onePrimitive(variable) {
     const { checker } = this;
-    const types = this.flow
+    const types = this.dataflow
       .sourcesOf(variable)
       .map((source) => checker.getBaseTypeOfLiteralType(this.#typeOfSource(source)));
     const [first, ...rest] = types.filter((type) => !isNullish(type));

@@ -1,7 +1,7 @@
 // The entry of the typechecker's image.
 import { Calls } from "./calls.js";
 import { checkerOf } from "./checker.js";
-import { Flow } from "./flow.js";
+import { DataFlow } from "./dataflow.js";
 import { Inference } from "./inference.js";
 import { isAuthors } from "./language.js";
 import { Members } from "./members.js";
@@ -10,7 +10,7 @@ import { Origins } from "./origins.js";
 import { AUTHOR_FOLDER, DECLARED_FILE } from "./program.js";
 import { isMathCall } from "./syntax.js";
 import { Values } from "./values.js";
-import { Verdicts } from "./verdicts.js";
+import { CompilerErrors } from "./compiler_errors.js";
 
 const MOST_FINDINGS = 200;
 const MOST_KNOWN_NAMES = 500;
@@ -25,18 +25,18 @@ function findingsIn(request) {
   const { program, checker } = checkerOf(roots, texts, () => inference);
   const files = program.getSourceFiles().filter(isAuthors);
   const names = new Names(files, checker);
-  const flow = new Flow(names, program.getSourceFile(AUTHOR_FOLDER + request.entry));
-  inference = new Inference(flow);
-  const calls = new Calls(new Values(new Origins(flow), request));
+  const dataflow = new DataFlow(names, program.getSourceFile(AUTHOR_FOLDER + request.entry));
+  inference = new Inference(dataflow);
+  const calls = new Calls(new Values(new Origins(dataflow), request));
   const members = new Members(calls);
-  const verdicts = new Verdicts(members);
+  const compilerErrors = new CompilerErrors(members);
   const compilers = files.flatMap((file) =>
-    checker.getDiagnostics(file).flatMap((diagnostic) => verdicts.of(diagnostic, file)),
+    checker.getDiagnostics(file).flatMap((diagnostic) => compilerErrors.of(diagnostic, file)),
   );
   return [
     ...names.calls.flatMap((call) => (isMathCall(call) ? members.notNumbers(call.arguments) : calls.check(call))),
     ...names.elementAccesses.flatMap((access) => members.checkElement(access)),
-    ...calls.checkReturned(flow.onBar),
+    ...calls.checkReturned(dataflow.onBar),
     ...compilers,
   ];
 }

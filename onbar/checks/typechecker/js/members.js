@@ -25,8 +25,8 @@ const SERVICES = new Set(
 
 const LANGUAGE_FIELDS = new Set(LIBRARY_TEXTS["onbar.d.ts"].match(/\w+(?=: number\b)/g));
 
-/** What other languages' habits look for on ctx. @type {[RegExp, (ctx: string) => string][]} */
-const HABITS = [
+/** Members that users of other languages look for on ctx, each with its repair. @type {[RegExp, (ctx: string) => string][]} */
+const FOREIGN_MEMBERS = [
   [/^(state|store|storage|memory|vars|cache)$/, (ctx) => `keep state in ${ctx}.accum`],
   [
     /^(bars|candles?|history|series|prev.*|closes|highs|lows|opens|volumes|get(Bar|Candle)s?)$/,
@@ -108,8 +108,8 @@ export class Members {
     if (ts.isElementAccessExpression(node)) return this.comesFromLanguage(node.expression, depth);
     const variable = this.names.declarationOf(node);
     if (!variable || depth > 8 || !(ts.isVariableDeclaration(variable) || ts.isParameter(variable))) return false;
-    const sources = this.calls.values.origins.flow.sourcesOf(variable);
-    const isCertain = (/** @type {import("./flow.js").Source} */ { value, elementOf, typeName }) => {
+    const sources = this.calls.values.origins.dataflow.sourcesOf(variable);
+    const isCertain = (/** @type {import("./dataflow.js").Source} */ { value, elementOf, typeName }) => {
       const next = value ?? elementOf;
       return typeName !== undefined || (!!next && this.comesFromLanguage(next, depth + sources.length));
     };
@@ -176,7 +176,7 @@ export class Members {
     if (inner) return `write ${subject}.${inner}.${name}`;
     if (owner === "Ctx" && checker.getPropertyOfType(typeNamed(checker, "Session"), name) && name !== "openTime")
       return `read it from ${subject}.session({ period, open, close, tz })`;
-    return owner === "Ctx" ? HABITS.find(([pattern]) => pattern.test(name))?.[1](subject) : undefined;
+    return owner === "Ctx" ? FOREIGN_MEMBERS.find(([pattern]) => pattern.test(name))?.[1](subject) : undefined;
   }
 
   /** The language's objects, where numbers are due. @param {readonly Syntax[]} operands @returns {Finding[]} */

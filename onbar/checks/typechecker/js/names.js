@@ -1,5 +1,5 @@
 // Where each name is used in the author's files. Nothing here asks for a type, so inference may use it freely.
-import { remembering } from "./remembering.js";
+import { memoize } from "./memoize.js";
 import { accessOf, calleeName, isVariable, nameText, unwrapped, wrapped } from "./syntax.js";
 
 const TAKES_OPTIONS = new Set([
@@ -76,7 +76,7 @@ export class Names {
   }
 
   /** Whether some object of the author's own, and not just the options of a call, has this property. */
-  isOwnProperty = remembering((/** @type {string} */ text) => {
+  isOwnProperty = memoize((/** @type {string} */ text) => {
     const defines = (/** @type {Identifier} */ name) => {
       const { parent } = name;
       if (ts.isClassElement(parent)) return parent.name === name;
@@ -86,7 +86,7 @@ export class Names {
   });
 
   /** What a variable's name, or `namespace.name`, stands for, through imports. @type {(node: Syntax) => Syntax | undefined} */
-  declarationOf = remembering((node) => this.#resolve(node));
+  declarationOf = memoize((node) => this.#resolve(node));
 
   /** @param {Syntax} node */
   #resolve(node) {
@@ -108,16 +108,16 @@ export class Names {
   }
 
   /** Every expression that reads or writes a declared name, in any file. @type {(declaration: Syntax) => Expression[]} */
-  referencesTo = remembering((declaration) => {
+  referencesTo = memoize((declaration) => {
     const imported = ts.isParameter(declaration) ? [] : (this.#importsByDeclaration().get(declaration) ?? []);
     const texts = new Set([/** @type {any} */ (declaration).name, ...imported].map(nameText));
     return [...texts].flatMap((text) => this.#usesByDeclaration(text ?? "").get(declaration) ?? []);
   });
 
   /** @type {() => Map<Syntax | undefined, Identifier[]>} */
-  #importsByDeclaration = remembering(() => Map.groupBy(this.#imported, (name) => this.declarationOf(name)));
+  #importsByDeclaration = memoize(() => Map.groupBy(this.#imported, (name) => this.declarationOf(name)));
 
-  #usesByDeclaration = remembering((/** @type {string} */ text) => {
+  #usesByDeclaration = memoize((/** @type {string} */ text) => {
     const uses = this.spelled(text).flatMap((name) => accessOf(name) ?? (isValue(name) ? name : []));
     return Map.groupBy(uses.reverse(), (use) => this.declarationOf(use));
   });

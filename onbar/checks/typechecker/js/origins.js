@@ -1,6 +1,6 @@
 // Traces a value back to the expressions that it comes from, as far as the source makes that certain.
 import { isInLanguage } from "./language.js";
-import { remembering } from "./remembering.js";
+import { memoize } from "./memoize.js";
 import { accessOf, accessOn, isTested, isVariable, returnedBy, unwrapped, valueIn, wrapped } from "./syntax.js";
 
 /**
@@ -13,10 +13,10 @@ import { accessOf, accessOn, isTested, isVariable, returnedBy, unwrapped, valueI
 const MOST_STEPS = 300;
 
 export class Origins {
-  /** @param {import("./flow.js").Flow} flow */
-  constructor(flow) {
-    this.flow = flow;
-    this.names = flow.names;
+  /** @param {import("./dataflow.js").DataFlow} dataflow */
+  constructor(dataflow) {
+    this.dataflow = dataflow;
+    this.names = dataflow.names;
   }
 
   /** Where the trail ends, the origin is the name or the call itself. @param {Origin} start @returns {Origin[]} */
@@ -79,7 +79,7 @@ export class Origins {
   /** @param {Variable} variable @param {Origin} origin @param {(origin: Origin) => Origin[]} trace @returns {Origin[] | undefined} */
   #heldBy(variable, origin, trace) {
     const { count, isSteady, mayChange } = this.#usesOf(variable);
-    const sources = isSteady ? this.flow.sourcesOf(variable) : [];
+    const sources = isSteady ? this.dataflow.sourcesOf(variable) : [];
     if (sources.length > (origin.returned ? 1 : MOST_STEPS)) return undefined;
     const through = {
       indirect: true,
@@ -98,7 +98,7 @@ export class Origins {
     });
   }
 
-  #usesOf = remembering((/** @type {Variable} */ variable) => {
+  #usesOf = memoize((/** @type {Variable} */ variable) => {
     const references = this.names.referencesTo(variable);
     const isText =
       ts.isVariableDeclaration(variable) && !!variable.initializer && ts.isStringLiteralLike(variable.initializer);
@@ -110,7 +110,7 @@ export class Origins {
     };
   });
 
-  #isGuardedProperty = remembering((/** @type {string} */ text) =>
+  #isGuardedProperty = memoize((/** @type {string} */ text) =>
     this.names.spelled(text).some((name) => accessOf(name) && this.#isGuarded(name.parent)),
   );
 

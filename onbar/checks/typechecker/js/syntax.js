@@ -11,7 +11,7 @@ export function clipped(text) {
 /** @param {string} text */
 export const quoted = (text) => JSON.stringify(clipped(text));
 
-/** The author's own words. @param {Syntax} node */
+/** A node's source text, to quote in a message. @param {Syntax} node */
 export const textOf = (node) => clipped(ts.getSourceFileOfNode(node).text.slice(ts.getTokenPosOfNode(node), node.end));
 
 /** The name of a property or a variable, unless it is computed. @param {Syntax | undefined} name */

@@ -59,7 +59,7 @@ declare global {
     known?: string[];
   }
 
-  /** The compiler's own functions that adapter.js uses, or stands in front of. */
+  /** The compiler's own functions that adapter.js uses or wraps. */
   interface Internals {
     getTypeForVariableLikeDeclaration(declaration: Syntax, ...rest: unknown[]): Type | undefined;
     checkPropertyAccessExpression(node: TS.PropertyAccessExpression, ...rest: unknown[]): Type;

@@ -1,4 +1,4 @@
-// Sorts the compiler's diagnostics. In JavaScript, only those that mean a real fault at run time are kept,
+// Filters the compiler's diagnostics. In JavaScript, only those that mean a real fault at run time are kept,
 // and reworded. In TypeScript, the rest are kept as they are: there the author asked for them.
 import { alternatives, categoryOf, described, isAny, isLanguageType, languageName } from "./language.js";
 import { nameText, nodeSpanning, quoted, textOf } from "./syntax.js";
@@ -22,7 +22,7 @@ const NEVER_SHOWN = new Set([2550, 2502]);
 
 const MESSAGE_CHARACTERS = 500;
 
-export class Verdicts {
+export class CompilerErrors {
   /** @param {import("./members.js").Members} members */
   constructor(members) {
     this.members = members;

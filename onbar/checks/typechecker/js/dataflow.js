@@ -1,5 +1,5 @@
 // What a variable or a parameter may be given, found by following a function to where it is called.
-import { remembering } from "./remembering.js";
+import { memoize } from "./memoize.js";
 import {
   accessOf,
   accessOn,
@@ -50,7 +50,7 @@ function handlerCall(name, owner) {
   return name === "paint" ? callWithTypes("Graphics", undefined, "View") : undefined;
 }
 
-export class Flow {
+export class DataFlow {
   /** @param {import("./names.js").Names} names @param {SourceFile | undefined} entry */
   constructor(names, entry) {
     this.names = names;
@@ -63,7 +63,7 @@ export class Flow {
   }
 
   /** @type {(variable: Variable) => Source[]} */
-  sourcesOf = remembering((variable) => {
+  sourcesOf = memoize((variable) => {
     const given = this.#given(variable);
     const isAlwaysGiven =
       ts.isParameter(variable) && given.length > 0 && given.length === this.#callsOf(variable.parent).length;
@@ -106,7 +106,7 @@ export class Flow {
   }
 
   /** @type {(fn: FunctionSyntax) => Call[]} */
-  #callsOf = remembering((fn) => {
+  #callsOf = memoize((fn) => {
     const calls = [];
     // A set visits what is added to it meanwhile, and each thing once.
     const holders = new Set(/** @type {Syntax[]} */ ([ts.isConstructorDeclaration(fn) ? fn.parent : fn]));

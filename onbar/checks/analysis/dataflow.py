@@ -1,4 +1,4 @@
-"""Works out what each expression may be: ctx or a part of it, a function, an object.
+"""Data-flow analysis. It works out what each expression may be: ctx or a part of it, a function, an object.
 
 It ignores the order of statements, and merges all calls of a function. That follows ctx through any
 renaming, destructuring, helper or class, at a cost close to the size of the code.
@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from onbar.checks.analysis.budget import Budget
 from onbar.checks.analysis.calls import RESULT, THIS, Call, Calls
-from onbar.checks.analysis.cells import Cell, Instance, Known, Value
+from onbar.checks.analysis.cells import ApiValue, Cell, Instance, Value
 from onbar.checks.analysis.heap import Heap
 from onbar.checks.analysis.syntax import ANY, key_name
 from onbar.linker import Linked
@@ -17,7 +17,7 @@ from onbar.linker.estree import FUNCTIONS, Node, is_written
 _CLASSES = ("ClassDeclaration", "ClassExpression")
 
 
-class Flow:
+class DataFlow:
     def __init__(self, linked: Linked, budget: Budget) -> None:
         self.budget = budget
         self.heap = Heap(linked, budget)
@@ -44,7 +44,7 @@ class Flow:
             self._on_bar = heap.exported(on_bar)
             heap.watch(self._on_bar, lambda function: self.graph.enter(function, "ctx"))
         heap.settle()
-        self._trust_the_name_ctx()
+        self._assume_ctx_by_name()
         heap.settle()
 
     def nodes(self, *types: str) -> list[Node]:
@@ -54,8 +54,8 @@ class Flow:
     def on_bar(self) -> list[Node]:
         return _functions(self._on_bar)
 
-    def known(self, node: Node) -> list[Known]:
-        return [value for value in self.heap.cell(node).values if isinstance(value, Known)]
+    def known(self, node: Node) -> list[ApiValue]:
+        return [value for value in self.heap.cell(node).values if isinstance(value, ApiValue)]
 
     def paths(self, node: Node) -> list[str]:
         return [value.path for value in self.known(node)]
@@ -81,7 +81,7 @@ class Flow:
         for module in self._linked.modules.values():
             for name, references in module.scopes.globals.items():
                 for node in references:
-                    heap.add(heap.cell(node), Known(name))
+                    heap.add(heap.cell(node), ApiValue(name))
 
     def _add_expressions(self) -> None:
         heap, cell = self.heap, self.heap.cell
@@ -94,7 +94,7 @@ class Flow:
             heap.copy(cell(node.consequent), cell(node))
             heap.copy(cell(node.alternate), cell(node))
         for node in self.nodes("LogicalExpression"):
-            heap.copy(cell(node.left), cell(node), doubtful=True)
+            heap.copy(cell(node.left), cell(node), uncertain=True)
             heap.copy(cell(node.right), cell(node))
         for node in self.nodes("ChainExpression", "SequenceExpression"):
             for last in node.children()[-1:]:
@@ -123,13 +123,13 @@ class Flow:
         heap, cell = self.heap, self.heap.cell
         for node in self.nodes("AssignmentPattern"):
             heap.copy(cell(node), cell(node.left))
-            heap.copy(cell(node.right), cell(node.left), doubtful=True)
+            heap.copy(cell(node.right), cell(node.left), uncertain=True)
         for node in self.nodes("ObjectPattern"):
             for entry in node.properties:
                 if entry.type == "Property":
                     heap.read(cell(node), key_name(entry), cell(entry.value))
                 else:
-                    heap.copy(cell(node), cell(entry.argument), doubtful=True)
+                    heap.copy(cell(node), cell(entry.argument), uncertain=True)
         for node in self.nodes("ArrayPattern"):
             for index, element in enumerate(node.elements):
                 if element and element.type != "RestElement":
@@ -170,7 +170,7 @@ class Flow:
             self.returns[node.function or node].append(node)
         for function, results in self.returns.items():
             for result in filter(None, map(returned_value, results)):
-                heap.copy(cell(result), heap.slot(function, RESULT), doubtful=len(results) > 1)
+                heap.copy(cell(result), heap.slot(function, RESULT), uncertain=len(results) > 1)
 
     def _add_classes(self) -> None:
         heap = self.heap
@@ -211,13 +211,13 @@ class Flow:
         else:
             heap.copy(heap.slot(entry.parent.parent, THIS), this)
 
-    def _trust_the_name_ctx(self) -> None:
-        """Where no call of a function could be followed, its author's word is all there is."""
+    def _assume_ctx_by_name(self) -> None:
+        """Where no call of a function could be followed, a parameter named ctx is taken to be ctx."""
         for function in self.nodes(*FUNCTIONS):
             for param in function.params if function not in self.graph.callers else ():
                 cell = self.heap.cell(param)
                 if param.type == "Identifier" and param.name == "ctx" and not cell.values:
-                    self.heap.add(cell, Known("ctx"))
+                    self.heap.add(cell, ApiValue("ctx"))
 
 
 def returned_value(result: Node) -> Node | None:

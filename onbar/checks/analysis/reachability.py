@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from onbar.checks.analysis.calls import ITERATING, STORING
 from onbar.checks.analysis.conditions import Conditions
-from onbar.checks.analysis.flow import Flow
+from onbar.checks.analysis.dataflow import DataFlow
 from onbar.checks.analysis.syntax import method_name, truth
 from onbar.linker.estree import Binding, Node
 
@@ -13,14 +13,14 @@ from onbar.linker.estree import Binding, Node
 _Flags = frozenset[tuple[Binding, bool]]
 
 
-class Reach:
+class Reachability:
     """A helper that two callers share does for each only what that caller's flags and callbacks ask."""
 
-    def __init__(self, flow: Flow, conditions: Conditions) -> None:
-        self._flow = flow
+    def __init__(self, dataflow: DataFlow, conditions: Conditions) -> None:
+        self._dataflow = dataflow
         self._conditions = conditions
         self._calls_in: dict[Node | None, list[Node]] = defaultdict(list)
-        for call in flow.nodes("CallExpression", "NewExpression"):
+        for call in dataflow.nodes("CallExpression", "NewExpression"):
             self._calls_in[call.function].append(call)
 
     def calls_from(self, functions: Iterable[Node | None]) -> set[Node]:
@@ -30,12 +30,12 @@ class Reach:
         while pending:
             function, flags = pending.pop()
             for call in self._calls_in.get(function, ()):
-                self._flow.budget.spend()
+                self._dataflow.budget.spend()
                 if flags and self._is_switched_off(call, dict(flags)):
                     continue
                 found.add(call)
                 for state in self._entered(call):
-                    self._flow.budget.spend()
+                    self._dataflow.budget.spend()
                     if state not in seen:
                         seen.add(state)
                         pending.append(state)
@@ -45,17 +45,17 @@ class Reach:
         is_callback = method_name(call) in ITERATING and call.arguments
         if _is_parameter(call.arguments[0] if is_callback else call.callee):
             return
-        is_direct = call.type == "NewExpression" or bool(self._flow.functions(call.callee))
-        for callee in self._flow.graph.callees.get(call, ()):
-            self._flow.budget.spend(len(callee.params))
+        is_direct = call.type == "NewExpression" or bool(self._dataflow.functions(call.callee))
+        for callee in self._dataflow.graph.callees.get(call, ()):
+            self._dataflow.budget.spend(len(callee.params))
             yield callee, _flags(call, callee) if is_direct else frozenset()
             for param, argument in zip(callee.params, call.arguments, strict=False):
-                functions = [] if _is_parameter(argument) else self._flow.functions(argument)
+                functions = [] if _is_parameter(argument) else self._dataflow.functions(argument)
                 if functions and param.binding and self._is_run(param.binding):
                     yield from ((function, frozenset()) for function in functions)
 
     def _is_run(self, param: Binding) -> bool:
-        self._flow.budget.spend(len(param.references))
+        self._dataflow.budget.spend(len(param.references))
         calls = (use.parent for use in param.references if use.function is param.identifier.function)
         return any(call.type == "CallExpression" and method_name(call) not in STORING for call in calls)
 
