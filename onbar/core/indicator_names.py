@@ -1,20 +1,12 @@
 """The names of well-known indicators, so that one is never offered as the spelling of another."""
 
+import json
 import re
 from difflib import SequenceMatcher
+from pathlib import Path
 
-# Words that name an indicator on their own, in TA-Lib, Pine Script or common use.
-_WORDS = """
-    [a-z]ma alma dema dsma ehma evwma frama fwma hwma kama lsma lwma mama pwma smma swma tema trima vama vidya
-    vwma zlema zlma zlsma ewma hull mcginley linreg vwap avwap mvwap twap
-    tr atr atrp natr adr adx adxr dx dmi di aroon sar psar supertrend ichimoku vortex
-    rsi crsi lrsi rsx rmi rvi rci tsi smi mfi cci cmo cmf cog kst kdj wpr willr roc mom ppo apo pvo dpo trix
-    macd stoch stochastic stochf stochrsi ao uo obv pvt nvi pvi adl accdist efi eom
-    bollinger bb bbw keltner kc kcw donchian stdev dev
-"""
-INDICATOR_WORD = "|".join(_WORDS.split())
-"""A regular expression for one such word, in lower case."""
-_INDICATOR = re.compile(INDICATOR_WORD)
+# The words that name an indicator in TA-Lib, Pine Script or common use. The engine reads them too.
+_INDICATOR = re.compile("|".join(json.loads(Path(__file__).with_name("indicator_words.json").read_bytes())))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SYNONYMS = {"stoch": "stochastic", "bb": "bollinger"}
 # These indicators have names of ordinary words, so they count only as a whole name.

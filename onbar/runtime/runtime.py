@@ -279,7 +279,7 @@ class Runtime:
     def _check(
         self, definition: Source, resolver: Resolver | None, cancel: Cancellation | None, *, with_lint: bool
     ) -> Report:
-        from onbar.checks.typechecker import Typechecker, without_repeats
+        from onbar.checks.typechecker import Typechecker, merged
 
         with self._lock:
             typechecker = self._typechecker = self._typechecker or Typechecker(self._sandbox, self.limits)
@@ -294,8 +294,7 @@ class Runtime:
                 cancel,
                 derive_issues=_derive_issues(derived),
             )
-        issues = [*earlier, *without_repeats(found, earlier)]
-        return Report(sorted(issues, key=lambda issue: (issue.path, issue.line, issue.column)))
+        return Report(merged(found, earlier))
 
     @contextmanager
     def _painter(self, result: Result, output_id: str, cancel: Cancellation | None) -> Iterator[Painter]:

@@ -79,11 +79,7 @@ def test_nan_becomes_null_where_allowed(runtime):
         (PLAIN, '"hit", { label: "x", payload: { extra: 1 } }', 'no field "extra"'),
         (with_field("number"), '"hit", { label: "x" }', '"v" of "hit" is missing'),
         (with_field("number"), '"hit", { label: "x", payload: { v: NaN } }', "nullable: true"),
-        (
-            with_field("number", "nullable: true"),
-            '"hit", { label: "x", payload: { v: 1 / 0 } }',
-            "not Infinity",
-        ),
+        (with_field("number"), '"hit", { label: "x", payload: { v: 1 / 0 } }', "not Infinity"),
         (with_field("integer"), '"hit", { label: "x", payload: { v: 1.5 } }', "whole number, not 1.5"),
         (with_field("string"), '"hit", { label: "x", payload: { v: 1 } }', "a string, not 1"),
         (with_field("boolean"), '"hit", { label: "x", payload: { v: 1 } }', "true or false"),

@@ -1,9 +1,10 @@
 """Mistakes that JavaScript lets pass draw a warning at their line, and their correct neighbours draw none."""
 
-import numpy as np
+import json
+
 import pytest
 
-from tests.runtime.support import NEW_YORK, bars_at, codes, define, failure_of, minutes, times
+from tests.runtime.support import REGULAR_HOURS, bars_at, codes, define, failure_of, minutes, times
 
 LINE = 'outputs.declare({ id: "x", kind: "line" });'
 LEVEL = 'outputs.declare({ id: "x", kind: "hline", mode: "replace" });'
@@ -22,6 +23,9 @@ def only_warning(result):
         (LINE, 'ctx.outputs.line("x", 1, { color: "#ff0000" });', "outputs.declare"),
         (LEVEL, 'ctx.outputs.hline("x", { price: 1 }, { label: "P" });', "among the options"),
         (EVENT, 'ctx.emit("e", { label: "E", payload: { v: 1 } }, { price: 1 });', "{ label, payload }"),
+        (LINE, 'return { x: ctx.ta.ema(2, { source: "high" }, { ago: 1 }) };', "ta.ema(n, options)"),
+        (LINE, "return { x: ctx.ta.bollinger(2, 2, {}, { ago: 1 }).upper };", "ta.bollinger(n, k, options)"),
+        (LINE, 'return { x: (ctx.accum.s ??= streams.sma(1, "high")).update(1) };', "pass to update"),
     ],
 )
 def test_a_surplus_argument(runtime, top, body, repair):
@@ -68,9 +72,85 @@ def test_an_emoji_is_one_character(runtime):
 
 @pytest.mark.parametrize(
     ("written", "declared", "is_offered"),
-    [("hma", "wma", False), ("tr", "atr", False), ("fastEma", "fastSma", False), ("fsatEma", "fastEma", True)],
+    [
+        ("hma", "wma", False),
+        ("tr", "atr", False),
+        ("fastEma", "fastSma", False),
+        ("fsatEma", "fastEma", True),
+    ],
 )
 def test_another_indicator_is_not_offered_as_a_spelling(runtime, written, declared, is_offered):
     top = f'outputs.declare({{ id: "{declared}", kind: "line" }});'
     message = failure_of(runtime, f'ctx.outputs.line("{written}", 1);', top).message
     assert ("did you mean" in message) == is_offered
+
+
+def test_a_stream_skips_infinity(runtime):
+    top = f"{LINE} const s = streams.sma(2);"
+    result = runtime.run(define("return { x: s.update([1, 3, -1 / 0, 7][ctx.barIndex]) };", top), minutes(4))
+    assert only_warning(result).message.startswith("main.js:4: a value given to streams.sma(2) was infinite")
+    assert result.to_dict()["outputs"]["x"]["values"] == [None, 2, 2, 5]
+
+
+HALF_HOURS = bars_at(times("2024-01-02", "2024-01-12", "30min"), "30m")
+STREAM = f'{LINE} const [s] = [3].map(streams.sma), hourly = timeframes.use({{ tf: "1h" }});'
+SESSION = f'ctx.session({{ period: "day", {REGULAR_HOURS} }})'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (ctx.barIndex % 20 < 12 && s.update(ctx.close) > 1) return { x: 1 };",
+        "if (ctx.barIndex % 20 >= 12) return; return { x: s.update(ctx.close) };",
+        f"if ({SESSION}.isOpen && ctx.barIndex % 7) return {{ x: s.update(ctx.close) }};",
+    ],
+)
+def test_a_stream_skipped_on_some_bars(runtime, body):
+    warning = only_warning(runtime.run(define(body, STREAM), HALF_HOURS))
+    assert warning.code == "stream_skipped"
+    assert warning.message.startswith("main.js:4: update is skipped on some bars")
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["ctx.barIndex > 30", "hourly.closedThisBar", f"{SESSION}.isOpen", f"{SESSION}.isLastBar", "true"],
+)
+def test_a_stream_fed_late_or_by_the_period_is_no_mistake(runtime, condition):
+    body = f"if ({condition}) s.update(ctx.barIndex % 9 ? ctx.close : NaN); return {{ x: s.value }};"
+    assert codes(runtime.run(define(body, STREAM), HALF_HOURS)) == []
+
+
+@pytest.fixture
+def run_command(cli, tmp_path):
+    def run(body, top, *options):
+        (tmp_path / "main.js").write_text(define(body, top)["main.js"], encoding="utf-8")
+        outcome = cli("run", tmp_path, "--to", "2024-01-05", "--json", *options)
+        return outcome.code, json.loads(outcome.out)
+
+    return run
+
+
+def test_the_run_command_refuses_an_indexed_number(run_command):
+    body = "return { x: ctx.close[1] ?? 0 };"
+    code, result = run_command(body, LINE)
+    assert (code, result["status"]) == (1, "invalid")
+    assert [(issue["line"], issue["help"]) for issue in result["issues"]] == [(4, "write ctx.bar(1).close")]
+    assert run_command(body, LINE, "--no-lint")[0] == 0
+
+
+def test_the_run_command_shows_each_mistake_once(run_command):
+    body = 'ctx.outputs.line("x", 1, {});\nif (ctx.close < 0) ctx.emit("never", { label: "N" });'
+    code, result = run_command(body, LINE)
+    assert code == 0
+    assert [issue["rule"] for issue in result["issues"]] == ["emit-undeclared"]
+    assert [warning["code"] for warning in result["warnings"]] == ["surplus_argument"]
+
+
+def test_check_shows_each_mistake_once(runtime):
+    body = 'ctx.outputs.line("x", 1, {});\nctx.log(ctx.close[1]);\nctx.outputs.line(id, 1);'
+    issues = runtime.check(define(body, f'{LINE} const id = "y";')).issues
+    assert [(issue.line, issue.rule) for issue in issues] == [
+        (4, "type"),
+        (5, "index-on-number"),
+        (6, "output-undeclared"),
+    ]

@@ -222,7 +222,7 @@ ZONE = declare("range", 'mode: "extend"')
     [
         ("", 'ctx.outputs.line("o", 1)', 'outputs.declare({ id: "o", kind: "line" })'),
         (declare("line"), 'ctx.outputs.histogram("o", 1)', 'declared as "line"'),
-        (declare("line"), 'ctx.outputs.line("o", Infinity)', "NaN for a gap"),
+        (declare("line"), 'ctx.outputs.line("o", "1")', "NaN for a gap"),
         (declare("line"), "return { o: undefined }", "is missing"),
         (declare("line"), "return { other: 1 }", '"other", which is not declared'),
         (declare("line"), "return 5", "{ outputId: value }"),

@@ -1,6 +1,7 @@
 """`onbar run`: a definition over a file of bars, or a preset market."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,11 +40,15 @@ def run(
     chart: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write an offline chart page.")
     ] = None,
+    lint: Annotated[
+        bool, typer.Option(help="Show what lint finds, and refuse a mistake that would give wrong events.")
+    ] = True,
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a definition over bars, and show its events. Times are shown in --tz, or UTC."""
+    from onbar.cli.run_lint import linted_run
     from onbar.cli.run_report import print_result, progress_bar
     from onbar.linker import load
     from onbar.market.zones import shifted_zone
@@ -56,13 +61,16 @@ def run(
     bars = source.load()
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver) as runtime:
         with progress_bar() as progress:
-            result = runtime.run(files, bars, params, start=start, end=end, warmup=warmup, progress=progress)
+            execute = partial(
+                runtime.run, files, bars, params, start=start, end=end, warmup=warmup, progress=progress
+            )
+            result = linted_run(runtime, files, bars, execute) if lint else execute()
         # An invalid definition has nothing to put in the place of an earlier run's files.
         if out and result.status != "invalid":
             _write_result(result, out)
         if chart and result.status != "invalid":
             page = result.to_html(tz=tz, runtime=runtime)
-            write_whole(chart, lambda partial: partial.write_text(page, encoding="utf-8"))
+            write_whole(chart, lambda draft: draft.write_text(page, encoding="utf-8"))
     if as_json:
         print_json(result.to_dict())
     else:
@@ -88,6 +96,6 @@ def _write_result(result: "Result", file: Path) -> None:
     from onbar.runtime.export import write_events, write_whole
 
     if file.suffix.lower() == ".json":
-        write_whole(file, lambda partial: partial.write_text(json.dumps(result.to_dict()), encoding="utf-8"))
+        write_whole(file, lambda draft: draft.write_text(json.dumps(result.to_dict()), encoding="utf-8"))
     else:
         write_events(result.events, file, result.manifest)

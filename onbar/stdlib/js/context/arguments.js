@@ -1,5 +1,6 @@
 // Checks of what a definition passes in. Each returns the value, or throws with the accepted forms.
 
+import INDICATOR_WORDS from "../../../core/indicator_words.json" with { type: "json" };
 import { fault, overLimit } from "../engine/faults.js";
 import { clip, show } from "../engine/snapshot.js";
 import { EARLIEST_TIME, LATEST_TIME, limits } from "../engine/state.js";
@@ -37,15 +38,25 @@ function editDistance(a, b) {
   return row[b.length];
 }
 
+/** The indicators that a name mentions: "ema" for "fastEma9". @param {string} name */
+function indicatorsIn(name) {
+  const indicator = new RegExp(`^(?:${INDICATOR_WORDS.join("|")})$`, "i");
+  const words = name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
+  return words.filter((word) => indicator.test(word)).join().toLowerCase();
+}
+
 /** @param {unknown} name @param {unknown[]} known @returns {string | null} */
 function didYouMean(name, known) {
   if (typeof name !== "string" || name.length > 80) return null;
+  const asked = indicatorsIn(name);
   let best = null;
   let least = Math.max(2, name.length / 3) + 0.5;
   for (const candidate of known) {
     if (typeof candidate !== "string" || Math.abs(candidate.length - name.length) >= least) continue;
     const distance = editDistance(name.toLowerCase(), candidate.toLowerCase());
-    if (distance < least && distance < candidate.length) [best, least] = [candidate, distance];
+    if (distance >= least || distance >= candidate.length) continue;
+    const offered = asked && distance ? indicatorsIn(candidate) : "";
+    if (!offered || offered === asked) [best, least] = [candidate, distance];
   }
   return best && `did you mean "${best}"?`;
 }
@@ -140,13 +151,17 @@ export function checkFunction(what, value, signature, rule) {
   throw wrong(what, `a function ${signature}`, value, null, rule);
 }
 
+/** A string's length counts an emoji twice, and this counts it once. @param {string} text */
+function characterCount(text) {
+  return text.replace(/[\ud800-\udbff](?=[\udc00-\udfff])/g, "").length;
+}
+
 /** @param {string} what @param {any} value @param {string} limit @returns {string} */
 export function checkText(what, value, limit) {
   if (typeof value !== "string") throw wrong(what, "a string", value, "convert a value with String(…)");
   const most = limits[limit];
-  // The length counts some characters twice.
-  if (value.length <= most || (value.length <= 2 * most && [...value].length <= most)) return value;
-  throw overLimit(limit, `${what} is too long, at ${value.length} characters`, "shorten it");
+  if (value.length <= most || (value.length <= 2 * most && characterCount(value) <= most)) return value;
+  throw overLimit(limit, `${what} is too long, at ${characterCount(value)} characters`, "shorten it");
 }
 
 /** @param {string} what @param {any} value @returns {string} */
@@ -186,7 +201,7 @@ export function checkData(what, value, limit, unit) {
   }
   if (text === undefined) throw wrong(what, "JSON data, with no cycle, function or BigInt", value);
   if (!fitsBytes(text, limits[limit] * unit)) {
-    throw overLimit(limit, `${what} is too large, at ${text.length} characters of JSON`, "keep less in it");
+    throw overLimit(limit, `${what} is too large, at ${characterCount(text)} characters of JSON`, "keep less in it");
   }
   if (isTooDeep(text)) throw fault(`${what} is nested more than ${DATA_DEPTH} deep`, "flatten it");
   return text;

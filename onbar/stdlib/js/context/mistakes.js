@@ -2,6 +2,8 @@
 
 import { here, warn } from "../engine/faults.js";
 
+const MOST_MESSAGES = 200;
+
 /** @type {Set<string>} */
 const given = new Set();
 
@@ -10,7 +12,7 @@ const given = new Set();
  * @param {import("../engine/state.js").Place} [otherwise] The place, if no call of the definition is running.
  */
 export function warnOnce(code, message, otherwise = null) {
-  if (given.has(message)) return;
+  if (given.has(message) || given.size >= MOST_MESSAGES) return;
   given.add(message);
   warn(code, message, here() ?? otherwise);
 }

@@ -12,6 +12,7 @@ import {
   wrong,
 } from "../context/arguments.js";
 import { bars } from "../context/history.js";
+import { warnOfInfinity, warnOfSurplus } from "../context/mistakes.js";
 import { fault, here, overLimit, resultIsFull, warn } from "../engine/faults.js";
 import { recordText, tables } from "../engine/journal.js";
 import { show } from "../engine/snapshot.js";
@@ -150,6 +151,10 @@ function otherValue(event, index, value) {
   if (type === "integer" && Number.isSafeInteger(value)) return value;
   const isEmpty = value === null || value !== value;
   if (isEmpty && nullable) return null;
+  if (nullable && (value === Infinity || value === -Infinity)) {
+    warnOfInfinity(`the payload field "${event.names[index]}" of "${event.id}"`);
+    return null;
+  }
   const help = isEmpty ? "emit only once it has a value, or declare the field with nullable: true" : null;
   throw wrong(`the payload field "${event.names[index]}" of "${event.id}"`, FIELD_FORMS[type], value, help);
 }
@@ -208,7 +213,8 @@ function toEmit(id) {
 }
 
 /** @param {unknown} id @param {any} options @returns {boolean} */
-export function emitEvent(id, options) {
+export function emitEvent(id, options, /** @type {unknown} */ surplus) {
+  if (surplus !== undefined) warnOfSurplus("ctx.emit(id, event)", "write ctx.emit(id, { label, payload })");
   const event = toEmit(id);
   const {
     label,

@@ -2,6 +2,7 @@
 
 import { checkColor, checkData, checkText, checkTime, frozenData } from "../context/arguments.js";
 import { bars } from "../context/history.js";
+import { warnOnce } from "../context/mistakes.js";
 import { fault, halt, here, resultIsFull, warn } from "../engine/faults.js";
 import { record, recordText, tables } from "../engine/journal.js";
 import { noteEffect, run } from "../engine/state.js";
@@ -138,7 +139,7 @@ export class Items {
     const now = bars.time[bars.at];
     const parsed = data && frozenData(data);
     if (--run.itemRoom < 0) throw resultIsFull("items", this.id);
-    if (this.mode === "replace" && ledger.entries.length) this.end(ledger.entries[0], "replace");
+    if (this.mode === "replace" && ledger.entries.length) this.replace(ledger.entries[0], now);
     if (ledger.entries.length >= MOST_ACTIVE) this.evict();
     beginChange();
     const serial = this.serial++;
@@ -152,6 +153,16 @@ export class Items {
     this.watch?.add?.(entry);
     this.report(serial, key, top, bottom, label, color, start, data);
     isChanging = false;
+  }
+
+  /** @param {Entry} entry @param {number} now */
+  replace(entry, now) {
+    if (entry.item.createdAt === now) {
+      const message = `items of "${this.id}" end on the bar that made them, as mode "replace" keeps only one`;
+      const repair = 'declare one output for each, or use mode "extend" and end them with ctx.outputs.end';
+      warnOnce("replaced_at_once", `${message}; ${repair}`);
+    }
+    this.end(entry, "replace");
   }
 
   evict() {

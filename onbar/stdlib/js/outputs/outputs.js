@@ -12,6 +12,7 @@ import {
   wrong,
 } from "../context/arguments.js";
 import { bars } from "../context/history.js";
+import { warnOfInfinity, warnOfSurplus } from "../context/mistakes.js";
 import { fault, resultIsFull } from "../engine/faults.js";
 import { pageNumber, record, rewrite, tables } from "../engine/journal.js";
 import { show } from "../engine/snapshot.js";
@@ -24,6 +25,7 @@ import { withLifecycle } from "./ledger.js";
  * @property {string} id
  * @property {string} kind
  * @property {number} number
+ * @property {import("../engine/state.js").Place} site Where it is declared.
  * @property {Float64Array} values A series' values in this slice.
  * @property {Items} items
  * @property {{ page: number, rows: Map<string, number> }} keyed Where a layer's unsent rows are.
@@ -36,6 +38,7 @@ const ITEM_FIELDS = ["key", "label", "color", "start", "data"];
 const HLINE_FIELDS = fieldSet("price", ...ITEM_FIELDS);
 const RANGE_FIELDS = fieldSet("top", "bottom", ...ITEM_FIELDS);
 const RECORD_FIELDS = fieldSet("key", "start");
+const STYLE_IN_DECLARATION = "give a color or a label in outputs.declare";
 const SHAPES = ["circle", "square", "arrowUp", "arrowDown"];
 
 /** @type {Map<unknown, Drawn>} */
@@ -58,9 +61,9 @@ export const hasItems = (kind) => kind === "hline" || kind === "range";
  */
 export function openOutputs(declared, ctx, onThrow) {
   declared.forEach((output, number) => {
-    const { id, kind } = output;
+    const { id, kind, site } = output;
     /** @type {any} */
-    const opened = { id, kind, number, values: null, items: null, keyed: { page: -1, rows: new Map() } };
+    const opened = { id, kind, site, number, values: null, items: null, keyed: { page: -1, rows: new Map() } };
     if (isSeries(kind)) seriesValues.push((opened.values = new Float64Array(SLICE_BARS).fill(NaN)));
     if (hasItems(kind))
       itemOutputs.push(
@@ -142,9 +145,12 @@ export function drawRange(id, key, top, bottom, label, color, start, data) {
 function plot(output, value) {
   if (value === null) value = NaN;
   if (typeof value !== "number" || value === Infinity || value === -Infinity) {
-    throw wrong(`the value of "${output.id}"`, "a finite number, or NaN for a gap", value);
+    if (typeof value !== "number")
+      throw wrong(`the value of "${output.id}"`, "a finite number, or NaN for a gap", value);
+    warnOfInfinity(`a value of "${output.id}"`, output.site);
+    value = NaN;
   }
-  output.values[bars.at - run.sliceStart] = value;
+  output.values[bars.at - run.sliceStart] = /** @type {number} */ (value);
 }
 
 /** @param {any} returned What onBar did, other than undefined. */
@@ -192,9 +198,16 @@ function keepRecord({ id, number, keyed }, data, options = {}) {
 
 /** @type {Record<string, (...values: any[]) => unknown>} */
 const plainDrawingCalls = {
-  line: (id, value) => plot(toDraw(id, "line"), value),
-  histogram: (id, value) => plot(toDraw(id, "histogram"), value),
-  marker(id, options) {
+  line(id, value, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.line(id, value)", STYLE_IN_DECLARATION);
+    plot(toDraw(id, "line"), value);
+  },
+  histogram(id, value, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.histogram(id, value)", STYLE_IN_DECLARATION);
+    plot(toDraw(id, "histogram"), value);
+  },
+  marker(id, options, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.marker(id, options)");
     const { number } = toDraw(id, "marker");
     const { price, label, color, shape = "circle", time } = checkFields("a marker", options, MARKER_FIELDS);
     const place = [
@@ -205,7 +218,8 @@ const plainDrawingCalls = {
     countItem(id);
     record(tables.markers, [bars.base + bars.at, number, ...place, ...look]);
   },
-  segment(id, options) {
+  segment(id, options, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.segment(id, options)");
     const { number } = toDraw(id, "segment");
     const { from, to, label, color } = checkFields("a segment", options, SEGMENT_FIELDS);
     const row = [
@@ -217,16 +231,22 @@ const plainDrawingCalls = {
     countItem(id);
     record(tables.segments, [bars.base + bars.at, number, ...row]);
   },
-  hline(id, options) {
+  hline(id, options, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.hline(id, options)");
     const { key, price, label, color, start, data } = checkFields("an hline", options, HLINE_FIELDS);
     drawHline(id, key, price, label, color, start, data);
   },
-  range(id, options) {
+  range(id, options, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.range(id, options)");
     const { key, top, bottom, label, color, start, data } = checkFields("a range", options, RANGE_FIELDS);
     drawRange(id, key, top, bottom, label, color, start, data);
   },
-  layer: (id, data, options) => keepRecord(toDraw(id, "layer"), data, options),
-  end(id, key) {
+  layer(id, data, options, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.layer(id, data, options)");
+    keepRecord(toDraw(id, "layer"), data, options);
+  },
+  end(id, key, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.end(id, key)", "end one item in each call");
     if (run.phase !== IN_ON_BAR) throw misplaced("ctx.outputs.end");
     const items = drawn.get(id)?.items;
     if (!items) throw withoutItems(id, "ctx.outputs.end");

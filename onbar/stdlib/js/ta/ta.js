@@ -1,6 +1,7 @@
 // ctx.ta, and a timeframe's `ta`. Each distinct call gets columns, filled a slice at a time from then on.
 
 import { checkChoice, checkFields, fieldSet, wrong } from "../context/arguments.js";
+import { warnOfSurplus } from "../context/mistakes.js";
 import { fault, here, overLimit, requireStack, warn } from "../engine/faults.js";
 import { constants, limits, LOADING, run } from "../engine/state.js";
 import { PERIOD } from "./parameters.js";
@@ -91,12 +92,13 @@ function onePeriodFunction(name, history) {
   const plain = new Map();
   /** @type {Record<string, typeof plain>} */
   const sourced = {};
-  return (/** @type {unknown} */ n, /** @type {unknown} */ options) => {
+  return (/** @type {unknown} */ n, /** @type {unknown} */ options, /** @type {unknown} */ surplus) => {
     let column = plain.get(n);
     if (options === undefined) {
       if (column === undefined) plain.set(n, (column = find([n], undefined)[0]));
       return column[history.at];
     }
+    if (surplus !== undefined) warnOfSurplus(`ta.${name}(${parameterList(name)}, options)`);
     const { source, ago } = constantTaOptions.get(options) ?? readTaOptions(name, history, options);
     if (source !== undefined) column = (sourced[source] ??= new Map()).get(n);
     if (column === undefined) (source ? sourced[source] : plain).set(n, (column = find([n], source)[0]));
@@ -135,7 +137,10 @@ function generalFunction(name, history) {
       options === undefined
         ? NO_TA_OPTIONS
         : (constantTaOptions.get(options) ?? readTaOptions(name, history, options));
-    if (options !== undefined) values.length = count;
+    if (options !== undefined) {
+      if (values[count + 1] !== undefined) warnOfSurplus(`ta.${name}(${parameterList(name)}, options)`);
+      values.length = count;
+    }
     const at = ago < history.at ? history.at - ago : 0;
     for (let each = 0; each < resolved.length; each++) {
       const { index, resolve } = resolved[each];
