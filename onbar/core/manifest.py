@@ -1,11 +1,12 @@
 """What a definition declares. It comes out of the sandbox, so every field is checked again here."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from onbar.core.colors import COLOR_PATTERN
 from onbar.core.diagnostics import Position
+from onbar.core.output_kinds import OUTPUT_KINDS
 
 Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
 PUBLISHED_ID_PATTERN = r"^[a-z][a-z0-9_-]{0,63}$"
@@ -14,7 +15,10 @@ Color = Annotated[str, StringConstraints(pattern=COLOR_PATTERN)]
 ParamValue = bool | int | float | str
 Kind = Literal["flow", "indicator"]
 Intent = Literal["long", "short", "signal"]
-OutputKind = Literal["line", "histogram", "marker", "segment", "hline", "range", "layer"]
+if TYPE_CHECKING:
+    OutputKind = str
+else:
+    OutputKind = Literal[tuple(OUTPUT_KINDS)]
 Mode = Literal[
     "extend", "fixed", "replace", "invalidateOnTouch", "invalidateOnEvent", "invalidateOnCustomFunction"
 ]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from onbar.chart.page.scene import UP, Scene, plot
 from onbar.core.diagnostics import Diagnostic, Severity
 from onbar.core.manifest import OutputDeclaration
+from onbar.core.output_kinds import OUTPUT_KINDS
 from onbar.market import Bars
 from onbar.market.trading_dates import bar_name
 
@@ -68,7 +69,7 @@ def _studies(result: "Result") -> Iterator[Scene]:
         return
     for declared, spare_color in zip(result.manifest.outputs.values(), cycle(_PALETTE)):
         if declared.id in result.outputs:
-            color = declared.color or (UP if declared.kind == "histogram" else spare_color)
+            color = declared.color or (UP if OUTPUT_KINDS[declared.kind].colors_by_sign else spare_color)
             yield {
                 "key": f"output:{declared.id}",
                 "label": declared.label or declared.id,
@@ -79,18 +80,16 @@ def _studies(result: "Result") -> Iterator[Scene]:
 
 
 def _drawn(declared: OutputDeclaration, output: Scene, bars: Bars, color: str) -> Scene:
-    match declared.kind:
-        case "line":
-            return {"plots": [plot(output["values"], bars, color, width=2)]}
-        case "histogram":
-            return {"plots": [plot(output["values"], bars, declared.color, kind="histogram")]}
-        case "marker":
-            return {"markers": output["items"]}
-        case "segment":
-            return {"segments": output["items"]}
-        case "hline" | "range":
+    kind = OUTPUT_KINDS[declared.kind]
+    match kind.storage:
+        case "series":
+            own_color = declared.color if kind.colors_by_sign else color
+            return {"plots": [plot(output["values"], bars, own_color, kind=kind.name, width=2)]}
+        case "shapes":
+            return {kind.table: output["items"]}
+        case "items":
             return {"zones": [_zone(item) for item in output["items"]]}
-        case "layer":
+        case "records":
             return {"layer": declared.id}
 
 

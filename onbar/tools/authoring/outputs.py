@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from onbar.chart.describe import describe_time, format_number
+from onbar.core.output_kinds import ITEM_KINDS
 from onbar.market import Bars
 from onbar.tools.authoring.wording import compact
 from onbar.tools.results import clip, counted
@@ -26,7 +27,7 @@ def summarize(output: Output, bars: Bars, window: slice | None) -> dict[str, Any
         items = [item for item in items if _overlaps(_span(item), int(times[0]), int(times[-1]))]
     latest = [_without_bulk(item) for item in items[-_ITEMS_IN_DATA:]]
     summary = {"kind": output["kind"], "items_total": len(items), "items": latest}
-    if output["kind"] in ("hline", "range"):
+    if output["kind"] in ITEM_KINDS:
         summary["active"] = sum(item["ended_at"] is None for item in items)
     return summary
 

@@ -3,8 +3,8 @@
 
 import { fault } from "../engine/faults.js";
 import { show } from "../engine/snapshot.js";
+import { hasItems, isSeries } from "../outputs/kinds.js";
 import { Ledger, makeItem, withLifecycle } from "../outputs/ledger.js";
-import { hasItems, isSeries } from "../outputs/outputs.js";
 import { frozenData, unknownName } from "./arguments.js";
 import { bars, decodeInto } from "./history.js";
 

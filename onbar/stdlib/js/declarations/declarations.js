@@ -14,7 +14,7 @@ import { Dependency } from "../context/dependencies.js";
 import { fault, overLimit } from "../engine/faults.js";
 import { show } from "../engine/snapshot.js";
 import { DAY, limits } from "../engine/state.js";
-import { hasItems } from "../outputs/outputs.js";
+import { hasItems, OUTPUT_KINDS } from "../outputs/kinds.js";
 import { parseLength } from "../time/periods.js";
 import { timeframeSchedule } from "../time/schedules.js";
 import { handleOf, Timeframe } from "../time/timeframes.js";
@@ -45,7 +45,6 @@ import { declaredParams, declareParam } from "./params.js";
  *   invalidateWhen?: Function | null, layout?: Function | null, paint?: Function | null }} Output
  */
 
-const OUTPUT_KINDS = ["line", "histogram", "marker", "segment", "hline", "range", "layer"];
 const FIELD_TYPES = ["number", "integer", "string", "boolean", "time"];
 /** Each mode, and the field that it needs. @type {Record<string, string | null>} */
 const MODES = {
@@ -201,7 +200,7 @@ const BY_KIND = ["mode", "bars", "eventIds", "invalidateWhen", "layout", "paint"
 const OUTPUT_FIELDS = fieldSet("id", "kind", "label", "color", "pane", ...BY_KIND);
 const declareOutput = declaration("outputs.declare", OUTPUT_FIELDS, (given, site) => {
   const id = checkNewId("output id", given.id, declared.outputs);
-  const kind = checkChoice(`the kind of "${id}"`, given.kind, OUTPUT_KINDS);
+  const kind = checkChoice(`the kind of "${id}"`, given.kind, Object.keys(OUTPUT_KINDS));
   const pane = words(given, "pane", NAME_CHARS) || "price";
   const output = { id, kind, label: words(given, "label", NAME_CHARS), color: colorOf(given), pane, site };
   /** @type {(string | null)[]} */
@@ -218,7 +217,7 @@ const declareOutput = declaration("outputs.declare", OUTPUT_FIELDS, (given, site
       attempt(() => modeFields(id, mode, given), {}),
     );
     [usable, subject] = [mode ? ["mode", MODES[mode]] : BY_KIND, `the mode "${mode}"`];
-  } else if (kind === "layer") {
+  } else if (OUTPUT_KINDS[kind].storage === "records") {
     const layout = attempt(
       () => checkFunction(`the layout of "${id}"`, given.layout, "(view) => frame"),
       null,

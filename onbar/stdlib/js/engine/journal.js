@@ -1,6 +1,7 @@
 // What leaves the engine: rows of what the definition did, sent a page at a time, and questions for the host.
 // onbar/runtime/replies.py has the shape of each row.
 
+import { OUTPUT_KINDS } from "../outputs/kinds.js";
 import { fault, halt } from "./faults.js";
 import { run } from "./state.js";
 
@@ -9,19 +10,9 @@ const PAGE_CHARS = 400_000;
 const CHUNK_CHARS = 300_000;
 const MOST_QUESTIONS = 1000;
 
-/** @typedef {"events" | "puts" | "ends" | "markers" | "segments" | "records" | "logs" | "failures"} Table */
-
-/** Rows, as JSON. @type {Record<Table, string[]>} */
-export const tables = {
-  events: [],
-  puts: [],
-  ends: [],
-  markers: [],
-  segments: [],
-  records: [],
-  logs: [],
-  failures: [],
-};
+/** Rows, as JSON. @type {Record<string, string[]>} */
+export const tables = { events: [], puts: [], ends: [], logs: [], failures: [] };
+for (const { table } of Object.values(OUTPUT_KINDS)) if (table) tables[table] = [];
 let pageChars = 0;
 let questions = 0;
 

@@ -39,11 +39,11 @@ function beginChange() {
 const endedKeys = new Remembered("keys of ended items");
 
 /** @param {unknown} label */
-export const optionalLabel = (label) =>
+const optionalLabel = (label) =>
   label === undefined || label === null ? null : checkText("label", label, "label_chars");
 
 /** @param {unknown} color */
-export const optionalColor = (color) =>
+const optionalColor = (color) =>
   color === undefined || color === null ? null : checkColor("color", color);
 
 export class Items {

@@ -1,7 +1,6 @@
-// ctx.outputs: series, markers, segments and layer records here; hlines and ranges in items.js.
+// ctx.outputs: one drawing call for each row of the table of output kinds.
 
 import {
-  checkChoice,
   checkData,
   checkFields,
   checkFinite,
@@ -17,8 +16,10 @@ import { fault, resultIsFull } from "../engine/faults.js";
 import { pageNumber, record, rewrite, tables } from "../engine/journal.js";
 import { show } from "../engine/snapshot.js";
 import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run, SLICE_BARS } from "../engine/state.js";
-import { Items, optionalColor, optionalLabel } from "./items.js";
+import { Items } from "./items.js";
+import { fieldNames, hasItems, isSeries, kindsInWords, OUTPUT_KINDS } from "./kinds.js";
 import { withLifecycle } from "./ledger.js";
+import { shapeWriter } from "./shapes.js";
 
 /**
  * @typedef {object} Drawn
@@ -31,15 +32,9 @@ import { withLifecycle } from "./ledger.js";
  * @property {{ page: number, rows: Map<string, number> }} keyed Where a layer's unsent rows are.
  */
 
-const MARKER_FIELDS = fieldSet("price", "label", "color", "shape", "time");
-const SEGMENT_FIELDS = fieldSet("from", "to", "label", "color");
-const POINT_FIELDS = fieldSet("time", "price");
-const ITEM_FIELDS = ["key", "label", "color", "start", "data"];
-const HLINE_FIELDS = fieldSet("price", ...ITEM_FIELDS);
-const RANGE_FIELDS = fieldSet("top", "bottom", ...ITEM_FIELDS);
-const RECORD_FIELDS = fieldSet("key", "start");
-const STYLE_IN_DECLARATION = "give a color or a label in outputs.declare";
-const SHAPES = ["circle", "square", "arrowUp", "arrowDown"];
+const HLINE_FIELDS = fieldSet(...fieldNames("hline"));
+const RANGE_FIELDS = fieldSet(...fieldNames("range"));
+const RECORD_OPTIONS = fieldSet("key", "start");
 
 /** @type {Map<unknown, Drawn>} */
 const drawn = new Map();
@@ -50,11 +45,6 @@ export const itemOutputs = [];
 /** @type {Map<unknown, import("./ledger.js").Ledger>} */
 const ownLedgers = new Map();
 
-/** @param {string} kind */
-export const isSeries = (kind) => kind === "line" || kind === "histogram";
-/** @param {string} kind */
-export const hasItems = (kind) => kind === "hline" || kind === "range";
-
 /**
  * @param {import("../declarations/declarations.js").Output[]} declared @param {object} ctx
  * @param {(thrown: unknown, place: import("../engine/state.js").Place) => void} onThrow
@@ -63,7 +53,15 @@ export function openOutputs(declared, ctx, onThrow) {
   declared.forEach((output, number) => {
     const { id, kind, site } = output;
     /** @type {any} */
-    const opened = { id, kind, site, number, values: null, items: null, keyed: { page: -1, rows: new Map() } };
+    const opened = {
+      id,
+      kind,
+      site,
+      number,
+      values: null,
+      items: null,
+      keyed: { page: -1, rows: new Map() },
+    };
     if (isSeries(kind)) seriesValues.push((opened.values = new Float64Array(SLICE_BARS).fill(NaN)));
     if (hasItems(kind))
       itemOutputs.push(
@@ -120,7 +118,7 @@ function toDraw(id, kind) {
 }
 
 /** @param {unknown} id @param {string} call */
-const withoutItems = (id, call) => unsuitable(id, call, hasItems, '"hline" or "range"');
+const withoutItems = (id, call) => unsuitable(id, call, hasItems, kindsInWords("items"));
 
 /** @type {(id: unknown, ...options: any[]) => void} */
 export function drawHline(id, key, price, label, color, start, data) {
@@ -163,7 +161,7 @@ export function plotReturned(returned) {
   for (const id in returned) {
     const output = drawn.get(id);
     if (!output?.values)
-      throw unsuitable(id, "the object that onBar returns", isSeries, '"line" or "histogram"');
+      throw unsuitable(id, "the object that onBar returns", isSeries, kindsInWords("series"));
     plot(output, returned[id]);
   }
 }
@@ -173,15 +171,9 @@ function countItem(id) {
   if (--run.itemRoom < 0) throw resultIsFull("items", id);
 }
 
-/** @param {string} name @param {unknown} point */
-function checkPoint(name, point) {
-  const { time, price } = checkFields(`a segment's ${name}`, point, POINT_FIELDS);
-  return [checkTime(`${name}.time`, time), checkFinite(`${name}.price`, price)];
-}
-
 /** @param {Drawn} output @param {unknown} data @param {unknown} options */
 function keepRecord({ id, number, keyed }, data, options = {}) {
-  const { key, start } = checkFields("the last argument of ctx.outputs.layer", options, RECORD_FIELDS);
+  const { key, start } = checkFields("the last argument of ctx.outputs.layer", options, RECORD_OPTIONS);
   const name = key === undefined ? null : checkText("key", key, "key_chars");
   const from = start === undefined ? null : checkTime("start", start);
   const text = checkData("a layer's data", data, "record_kb", 1024);
@@ -196,55 +188,41 @@ function keepRecord({ id, number, keyed }, data, options = {}) {
   record(tables.records, row);
 }
 
-/** @type {Record<string, (...values: any[]) => unknown>} */
-const plainDrawingCalls = {
-  line(id, value, surplus) {
-    if (surplus !== undefined) warnOfSurplus("ctx.outputs.line(id, value)", STYLE_IN_DECLARATION);
-    plot(toDraw(id, "line"), value);
-  },
-  histogram(id, value, surplus) {
-    if (surplus !== undefined) warnOfSurplus("ctx.outputs.histogram(id, value)", STYLE_IN_DECLARATION);
-    plot(toDraw(id, "histogram"), value);
-  },
-  marker(id, options, surplus) {
-    if (surplus !== undefined) warnOfSurplus("ctx.outputs.marker(id, options)");
-    const { number } = toDraw(id, "marker");
-    const { price, label, color, shape = "circle", time } = checkFields("a marker", options, MARKER_FIELDS);
-    const place = [
-      time === undefined ? null : checkTime("a marker's time", time),
-      checkFinite("a marker's price", price),
-    ];
-    const look = [optionalLabel(label), optionalColor(color), checkChoice("a marker's shape", shape, SHAPES)];
-    countItem(id);
-    record(tables.markers, [bars.base + bars.at, number, ...place, ...look]);
-  },
-  segment(id, options, surplus) {
-    if (surplus !== undefined) warnOfSurplus("ctx.outputs.segment(id, options)");
-    const { number } = toDraw(id, "segment");
-    const { from, to, label, color } = checkFields("a segment", options, SEGMENT_FIELDS);
-    const row = [
-      ...checkPoint("from", from),
-      ...checkPoint("to", to),
-      optionalLabel(label),
-      optionalColor(color),
-    ];
-    countItem(id);
-    record(tables.segments, [bars.base + bars.at, number, ...row]);
-  },
-  hline(id, options, surplus) {
-    if (surplus !== undefined) warnOfSurplus("ctx.outputs.hline(id, options)");
+/** @typedef {(...values: any[]) => unknown} DrawingCall */
+
+/** These pass plain values on, as the linker's optimised calls do. @type {Record<string, DrawingCall>} */
+const ITEM_CALLS = {
+  hline(id, options) {
     const { key, price, label, color, start, data } = checkFields("an hline", options, HLINE_FIELDS);
     drawHline(id, key, price, label, color, start, data);
   },
-  range(id, options, surplus) {
-    if (surplus !== undefined) warnOfSurplus("ctx.outputs.range(id, options)");
+  range(id, options) {
     const { key, top, bottom, label, color, start, data } = checkFields("a range", options, RANGE_FIELDS);
     drawRange(id, key, top, bottom, label, color, start, data);
   },
-  layer(id, data, options, surplus) {
-    if (surplus !== undefined) warnOfSurplus("ctx.outputs.layer(id, data, options)");
-    keepRecord(toDraw(id, "layer"), data, options);
+};
+
+/** Makes a kind's drawing call, by its storage. @type {Record<string, (kind: string) => DrawingCall>} */
+const CALL_MAKERS = {
+  series: (kind) => (id, value) => plot(toDraw(id, kind), value),
+  shapes(kind) {
+    const [write, table] = [shapeWriter(kind), tables[OUTPUT_KINDS[kind].table ?? ""]];
+    return (id, options) => {
+      const row = [bars.base + bars.at, toDraw(id, kind).number];
+      write(options, row);
+      countItem(id);
+      record(table, row);
+    };
   },
+  items: (kind) => ITEM_CALLS[kind],
+  records: (kind) => (id, data, options) => keepRecord(toDraw(id, kind), data, options),
+};
+
+/** @type {Record<string, DrawingCall>} */
+const plainDrawingCalls = {
+  ...Object.fromEntries(
+    Object.entries(OUTPUT_KINDS).map(([kind, { storage }]) => [kind, CALL_MAKERS[storage](kind)]),
+  ),
   end(id, key, surplus) {
     if (surplus !== undefined) warnOfSurplus("ctx.outputs.end(id, key)", "end one item in each call");
     if (run.phase !== IN_ON_BAR) throw misplaced("ctx.outputs.end");
