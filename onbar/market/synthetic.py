@@ -30,7 +30,7 @@ class _Noise:
         self._count = count
 
     def uniform(self, count: int | None = None) -> Values:
-        """From 0 up to 1, by SplitMix64."""
+        """Uniform values from 0 up to 1, made by SplitMix64."""
         self._key = (self._key + 0xD1B54A32D192ED03) % 2**64
         bits = np.arange(self._count if count is None else count, dtype=np.uint64)
         bits *= np.uint64(0x9E3779B97F4A7C15)
@@ -47,7 +47,7 @@ class _Noise:
         return np.where(self.uniform() < 0.03, bell * 3, bell)
 
     def waves(self, length: int) -> Values:
-        """From -1 to 1, turning every `length` bars."""
+        """Values from -1 to 1 that change direction every `length` bars."""
         knots = self.uniform(self._count // length + 2) * 2 - 1
         ramps: Values = knots[:-1, None] + np.diff(knots)[:, None] * (np.arange(length) / length)
         return ramps.ravel()[: self._count]

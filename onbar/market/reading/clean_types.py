@@ -30,7 +30,7 @@ def clean_types(names: Sequence[str], top: Sequence[Sequence[str]]) -> dict[int,
     if not plain or not any(PROVES_A_POINT.fullmatch(cell) for index in prices for cell in cells[index]):
         return {}
     types = dict.fromkeys(numbers, pa.float64())
-    # Where there are several, their spellings help to choose among them.
+    # Several time columns stay text, since their spellings help to choose among them.
     if len(times := [index for index, name in enumerate(names) if time_of(name)]) == 1:
         for form, kind in _TIMES:
             if all(map(form.fullmatch, cells[times[0]])):

@@ -11,7 +11,7 @@ from onbar.market.reading.table import Column, Table, distinct
 from onbar.market.spacing import infer_timeframe
 from onbar.market.timeframe import DAY, HOUR, Times
 
-# Longer than any holiday, and shorter than the jump that swapping day and month makes of one day.
+# No holiday is this long, but swapping day and month turns a step of one day into a longer one.
 _LONGEST_CLOSURE = 20 * DAY
 _CENTURY_JUMP = 95 * 365 * DAY
 _OPTIONS = {"dmy": "--dayfirst", "mdy": "--monthfirst"}
@@ -60,7 +60,7 @@ def _best(table: Table, column: int, readings: dict[str, Times], notices: list[N
     merits = {order: _merits(times) for order, times in readings.items()}
     best = [order for order in readings if not any(merits[order] < other for other in merits.values())]
     if len(best) > 1 and "ymd" in best:
-        # Far the rarest with a two-digit year, so it is taken only where it alone fits.
+        # Year-first is rare with a two-digit year, so it is taken only where no other order fits.
         best.remove("ymd")
         if len(best) == 1:
             message = f"the last number of the date {table.cell(column, 0)} was read as its year"
@@ -76,7 +76,7 @@ def _merits(times: Times) -> set[str]:
 
 
 def _is_ordered(times: Times) -> bool:
-    # Either way round, and allowing for the hour that a clock change repeats.
+    # The rows may be oldest or newest first, and a clock change may step back an hour.
     steps = np.diff(times)
     return bool((steps >= -HOUR).all() or (steps <= HOUR).all())
 

@@ -43,7 +43,7 @@ def find_header(top: Sequence[Row]) -> Header | None:
     """None where the rows hold neither a header nor a bar."""
     named = None
     for index, row in enumerate(top):
-        # Of several, the fullest and then the last: a title may speak of "open, high, low" too.
+        # A title may say "open, high, low" too, so the header is the last row that names the most prices.
         if prices_named(row) >= (3 if named is None else prices_named(top[named])):
             named = index
         elif named is not None and _is_bar(row):

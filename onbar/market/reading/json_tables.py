@@ -1,4 +1,4 @@
-"""Finds the bars in JSON or JSON Lines, wherever an API nests them and whichever way round they lie."""
+"""Finds the bars in JSON or JSON Lines, wherever an API nests them, stored by row or by column."""
 
 import json
 import re

@@ -104,7 +104,7 @@ def price_of(name: str) -> PriceName | None:
 
 
 def volume_rank(name: str, family: str, symbol: str) -> int | None:
-    """Lower is better. The base asset's volume comes first, and a count of ticks last."""
+    """A name's place in the order of preference: the base asset's volume first, a count of ticks last."""
     words = words_of(name)
     joined = "".join(words)
     if joined in _TICK_VOLUMES:

@@ -35,7 +35,7 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 def _written_with(mark: str) -> str:
     decimal, group = re.escape(mark), "[_,]" if mark == "." else "[_.]"
-    # Groups of two are the Indian way: 12,34,567.
+    # Indian numbers group digits in twos: 12,34,567.
     whole = rf"\d+|[1-9]\d{{0,2}}(?:{group}\d\d\d)+|[1-9]\d?(?:{group}\d\d)+{group}\d\d\d"
     return rf"^-?(?:(?:{whole})(?:{decimal}\d*)?|{decimal}\d+)(?:[eE][-+]?\d+)?$"
 
@@ -81,7 +81,7 @@ class NumberReader:
             return None
         cells = [cell for column in columns.values() for cell in sample(column)]
         if all(map(str.isdigit, cells)):
-            # Epochs and volumes: quicker as integers, and then there is no mark to doubt.
+            # Epochs and volumes parse faster as integers, which have no decimal mark to decide.
             with suppress(pa.ArrowInvalid):
                 return [_floats(column.cast(pa.int64())) for column in columns.values()]
         try:

@@ -38,7 +38,7 @@ _COMPLETE = {"complete", "completed", "iscomplete", "isclosed", "isfinal", "conf
 def read_rows(
     table: Table, layout: Layout, options: Options, notices: list[Notice]
 ) -> tuple[Table, list[Values]]:
-    """The table with only its bars and with their symbol, and their open, high, low, close and volume."""
+    """The table cut down to one symbol's bars, and their open, high, low, close and volume."""
     numbers = NumberReader(table, options.decimal_mark)
     prices = numbers.read(layout.prices)
     notices += numbers.notices
@@ -132,7 +132,7 @@ def _rows_of_symbol(table: Table, layout: Layout, bars: Mask, wanted: str | None
     symbols = list(filter(None, present))
     if layout.symbol is None or which is None or not symbols:
         return (choose([table.symbol], wanted) if table.symbol else wanted or ""), everything
-    # --symbol may have been used up in choosing a sheet or a file.
+    # A --symbol that chose a sheet or an archive member need not be in the symbol column too.
     if wanted and matching([table.symbol], wanted) and not matching(symbols, wanted):
         wanted = None
     if len({unicodedata.normalize("NFKC", symbol).casefold() for symbol in symbols}) == 1:

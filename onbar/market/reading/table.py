@@ -27,9 +27,9 @@ class Table:
     """None where the file has no header."""
     columns: list[Column]
     rows: NDArray[np.int64]
-    """For messages: a text file's line, a sheet's row, otherwise a count from 1."""
+    """Each row's number in messages: its line in a text file, its row in a sheet, or a count from 1."""
     symbol: str = ""
-    """Where it is named outside the columns."""
+    """The symbol, where the file names it outside the columns, as in a sheet's name."""
     separator: str = ""
     detected_encoding: str = ""
     """Empty for UTF-8, for a stated encoding, and for what is not text."""
@@ -95,7 +95,7 @@ def is_text(column: Column) -> bool:
 
 
 def as_text(column: Column) -> Column:
-    """Trimmed, also of what spreadsheets put round a value to keep it text. A missing value is ""."""
+    """The cells as text, trimmed of spaces and of a spreadsheet's ="…". A missing value is ""."""
     if pa.types.is_timestamp(column.type):
         # Formatting a zone would need the host's zone files.
         column = column.cast(pa.timestamp(column.type.unit))

@@ -1,4 +1,4 @@
-"""Turns a wall clock's readings into instants, across clock changes."""
+"""Turns local (wall-clock) times into UTC, across clock changes."""
 
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
@@ -14,7 +14,7 @@ _MILLISECOND = timedelta(milliseconds=1)
 
 
 def instants(wall: Times, zone: ZoneInfo) -> tuple[Times, Times]:
-    """Each reading by the offset before a clock change, and by the one after.
+    """Each local time in UTC, by the offset before a clock change and by the offset after it.
 
     Usually they are equal. The first is the earlier in a repeated hour, and the later in a skipped one.
     """
@@ -22,10 +22,10 @@ def instants(wall: Times, zone: ZoneInfo) -> tuple[Times, Times]:
     firsts = np.flatnonzero(np.diff(day_of_row, prepend=day_of_row[:1] - 1))
     lengths = np.diff(firsts, append=len(wall))
     days, which = np.unique(day_of_row[firsts], return_inverse=True)
-    at_dawn, at_dusk = _offsets(days * DAY, zone, 0), _offsets(days * DAY + DAY - 1, zone, 1)
-    before = wall - np.repeat(at_dawn[which], lengths)
+    at_start, at_end = _offsets(days * DAY, zone, 0), _offsets(days * DAY + DAY - 1, zone, 1)
+    before = wall - np.repeat(at_start[which], lengths)
     after = before.copy()
-    changing = np.repeat((at_dawn != at_dusk)[which], lengths)
+    changing = np.repeat((at_start != at_end)[which], lengths)
     before[changing] = wall[changing] - _offsets(wall[changing], zone, 0)
     after[changing] = wall[changing] - _offsets(wall[changing], zone, 1)
     return before, after

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field, create_model
 
 from onbar.chart.describe import describe_time
+from onbar.market.anomalies import anomalies
 from onbar.tools.arguments import Arguments
 from onbar.tools.authoring.baseline import Changes, compare, input_key
 from onbar.tools.authoring.wording import (
@@ -78,6 +79,7 @@ def dry_run_flow(box: Workspace, args: DryRunFlow) -> ToolResult:
     )
     events = [event.to_dict() for event in result.events[:_IN_DATA]]
     logs = [asdict(log) for log in result.logs[:_IN_DATA]]
+    notes = anomalies(bars)
     dependencies = [dict(each) for each in result.dependencies]
     pins = [f"{each['id']} v{each['version']}" for each in dependencies]
     return done(
@@ -85,6 +87,7 @@ def dry_run_flow(box: Workspace, args: DryRunFlow) -> ToolResult:
             f"Dry run of revision {revision} {'passed' if passed else 'FAILED'} on "
             f"{describe_market(market, result.market)}{f', with {compact(params)}' if params else ''}.",
             *trouble_lines(result),
+            *(f"Note on the data: {note.message}." for note in notes),
             event_counts(result),
             *(event_line(event, result.market) for event in events[:_EVENTS_LISTED]),
             f"… cut: {more} more not shown." if (more := result.events_total - _EVENTS_LISTED) > 0 else "",
@@ -108,6 +111,7 @@ def dry_run_flow(box: Workspace, args: DryRunFlow) -> ToolResult:
         dependencies=dependencies,
         issues=[issue.to_dict() for issue in result.issues],
         warnings=[asdict(warning) for warning in result.warnings],
+        notes=[asdict(note) for note in notes],
         failures=[asdict(failure) for failure in result.failures],
         logs=logs,
         logs_total=len(result.logs) + result.logs_dropped,

@@ -9,6 +9,7 @@ from pydantic import Field
 from onbar.chart import describe_chart, find_swing_levels
 from onbar.chart.describe import bars_in_view, describe_time, format_number
 from onbar.chart.state import ChartState, ChartType, PriceScaleMode, TimeMs, TimeRange
+from onbar.market.anomalies import anomalies
 from onbar.tools.arguments import Arguments
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, listing
@@ -99,9 +100,11 @@ def get_market_context(box: Workspace, args: GetMarketContext) -> ToolResult:
     bars, chart, viewport = box.bars, box.chart, box.viewport
     levels = find_swing_levels(bars, args.strength, args.max_levels)
     shown, _ = bars_in_view(bars, chart, viewport)
+    notes = anomalies(bars)
     return done(
         [
             describe_chart(bars, chart, viewport),
+            *(f"Note on the data: {note.message}." for note in notes),
             f"Swing levels (strength {args.strength}), the most touched first:"
             if levels
             else "Swing levels: none.",
@@ -124,6 +127,7 @@ def get_market_context(box: Workspace, args: GetMarketContext) -> ToolResult:
         if len(shown)
         else None,
         levels=[asdict(level) for level in levels],
+        notes=[asdict(note) for note in notes],
     )
 
 
