@@ -367,7 +367,7 @@ interface Ichimoku { tenkan: number; kijun: number; spanA: number; spanB: number
 /** `time` is the opening time of the pivot's own bar. */
 interface Pivot { price: number; time: number }
 
-/** Indicators of values that you feed in. Make one once, at any time, and update it on every bar. */
+/** Indicators of values that you feed in. Make one once, and update it on every bar, before any condition. */
 declare const streams: Streams;
 
 interface Streams {
@@ -384,7 +384,7 @@ interface Streams {
 interface Stream {
   /** NaN until it has enough values. */
   readonly value: number;
-  /** Returns the new value. NaN is ignored. */
+  /** Returns the new value. NaN and Infinity are ignored; pass NaN to leave a bar out on purpose. */
   update(x: number): number;
 }
 
