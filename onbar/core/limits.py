@@ -25,6 +25,8 @@ class Limits:
     """Events and drawn items together."""
     series_mb: int = 1024
     """Lines and histograms, at 8 bytes a bar each."""
+    host_mb: int | None = None
+    """All else that the host holds for a call: syntax trees, manifests, dependencies' rows and `accum`."""
     remembered_keys: int = 100_000
     """`oncePer` tuples, and keys of ended items; the oldest are forgotten."""
     label_chars: int = 120
@@ -49,8 +51,15 @@ class Limits:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            whole = field.type is int
+            if value is None and field.default is None:
+                continue
+            whole = field.type is not float
             is_number = isinstance(value, int if whole else (int, float)) and not isinstance(value, bool)
             if not is_number or not 0 < value < math.inf:
                 wanted = "whole number" if whole else "number"
                 raise UsageError(f"Limits.{field.name} must be a positive {wanted}, not {value!r}")
+
+    @property
+    def host_bytes(self) -> int:
+        """By default `host_mb` is 256, and grows with the limits whose contents it has to hold."""
+        return (self.host_mb or max(256, 2 * self.memory_mb, self.source_kb // 2)) << 20

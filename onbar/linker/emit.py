@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from onbar.core.memory import Charge
 from onbar.linker.exports import Exports
 from onbar.linker.guards import GUARDS
 from onbar.linker.linking import Linking
@@ -11,9 +12,11 @@ from onbar.linker.rewriting import Pass, Rewriting
 from onbar.linker.target import Target
 
 
-def emit(modules: list[Module], exports: Exports, target: Target, passes: Sequence[Pass]) -> Program:
+def emit(
+    modules: list[Module], exports: Exports, target: Target, passes: Sequence[Pass], charge: Charge
+) -> Program:
     """A function that takes the hooks, runs the modules in order, and returns the last one's onBar."""
-    program, body = Rewriting(modules, exports), ProgramWriter()
+    program, body = Rewriting(modules, exports, charge), ProgramWriter(charge)
     linking = Linking(program)
     for module in modules:
         # Workarounds come last, since they must know which calls the other passes have replaced.

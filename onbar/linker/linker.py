@@ -9,6 +9,7 @@ from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, FailureKind, Position, Report
 from onbar.core.errors import CancelledError
 from onbar.core.limits import Limits
+from onbar.core.memory import Charge, MemoryBudget, OverBudgetError, text_bytes
 from onbar.linker import paths
 from onbar.linker.cache import Cache
 from onbar.linker.emit import emit
@@ -17,7 +18,7 @@ from onbar.linker.exports import Exports
 from onbar.linker.graph import Graph
 from onbar.linker.module import Module
 from onbar.linker.optimizations import OPTIMIZATIONS
-from onbar.linker.parsing import Parsed, Parser
+from onbar.linker.parsing import BYTES_PER_NODE, TREES, Parsed, Parser
 from onbar.linker.problems import LinkStoppedError, Problems, clipped, quoted
 from onbar.linker.program import Program
 from onbar.linker.quickjs import QUICKJS
@@ -30,8 +31,8 @@ from onbar.sandbox import Cancellation, Sandbox
 Role = Literal["entry", "helper", "unused", "other"]
 
 _CACHE_BYTES = 64 << 20
-_BYTES_PER_NODE = 300
 _BYTES_PER_FILE = 4096
+_BYTES_PER_NAME = 150
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class Linked:
     """What each imported name stands for."""
     program: Program | None = None
     failure_kind: FailureKind | None = None
+    held_bytes: int = 0
+    """About what its files, trees and program take in the host."""
 
     @property
     def ok(self) -> bool:
@@ -70,28 +73,52 @@ class Linker:
         self._parsed: Cache[Parsed] = Cache(_CACHE_BYTES)
         self._linked: Cache[Linked] = Cache(_CACHE_BYTES)
 
-    def link(self, definition: Definition, cancel: Cancellation | None = None) -> Linked:
-        """Never raises for what the definition holds."""
-        files = definition.files
+    def link(
+        self, definition: Definition, cancel: Cancellation | None = None, budget: MemoryBudget | None = None
+    ) -> Linked:
+        """Never raises for what the definition holds. What it returns stays charged to `budget`."""
+        budget = budget or MemoryBudget(self._limits)
+        charge = Charge(budget, TREES)
         try:
-            texts = self._sources_within_limits(files)
+            texts = self._sources_within_limits(definition.files)
             key = definition.digest, definition.issues
-            if known := self._linked.get(key):
-                return replace(known, definition=definition, issues=list(known.issues))
-            faults = [*definition.issues, *_path_faults(files)]
-            if Report(faults).ok:
-                linked = _assemble(definition, self._parse(texts, cancel), self._target, self._passes)
-            else:
-                linked = _refused(definition, faults)
+            linked = self._linked.get(key) or self._link(definition, texts, cancel, budget, charge)
+            charge.set(linked.held_bytes)
         except LinkStoppedError as stop:
             # Not kept: a crash or a timeout may be the machine's doing.
+            charge.release()
             return replace(_refused(definition, [stop.issue]), failure_kind=stop.kind)
+        except OverBudgetError as error:
+            charge.release()
+            place = Position(clipped(max(texts, key=lambda path: len(texts[path]), default="."), 255), 1, 1)
+            repair = "make the code smaller: move tables of data into strings, and use fewer dependencies"
+            issue = Diagnostic.at(place, "limit", str(error), repair)
+            return replace(_refused(definition, [issue]), failure_kind="memory")
+        self._linked.put(key, linked, linked.held_bytes)
+        return replace(linked, definition=definition, issues=list(linked.issues))
+
+    def _link(
+        self,
+        definition: Definition,
+        texts: Mapping[str, str],
+        cancel: Cancellation | None,
+        budget: MemoryBudget,
+        charge: Charge,
+    ) -> Linked:
+        charge.add(sum(_BYTES_PER_FILE + text_bytes(text) for text in definition.files.values()))
+        faults = [*definition.issues, *_path_faults(definition.files)]
+        if not Report(faults).ok:
+            linked, held_bytes = _refused(definition, faults), charge.size
+        else:
+            with closing(Parser(self._sandbox, self._limits, cancel, budget)) as parser:
+                parsed = self._parse(parser, texts, cancel, charge)
+            held_bytes = charge.size
+            linked = _assemble(definition, parsed, self._target, self._passes, charge)
         if any(issue.rule == "limit" and issue.severity == "error" for issue in linked.issues):
             linked = replace(linked, failure_kind="limit")
-        weight = sum(_BYTES_PER_FILE + 4 * len(text) for text in files.values())
-        weight += sum(map(_weight, linked.modules.values()))
-        self._linked.put(key, linked, weight + (4 * len(linked.program.source) if linked.program else 0))
-        return replace(linked, issues=list(linked.issues))
+        if linked.exports and linked.program:
+            held_bytes += _BYTES_PER_NAME * sum(len(linked.exports.of(path)) for path in linked.modules)
+        return replace(linked, held_bytes=held_bytes + (linked.program.held_bytes if linked.program else 0))
 
     def _sources_within_limits(self, files: Mapping[str, str]) -> dict[str, str]:
         texts = {path: text for path, text in files.items() if paths.is_source(path)}
@@ -110,23 +137,23 @@ class Linker:
             raise LinkStoppedError("limit", place, message, "this is the largest file: make it smaller")
         return texts
 
-    def _parse(self, texts: Mapping[str, str], cancel: Cancellation | None) -> dict[str, Parsed]:
+    def _parse(
+        self, parser: Parser, texts: Mapping[str, str], cancel: Cancellation | None, charge: Charge
+    ) -> dict[str, Parsed]:
         parsed = {}
-        with closing(Parser(self._sandbox, self._limits, cancel)) as parser:
-            for path, text in texts.items():
-                if cancel and cancel.cancelled:
-                    raise CancelledError("the call was cancelled")
-                result = self._parsed.get((path, text))
-                if result is None:
-                    result = parser.parse(Source(path, text))
-                    weight = _weight(result) if isinstance(result, Module) else 0
-                    self._parsed.put((path, text), result, weight + _BYTES_PER_FILE + 4 * len(text))
-                parsed[path] = result
+        for path, text in texts.items():
+            if cancel and cancel.cancelled:
+                raise CancelledError("the call was cancelled")
+            result = self._parsed.get((path, text)) or parser.parse(Source(path, text))
+            weight = _weight(result) if isinstance(result, Module) else 0
+            charge.add(weight)
+            self._parsed.put((path, text), result, weight + _BYTES_PER_FILE + text_bytes(text))
+            parsed[path] = result
         return parsed
 
 
 def _weight(module: Module) -> int:
-    return 16 * len(module.text) + _BYTES_PER_NODE * sum(map(len, module.scopes.by_type.values()))
+    return 16 * len(module.text) + BYTES_PER_NODE * sum(map(len, module.scopes.by_type.values()))
 
 
 def _path_faults(files: Mapping[str, str]) -> list[Diagnostic]:
@@ -157,7 +184,11 @@ def _refused(definition: Definition, issues: list[Diagnostic]) -> Linked:
 
 
 def _assemble(
-    definition: Definition, parsed: Mapping[str, Parsed], target: Target, passes: Sequence[Pass]
+    definition: Definition,
+    parsed: Mapping[str, Parsed],
+    target: Target,
+    passes: Sequence[Pass],
+    charge: Charge,
 ) -> Linked:
     files, problems = definition.files, Problems()
     for issue in definition.issues:
@@ -181,5 +212,5 @@ def _assemble(
     exports = Exports(modules, graph, problems)
     entry = entry or next(iter(suspects), None)
     roles = _roles(definition, entry, graph.reached | {entry} if entry else set())
-    program = None if problems.has_errors else emit(list(running.values()), exports, target, passes)
+    program = None if problems.has_errors else emit(list(running.values()), exports, target, passes, charge)
     return Linked(definition, problems.in_order(), roles, entry, running, exports, program)

@@ -4,12 +4,14 @@ import json
 import re
 import time
 from contextlib import ExitStack
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
 from onbar.core.diagnostics import Diagnostic
 from onbar.core.limits import Limits
+from onbar.core.memory import MemoryBudget, parsed_bytes
 from onbar.linker import estree
 from onbar.linker.images import eraser_image, parser_image
 from onbar.linker.module import Module, Request
@@ -20,6 +22,9 @@ from onbar.sandbox import Cancellation, Image, Sandbox, WorkerError
 
 Parsed = Module | list[Diagnostic]
 """A module, or why the file is none."""
+
+TREES = "syntax trees"
+BYTES_PER_NODE = 300
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _REPLY_BYTES_PER_CHARACTER = 64
@@ -37,7 +42,10 @@ class _Reply(BaseModel):
 class Parser:
     """Serves one link. It starts a worker when first needed; no worker sees two definitions."""
 
-    def __init__(self, sandbox: Sandbox, limits: Limits, cancel: Cancellation | None) -> None:
+    def __init__(
+        self, sandbox: Sandbox, limits: Limits, cancel: Cancellation | None, budget: MemoryBudget
+    ) -> None:
+        self._admit = partial(budget.require, TREES)
         self._sandbox = sandbox
         self._limits = limits
         self._cancel = cancel
@@ -88,7 +96,9 @@ class Parser:
         worker = self._workers[image.name]
         worker.send("parse", json.dumps(request), seconds=seconds)
         max_bytes = 65_536 + _REPLY_BYTES_PER_CHARACTER * len(source.text)
-        reply = worker.receive(max_bytes=max_bytes, deadline=self._deadline)
+        reply = worker.receive(max_bytes=max_bytes, deadline=self._deadline, admit=self._admit)
+        # Each node but the first is announced by a "true".
+        self._admit(parsed_bytes(reply) + BYTES_PER_NODE * reply.count("true"))
         try:
             return _Reply.model_validate(json.loads(reply), strict=False)
         except (ValueError, RecursionError):

@@ -5,8 +5,11 @@ from array import array
 from bisect import bisect_right
 
 from onbar.core.diagnostics import Position
+from onbar.core.memory import Charge, text_bytes
 from onbar.linker.edits import Edit, in_order
 from onbar.linker.source import Source
+
+_PIECE_BYTES = 240
 
 # Where a piece of the program came from: the file, the offset there, and whether it is a plain copy.
 _Origin = tuple[Source, int, bool] | None
@@ -29,6 +32,10 @@ class Program:
         for text, _ in pieces[:-1]:
             self._piece_starts.append(self._piece_starts[-1] + len(text))
 
+    @property
+    def held_bytes(self) -> int:
+        return text_bytes(self.source) + _PIECE_BYTES // 2 * (len(self._origins) + len(self.loops))
+
     def locate(self, line: int, column: int) -> Position | None:
         """The author's position for a frame of the engine, or for line 0 and the number of a site."""
         if line == 0:
@@ -50,23 +57,33 @@ class Program:
 
 
 class ProgramWriter:
-    def __init__(self) -> None:
+    def __init__(self, charge: Charge) -> None:
         self.pieces: list[tuple[str, _Origin]] = []
+        self._charge = charge
+        self._owed = 0
+
+    def _add(self, text: str, origin: _Origin) -> None:
+        # A program is joined twice, and one wide character anywhere makes all of it four bytes a character.
+        self._owed += _PIECE_BYTES + text_bytes(text) + 8 * len(text)
+        if self._owed > 1 << 16:
+            self._charge.add(self._owed)
+            self._owed = 0
+        self.pieces.append((text, origin))
 
     def own(self, text: str) -> None:
         """Adds code of the linker's own, which has no place in any file."""
-        self.pieces.append((text, None))
+        self._add(text, None)
 
     def standing_for(self, source: Source, offset: int, text: str) -> None:
         """Adds code of the linker's own, all of which counts as being at one place in a file."""
-        self.pieces.append((text, (source, offset, False)))
+        self._add(text, (source, offset, False))
 
     def edited(self, source: Source, code: str, edits: list[Edit]) -> None:
         """Adds a file's code, with the edits made."""
         done = 0
         for start, end, text, origin in in_order(edits):
             if start > done:
-                self.pieces.append((code[done:start], (source, done, True)))
-            self.pieces.append((text, (source, start if origin is None else origin, False)))
+                self._add(code[done:start], (source, done, True))
+            self._add(text, (source, start if origin is None else origin, False))
             done = end
-        self.pieces.append((code[done:], (source, done, True)))
+        self._add(code[done:], (source, done, True))

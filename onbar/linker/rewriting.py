@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import count
 
 from onbar.core.diagnostics import Position
+from onbar.core.memory import Charge
 from onbar.linker.edits import Edit
 from onbar.linker.estree import Node
 from onbar.linker.exports import Exports
@@ -14,7 +15,7 @@ from onbar.linker.program import ProgramWriter
 class Rewriting:
     """One program while it is being written."""
 
-    def __init__(self, modules: list[Module], exports: Exports) -> None:
+    def __init__(self, modules: list[Module], exports: Exports, charge: Charge) -> None:
         self.modules = modules
         """In the order they run, which ends with the entry."""
         self.exports = exports
@@ -22,7 +23,7 @@ class Rewriting:
         """Begins the name of each variable that the linker adds."""
         self.hooks = f"{self.prefix}hooks"
         """The variable that holds what stdlib/js/hooks.js exports."""
-        self.preamble = ProgramWriter()
+        self.preamble = ProgramWriter(charge)
         """Code that runs before the first module, where no variable of the author's is in scope."""
         self.sites: list[Position] = []
         self.replaced: set[Node] = set()

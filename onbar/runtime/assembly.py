@@ -1,6 +1,8 @@
 """Loads a definition and everything that it depends on, each in an engine of its own."""
 
+import hashlib
 import json
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -9,6 +11,7 @@ from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, FailureKind, Report
 from onbar.core.errors import UsageError
 from onbar.core.manifest import DependencyUse, Manifest, ParamValue
+from onbar.core.memory import Charge
 from onbar.core.resolver import Resolver
 from onbar.linker import Linked, Linker
 from onbar.runtime.engine import SPARE_MB, Allowance, Engine
@@ -104,7 +107,11 @@ class Assembly:
         self._linker = linker
         self._resolver = resolver
         self._cancel = cancel
-        self._by_params: dict[str, Node] = {}
+        self._by_params: dict[bytes, Node] = {}
+        self._resolved: dict[tuple[str, int], Definition | None] = {}
+        self._linked: dict[int, Linked] = {}
+        """By the definition's identity, so that its trees are held, and charged, once."""
+        self._messages: dict[str, str] = {}
         self._started = 0
         self._workers = ExitStack()
 
@@ -112,10 +119,14 @@ class Assembly:
         self._workers.close()
 
     def build(self, definition: Definition, params: Params | None) -> Node:
+        allowance, deadline = self.allowance, self.allowance.deadline
+        # A stream or a scan has no end, but loading one has.
+        allowance.deadline = deadline or time.monotonic() + allowance.limits.run_seconds
         root = self.load_alone(definition, params)
         if root.is_valid and root.loaded.wrong_params:
             raise UsageError("\n".join(root.loaded.wrong_params))
         self._connect(root, params, ())
+        allowance.deadline = deadline
         return root
 
     def load_alone(self, definition: Definition, params: Params | None, name: str = "") -> Node:
@@ -125,18 +136,20 @@ class Assembly:
         self, definition: Definition, params: Params | None, name: str
     ) -> tuple[Node, Callable[[], None]]:
         """Also gives a way to end its worker early."""
-        node, own = (
-            Node(self._linker.link(definition, self._cancel), name),
-            self._workers.enter_context(ExitStack()),
-        )
+        budget = self.allowance.budget
+        if id(definition) not in self._linked:
+            self._linked[id(definition)] = self._linker.link(definition, self._cancel, budget)
+        node, own = Node(self._linked[id(definition)], name), self._workers.enter_context(ExitStack())
         if node.linked.ok:
             memory_mb = self.allowance.limits.memory_mb + SPARE_MB
             worker = own.enter_context(
                 self._sandbox.spawn(runtime_image(), memory_mb=memory_mb, cancel=self._cancel)
             )
             node.engine = Engine(worker, node.linked, self.allowance)
-            own.callback(self.allowance.workers.remove, worker)
-            node.loaded = load_definition(node.engine, params)
+            own.callback(node.engine.close)
+            charge = Charge(budget, "manifests")
+            own.callback(charge.release)
+            node.loaded = load_definition(node.engine, params, charge)
         return node, own.close
 
     def _connect(self, node: Node, params: Params | None, path: tuple[str, ...]) -> None:
@@ -148,7 +161,9 @@ class Assembly:
                 node.inputs[alias] = dependency = self._dependency(use, path)
                 node.height = max(node.height, dependency.height + 1)
             except _UnmetError as error:
-                issue = Diagnostic.at(use.site, *error.args)
+                rule, message, repair = error.args
+                # Hundreds of aliases may repeat one long message.
+                issue = Diagnostic.at(use.site, rule, self._messages.setdefault(message, message), repair)
                 # Without a version, the definition is wrong whatever the library holds.
                 (node.loaded.issues if use.version is None else node.unmet).append(issue)
         self.nodes.append(node)
@@ -173,7 +188,10 @@ class Assembly:
 
     def _dependency(self, use: DependencyUse, path: tuple[str, ...]) -> Node:
         limits = self.allowance.limits
-        definition = None if use.version is None else self._resolver.resolve(use.id, use.version)
+        if use.version is not None and self.allowance.is_overdue():
+            message = f"loading took more than {limits.run_seconds:g} s (Limits.run_seconds)"
+            raise _UnmetError("limit", message, "use fewer dependencies")
+        definition = None if use.version is None else self._resolve(use.id, use.version)
         if definition is None:
             raise _UnmetError("dependency-version", *explain_missing(use, self._resolver))
         name = f'"{use.id}" version {use.version}'
@@ -187,6 +205,13 @@ class Assembly:
         node = node or self._start(definition, use, (*path, name))
         _require_usable(node, use)
         return node
+
+    def _resolve(self, id: str, version: int) -> Definition | None:
+        known = self._resolved.get((id, version)) or self._resolver.resolve(id, version)
+        # Once no more can start, keeping what was found would only hold sources that are not charged.
+        if self._started < self.allowance.limits.dependencies:
+            self._resolved[id, version] = known
+        return known
 
     def _start(self, definition: Definition, use: DependencyUse, path: tuple[str, ...]) -> Node:
         name, most = path[-1], self.allowance.limits.dependencies
@@ -208,8 +233,8 @@ class Assembly:
         return self._by_params.setdefault(_identity(name, use.params), twin or node)
 
 
-def _identity(name: str, params: Params) -> str:
-    return name + json.dumps(params, sort_keys=True)
+def _identity(name: str, params: Params) -> bytes:
+    return hashlib.sha256((name + json.dumps(params, sort_keys=True)).encode()).digest()
 
 
 def _pins(manifest: Manifest) -> dict[str, tuple[str, int | None]]:

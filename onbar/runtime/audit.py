@@ -92,6 +92,9 @@ class Audit:
         ):
             raise violation("it went on after it should have stopped")
 
+    def active_count(self) -> int:
+        return sum(map(len, self._active.values()))
+
     def check_slice(self, reply: SliceReply, first: int, bars: Bars) -> list[Values]:
         """After its last page. Returns the series."""
         is_short = reply.processed < len(bars) or reply.halt is not None

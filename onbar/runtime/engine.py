@@ -7,17 +7,19 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from onbar.core.diagnostics import FailureKind, Position
 from onbar.core.limits import Limits
+from onbar.core.memory import Charge, MemoryBudget, OverBudgetError, parsed_bytes, text_bytes
 from onbar.linker import Linked
 from onbar.market import Bars
 from onbar.market.bars import FIELDS
 from onbar.runtime import calendars
-from onbar.runtime.replies import Page, Place, parse, violation
+from onbar.runtime.replies import M, Page, Place, parse, violation
 from onbar.runtime.result import Failure
 from onbar.sandbox import Worker, WorkerError
 
@@ -26,6 +28,7 @@ SPARE_MB = 128
 # The engine stops an ordinary loop itself, with its line. The kill is for one that it cannot stop.
 _GRACE_SECONDS = 0.5
 _MOST_QUESTIONS = 1001
+_REPLY = "an engine's reply"
 _OWNER = re.compile(r"(?:[\w$]+\??\.)*\Z")
 _CALLEE = re.compile(r"([\w$]{1,80})\s{0,80}\(")
 
@@ -47,6 +50,10 @@ class Allowance:
     checks_readiness: bool = False
     """Whether the engines watch for values that are read before they are ready, which slows them."""
     workers: list[Worker] = field(default_factory=list)
+    budget: MemoryBudget = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.budget = MemoryBudget(self.limits)
 
     def memory_for(self, worker: Worker) -> int:
         return (self.limits.memory_mb << 20) - sum(
@@ -81,17 +88,25 @@ class Engine:
         self.span_sent: tuple[int, int] | None = None
         self._worker = worker
         self._allowance = allowance
+        self.budget = allowance.budget
+        # The process keeps a request until it is given the next.
+        self._request = Charge(self.budget, "requests to engines")
         longest_row = max(
             limits.record_kb << 10, limits.payload_bytes, limits.log_chars, limits.subtitle_chars
         )
         self._page_chars = (4 << 20) + 6 * (longest_row + limits.label_chars + limits.key_chars)
         allowance.workers.append(worker)
 
-    def send(self, operation: str, argument: str, *, evaluate: bool = False, spare: bool = False) -> None:
+    def send(
+        self, operation: str, argument: str | list[bytes], *, evaluate: bool = False, spare: bool = False
+    ) -> None:
         """`spare` is for work of the runtime's own, which should not fail by the definition's limits."""
         seconds = max(self.limits.execution_seconds, 5 * spare) + _GRACE_SECONDS
         memory = self._allowance.memory_for(self._worker) + spare * (SPARE_MB << 20)
+        size = sum(map(len, argument)) if isinstance(argument, list) else 2 * text_bytes(argument)
+        self._request.add(size)
         self._worker.send(operation, argument, seconds=seconds, evaluate=evaluate, memory_bytes=memory)
+        self._request.set(size)
 
     def receive(self, on_page: Callable[[Page], None] | None = None, extra_bytes: int = 0) -> str:
         """A reply may hold one page, and `extra_bytes`. Earlier pages go to `on_page`."""
@@ -99,7 +114,17 @@ class Engine:
             max_bytes=self._page_chars + extra_bytes,
             answer=_Conversation(self, on_page, self._page_chars).answer,
             deadline=self._allowance.deadline,
+            admit=partial(self.budget.require, _REPLY),
         )
+
+    def parse(self, shape: type[M], text: str) -> M:
+        # The parser builds a tree of its own first.
+        self.budget.require(_REPLY, text_bytes(text) + 2 * parsed_bytes(text))
+        return parse(shape, text)
+
+    def close(self) -> None:
+        self._allowance.workers.remove(self._worker)
+        self._request.release()
 
     def tell(self, operation: str, settings: dict[str, Any]) -> None:
         self.send(operation, json.dumps(settings))
@@ -140,6 +165,10 @@ class Engine:
         except WorkerError as error:
             self._worker.close()
             raise FailedError(self.failure(*self._explain(error, what))) from None
+        except OverBudgetError as error:
+            self._worker.close()
+            message = f"in {what}, {error}; declare, emit and draw less, or use fewer dependencies"
+            raise FailedError(self.failure("memory", message)) from None
 
     def _explain(self, error: WorkerError, what: object) -> tuple[FailureKind, str]:
         limits = self.limits
@@ -180,7 +209,7 @@ class _Conversation:
         if self._on_page is None or len(self._chunks) > self._page_chars:
             raise violation("it sent a page that is too long, or was not asked for")
         if text[0] == "=":
-            page, self._chunks = parse(Page, self._chunks), ""
+            page, self._chunks = self._engine.parse(Page, self._chunks), ""
             self._on_page(page)
         return ""
 

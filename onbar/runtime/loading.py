@@ -9,10 +9,11 @@ from pydantic import TypeAdapter, ValidationError
 from onbar.core.diagnostics import Diagnostic, Position
 from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
+from onbar.core.memory import Charge, parsed_bytes, text_bytes
 from onbar.linker import FIRST_LINE
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.params import Params, encode_overrides
-from onbar.runtime.replies import LoadReply, Page, Place, invalid, parse, violation
+from onbar.runtime.replies import LoadReply, Page, Place, invalid, violation
 from onbar.runtime.result import Failure, Log
 
 _MANIFEST_BYTES = 8 << 20
@@ -31,7 +32,8 @@ class Loaded:
     """A limit or a crash. It is among the issues as well."""
 
 
-def load_definition(engine: Engine, params: Params | None) -> Loaded:
+def load_definition(engine: Engine, params: Params | None, charge: Charge) -> Loaded:
+    """What is returned stays charged to `charge`."""
     settings = {"limits": vars(engine.limits), "firstLine": FIRST_LINE, "overrides": encode_overrides(params)}
     loaded = Loaded()
     try:
@@ -39,7 +41,8 @@ def load_definition(engine: Engine, params: Params | None) -> Loaded:
             engine.tell("configure", settings)
             engine.send("load", engine.program.source, evaluate=True)
             text = engine.receive(lambda page: _keep_logs(engine, page, loaded.logs), _MANIFEST_BYTES)
-            _read_reply(engine, parse(LoadReply, text), loaded)
+            charge.add(parsed_bytes(text) + sum(text_bytes(log.message) for log in loaded.logs))
+            _read_reply(engine, engine.parse(LoadReply, text), loaded)
     except FailedError as error:
         loaded.failure = error.failure
     if failure := loaded.failure:

@@ -11,20 +11,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Protocol
 
-from pydantic_core import to_json
-
 from onbar.core.manifest import Manifest
+from onbar.core.memory import Charge
 from onbar.market import Bars, Timeframe
 from onbar.market.bars import Values
 from onbar.market.timeframe import format_time
 from onbar.runtime.assembly import Node
-from onbar.runtime.audit import Audit, read_data
+from onbar.runtime.audit import Audit
 from onbar.runtime.engine import Engine, FailedError, encode_columns
-from onbar.runtime.replies import Page, Problem, SliceReply, parse
+from onbar.runtime.feeds import Feed
+from onbar.runtime.replies import Page, Problem, SliceReply
 from onbar.runtime.result import Failure
 
 SLICE_BARS = 1000
 _SERIES_BYTES = 11 * SLICE_BARS
+_ACTIVE_BYTES = 128
 
 
 @dataclass
@@ -38,8 +39,8 @@ class Slice:
     """If these bars come before the result's own, the opening time of the first of those."""
 
     @cached_property
-    def columns(self) -> str:
-        return encode_columns(self.bars)
+    def columns(self) -> bytes:
+        return encode_columns(self.bars).encode()
 
     def stamp(self, failure: Failure, index: int) -> Failure:
         at = min(max(index - self.first, 0), len(self.bars) - 1)
@@ -54,7 +55,7 @@ class Outcome:
     processed: int = 0
     reply: SliceReply | None = None
     series: list[Values] = field(default_factory=list)
-    feed: str = ""
+    feed: Feed | None = None
     """What a dependent is sent."""
     failure: Failure | None = None
     """What ended the run."""
@@ -62,7 +63,7 @@ class Outcome:
 
 
 class Sink(Protocol):
-    """Takes an engine's checked rows. It may raise FailedError."""
+    """Takes an engine's checked rows. `take` may raise FailedError or OverBudgetError."""
 
     def take(self, page: Page, piece: Slice) -> None: ...
 
@@ -72,31 +73,32 @@ class Sink(Protocol):
 class Relay:
     """Keeps a dependency's rows for its dependents."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, stage: "Stage", readers: int) -> None:
+        self._engine = stage.engine
+        self._what = f"the rows of the dependency {stage.node.name}"
+        self._readers = readers
         self._clear()
 
     def _clear(self) -> None:
-        self._rows: dict[str, list[bytes]] = {"events": [], "puts": [], "ends": []}
-        self._bytes = 0
+        self._feed = Feed(Charge(self._engine.budget, self._what), self._readers)
         self._thrown: tuple[int, Problem] | None = None
 
     def take(self, page: Page, piece: Slice) -> None:
-        for put in page.puts:
-            if put[-1] is not None:
-                read_data(put[-1])
-        for name, parts in self._rows.items():
-            if rows := getattr(page, name):
-                parts.append(to_json(rows)[1:-1])
-                self._bytes += len(parts[-1])
-        # Its dependent has to hold these rows, and up to three slices wait in the host.
+        self._feed.add_rows(page)
+        # Its dependent has to hold these rows several times over.
         most_mb = self._engine.limits.memory_mb
-        if self._bytes > (most_mb << 20) // 4:
+        if self._feed.size > (most_mb << 20) // 4:
             message = f"it emits and draws too much at once for {most_mb} MB (Limits.memory_mb)"
             raise FailedError(self._engine.failure("memory", message))
         self._thrown = self._thrown or next(iter(page.failures), None)
 
     def finish(self, outcome: Outcome) -> None:
+        try:
+            with self._engine.doing(_Span(outcome.piece.bars)):
+                self._feed.add_series(outcome.reply.series if outcome.reply else [])
+        except FailedError as error:
+            outcome.failure = outcome.piece.stamp(error.failure, outcome.piece.first)
+            self._thrown = None
         if self._thrown:
             index, problem = self._thrown
             outcome.failure = outcome.piece.stamp(
@@ -105,8 +107,8 @@ class Relay:
         if outcome.failure and outcome.failure.bar_index is not None:
             outcome.processed = min(outcome.processed, outcome.failure.bar_index - outcome.piece.first)
             outcome.is_stopped = True
-        tables = "".join(f',"{name}":[{b",".join(parts).decode()}]' for name, parts in self._rows.items())
-        outcome.feed = f'{{"series":{json.dumps(outcome.reply.series if outcome.reply else [])}{tables}}}'
+        # Outcomes queue up for a dependent that is several layers away, so only what is charged is kept.
+        outcome.feed, outcome.reply, outcome.series = self._feed, None, []
         self._clear()
 
 
@@ -121,7 +123,12 @@ class Stage:
         self.manifest = node.loaded.manifest
         self.is_alive = True
         self._audit = Audit(self.manifest, self.engine.limits)
+        self._active = Charge(self.engine.budget, "active hlines and ranges")
         self._is_busy = False
+        self.sources: dict[Node, str] = {}
+        """Its distinct dependencies, each with its first alias."""
+        for alias, source in node.inputs.items():
+            self.sources.setdefault(source, alias)
 
     def start(self, timeframe: Timeframe, symbol: str, last_skipped: int | None, *, is_capped: bool) -> None:
         with self.engine.doing("preparing for the first bar"):
@@ -132,9 +139,9 @@ class Stage:
                         "choose one that is, or run on shorter bars"
                     )
                     raise FailedError(self.engine.failure("script", message, use.site))
-            contracts = [
-                _contract(each.loaded.manifest) for each in self.node.inputs.values() if each.loaded.manifest
-            ]
+            sources = list(self.sources)
+            contracts = [_contract(each.loaded.manifest) for each in sources if each.loaded.manifest]
+            numbers = [sources.index(each) for each in self.node.inputs.values()]
             market = {
                 "symbol": symbol,
                 "timeframe": str(timeframe),
@@ -142,19 +149,18 @@ class Stage:
                 "isCapped": is_capped,
                 "lastSkipped": last_skipped,
             }
-            self.engine.tell("start", {**market, "contracts": contracts})
+            self.engine.tell("start", {**market, "contracts": contracts, "feedNumbers": numbers})
 
     def outcomes(
         self, pieces: Iterator[Slice], feeds: list[Iterator[Outcome]], sink: Sink
     ) -> Iterator[Outcome]:
         """Ends after one that is stopped."""
         waiting: Outcome | None = None
-        inputs: Iterator[tuple[Any, ...]] = zip(pieces, *feeds, strict=False)
         while True:
-            request, following = self._prepare(*next(inputs, (None,)))
+            following, fed = self._prepare(next(pieces, None), feeds)
             if waiting is None and following is None:
                 return
-            outcome = self._exchange(waiting, following, request, sink)
+            outcome = self._exchange(waiting, following, fed, sink)
             if outcome:
                 sink.finish(outcome)
                 yield outcome
@@ -162,24 +168,33 @@ class Stage:
                     return
             waiting = following
 
-    def _prepare(self, piece: Slice | None, *fed: Outcome) -> tuple[str, Outcome | None]:
-        """The request, and the outcome as it will be if the engine does all that it is asked."""
+    def _prepare(
+        self, piece: Slice | None, feeds: list[Iterator[Outcome]]
+    ) -> tuple[Outcome | None, list[Feed]]:
+        """The outcome as it will be if the engine does all that it is asked, and the feeds to send it."""
         if piece is None:
-            return "", None
-        planned = Outcome(piece, len(piece.bars))
-        for (alias, node), each in zip(self.node.inputs.items(), fed, strict=True):
+            return None, []
+        planned, most_mb = Outcome(piece, len(piece.bars)), self.engine.limits.memory_mb
+        fed: list[Feed] = []
+        for (node, alias), outcomes in zip(self.sources.items(), feeds, strict=True):
+            each = next(outcomes, None)
+            if each is None or each.feed is None:
+                return None, []
+            fed.append(each.feed)
             if each.failure and (each.processed < planned.processed or not planned.failure):
                 failure = self.blame(alias, node, each.failure)
                 planned = Outcome(piece, each.processed, failure=failure, is_stopped=True)
-        head = {
-            "count": planned.processed,
-            "sent": len(piece.bars),
-            "isNewResult": piece.begins_result,
-            "isWarmup": piece.is_warmup,
-            "isEarlier": piece.result_from is not None,
-        }
-        feeds = ",".join(each.feed for each in fed)
-        return f'{json.dumps(head)[:-1]},"feeds":[{feeds}]}}\n{piece.columns}', planned
+            # The engine holds the feeds as text and as rows at once, so more than this can never fit.
+            if planned.processed and sum(feed.size for feed in fed) > (most_mb << 20) // 2:
+                message = (
+                    f"the rows of its dependencies for {_Span(piece.bars)} are too many for {most_mb} MB "
+                    "(Limits.memory_mb); use fewer dependencies, or ones that emit and draw less"
+                )
+                failure = self.engine.failure("memory", message, self.manifest.dependencies[alias].site)
+                planned = Outcome(piece, failure=piece.stamp(failure, piece.first), is_stopped=True)
+            if not planned.processed:
+                return planned, []
+        return planned, fed
 
     def blame(self, alias: str, node: Node, cause: Failure) -> Failure:
         message = f"the dependency {node.name} failed: {cause.path}:{cause.line}: {cause.message}"
@@ -187,7 +202,7 @@ class Stage:
         return replace(failure, bar_index=cause.bar_index, bar_time=cause.bar_time)
 
     def _exchange(
-        self, waiting: Outcome | None, following: Outcome | None, request: str, sink: Sink
+        self, waiting: Outcome | None, following: Outcome | None, fed: list[Feed], sink: Sink
     ) -> Outcome | None:
         """Receives the reply that is due, sends the next request, and then checks the reply."""
         current = waiting or following
@@ -198,9 +213,9 @@ class Stage:
                 take = partial(self._take, piece, piece.bars[: current.processed], sink)
                 text = self._receive(take) if waiting else ""
                 if following:
-                    self._send(following.piece, request)
+                    self._send(following, fed)
                 if waiting:
-                    reply = parse(SliceReply, text)
+                    reply = self.engine.parse(SliceReply, text)
                     take(reply.page)
                     self._settle(waiting, reply)
             return waiting
@@ -213,10 +228,23 @@ class Stage:
             )
             return Outcome(piece, failure=failure, is_stopped=True)
 
-    def _send(self, piece: Slice, request: str) -> None:
+    def _send(self, planned: Outcome, fed: list[Feed]) -> None:
+        piece = planned.piece
+        head = {
+            "count": planned.processed,
+            "sent": len(piece.bars),
+            "isNewResult": piece.begins_result,
+            "isWarmup": piece.is_warmup,
+            "isEarlier": piece.result_from is not None,
+        }
+        request = [f'{json.dumps(head)[:-1]},"feeds":['.encode()]
+        for feed in fed:
+            request += feed.parts() if feed is fed[0] else (b",", *feed.parts())
         earliest = self.engine.span_sent[0] if self.engine.span_sent else int(piece.bars.time[0])
         self.engine.span_sent = earliest, int(piece.bars.close_time[-1])
-        self.engine.send("bars", request)
+        self.engine.send("bars", [*request, b"]}\n", piece.columns])
+        for feed in fed:
+            feed.done()
         self._is_busy = True
 
     def _receive(self, take: Callable[[Page], None] | None) -> str:
@@ -225,6 +253,8 @@ class Stage:
 
     def _take(self, piece: Slice, asked: Bars, sink: Sink, page: Page) -> None:
         self._audit.check_page(page, piece.first, asked)
+        if page.puts or page.ends:
+            self._active.set(_ACTIVE_BYTES * self._audit.active_count())
         sink.take(page, piece)
 
     def _settle(self, outcome: Outcome, reply: SliceReply) -> None:
@@ -272,13 +302,14 @@ def _contract(manifest: Manifest) -> dict[str, Any]:
 
 def flow(stages: list[Stage], pieces: Iterator[Slice], sink: Sink) -> Iterator[Outcome]:
     """The outcomes of the last stage, whose rows go to `sink`. Each stage comes after its dependencies."""
-    readers = [node for stage in stages for node in stage.node.inputs.values()]
+    readers = [node for stage in stages for node in stage.sources]
     copies: dict[Node, list[Iterator[Outcome]]] = {}
     outcomes: Iterator[Outcome] = iter(())
     for stage, own_pieces in zip(stages, _share(pieces, len(stages)), strict=True):
-        feeds = [copies[node].pop() for node in stage.node.inputs.values()]
-        outcomes = stage.outcomes(own_pieces, feeds, sink if stage is stages[-1] else Relay(stage.engine))
-        copies[stage.node] = _share(outcomes, readers.count(stage.node))
+        feeds = [copies[node].pop() for node in stage.sources]
+        count = readers.count(stage.node)
+        outcomes = stage.outcomes(own_pieces, feeds, sink if stage is stages[-1] else Relay(stage, count))
+        copies[stage.node] = _share(outcomes, count)
     return outcomes
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from onbar.sandbox import wire
@@ -17,7 +18,7 @@ class Frame(NamedTuple):
 
 
 def encode_request(
-    text: str,
+    text: str | list[bytes],
     *,
     operation: str = "",
     call: int = 0,
@@ -25,17 +26,25 @@ def encode_request(
     memory_bytes: int = 0,
     evaluate: bool = False,
 ) -> bytes:
-    """A call. An answer and an image are the same frame with only some of the fields."""
+    """A call. An answer and an image are the same frame with only some of the fields.
+
+    A long text may come as pieces of UTF-8 without a NUL, which are then copied only once.
+    """
     flags = wire.EVALUATE if evaluate else 0
-    try:
-        body = None if "\0" in text else text.encode()
-    except UnicodeEncodeError:
-        body = None
-    if body is None:
-        flags |= wire.ESCAPED
-        body = json.dumps(text).encode()
+    if isinstance(text, list):
+        parts = text
+    else:
+        try:
+            body = None if "\0" in text else text.encode()
+        except UnicodeEncodeError:
+            body = None
+        if body is None:
+            flags |= wire.ESCAPED
+            body = json.dumps(text).encode()
+        parts = [body]
     name = operation.encode()
-    return wire.REQUEST.pack(flags, call, seconds, memory_bytes, len(name), len(body)) + name + body
+    header = wire.REQUEST.pack(flags, call, seconds, memory_bytes, len(name), sum(map(len, parts)))
+    return b"".join([header, name, *parts])
 
 
 def violation(what: str) -> WorkerError:
@@ -45,7 +54,11 @@ def violation(what: str) -> WorkerError:
 class FrameReader:
     """Assembles one frame, and refuses it as soon as its header is wrong, before holding its text."""
 
-    def __init__(self, call: int, max_bytes_by_kind: dict[int, int]) -> None:
+    def __init__(
+        self, call: int, max_bytes_by_kind: dict[int, int], admit: Callable[[int], None] | None = None
+    ) -> None:
+        """`admit` is told how much memory the frame is about to take, and may raise."""
+        self._admit = admit or (lambda size: None)
         self._call = call
         self._max_bytes_by_kind = max_bytes_by_kind
         self._buffer = bytearray()
@@ -64,11 +77,14 @@ class FrameReader:
             raise violation("it reported an impossible processor time")
         missing = wire.RESPONSE.size + length - len(buffer)
         if missing > 0:
+            self._admit(length)
             return None
         # The two sides take turns, so nothing may follow a frame.
         if missing < 0:
             raise violation("it went on after the end of its frame")
         del buffer[: wire.RESPONSE.size]
+        # Beside the bytes, the decoder holds the text at one byte a character while it widens it to four.
+        self._admit(length * (2 if buffer.isascii() else 6))
         try:
             text = buffer.decode()
         except UnicodeDecodeError:

@@ -40,7 +40,7 @@ class Worker:
     def send(
         self,
         operation: str,
-        argument: str,
+        argument: str | list[bytes],
         *,
         seconds: float,
         evaluate: bool = False,
@@ -77,14 +77,22 @@ class Worker:
         self._process.write(request)
 
     def receive(
-        self, *, max_bytes: int, answer: Callable[[str], str] | None = None, deadline: float | None = None
+        self,
+        *,
+        max_bytes: int,
+        answer: Callable[[str], str] | None = None,
+        deadline: float | None = None,
+        admit: Callable[[int], None] | None = None,
     ) -> str:
-        """Waits for the reply. `answer` serves `host.ask`; `deadline` is an instant of `time.monotonic()`."""
+        """Waits for the reply. `answer` serves `host.ask`; `deadline` is an instant of `time.monotonic()`.
+
+        `admit` is told how much memory each frame is about to take, and may raise.
+        """
         self._require_usable()
         if self._pending is None:
             raise UsageError("send the worker a call before waiting for its reply")
         try:
-            reply = self._converse(self._pending, max_bytes, answer, deadline)
+            reply = self._converse(self._pending, max_bytes, answer, deadline, admit)
         except BaseException:
             self.close()
             raise
@@ -130,9 +138,10 @@ class Worker:
         max_bytes: int,
         answer: Callable[[str], str] | None,
         deadline: float | None,
+        admit: Callable[[int], None] | None,
     ) -> str:
         allowed = {wire.REPLY: max_bytes, wire.THROWN: wire.MAX_THROWN_BYTES, wire.ASK: wire.MAX_ASK_BYTES}
-        reader = FrameReader(self._calls, allowed)
+        reader = FrameReader(self._calls, allowed, admit)
         for _ in range(MAX_ASKS + 1):
             frame = self._next_frame(reader, stopwatch, deadline)
             # Otherwise one that never reads would have the host keep all that it is sent.

@@ -29,6 +29,8 @@ let watches = [];
 let prepare = null;
 /** @type {import("../context/dependencies.js").Dependency[]} */
 let fed = [];
+/** Which feed each of those reads: aliases of one dependency share theirs. @type {number[]} */
+let feedOf = [];
 /** A dependency's rows, and a scan's, are not kept, and so have no cap. */
 let fullRoom = {};
 /** What the definition gets as ctx. @type {object} */
@@ -38,9 +40,9 @@ let lastFailedBar = -1;
 
 /**
  * @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean,
- * lastSkipped: number | null, contracts: import("../context/dependencies.js").Contract[] }} market
+ * lastSkipped: number | null, contracts: import("../context/dependencies.js").Contract[], feedNumbers: number[] }} market
  */
-export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, contracts }) {
+export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, contracts, feedNumbers }) {
   const meta = /** @type {NonNullable<typeof declared.meta>} */ (declared.meta);
   Object.assign(run, { symbol, timeframe, lastSkipped });
   if (lastSkipped !== null) shownContext = watchedContext(ctx);
@@ -56,7 +58,8 @@ export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, cont
   const isSimple = higher.length === 0 && watches.length <= 1 && !watches[0]?.runsScript;
   prepare = isSimple ? (watches[0]?.step ?? null) : prepareBar;
   fed = Array.from(declared.dependencies.values(), (each) => each.dependency);
-  fed.forEach((dependency, index) => dependency.begin(contracts[index]));
+  fed.forEach((dependency, index) => dependency.begin(contracts[feedNumbers[index]]));
+  feedOf = feedNumbers;
   restartBudget();
 }
 
@@ -157,7 +160,7 @@ export function runSlice(onBar, request) {
   if (!isStopped() && count > 0) {
     bars.makeRoom(sent);
     bars.receive(columns);
-    fed.forEach((dependency, index) => dependency.take(feeds[index]));
+    fed.forEach((dependency, index) => dependency.take(feeds[feedOf[index]]));
     run.sliceStart = bars.end;
     bars.extend(count);
     while (bars.at + 1 < bars.end && !isStopped()) {

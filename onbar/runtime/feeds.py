@@ -1,0 +1,53 @@
+"""A dependency's checked rows, on their way to its dependents."""
+
+import json
+
+from pydantic_core import to_json
+
+from onbar.core.memory import Charge
+from onbar.runtime.audit import read_data
+from onbar.runtime.replies import Page
+
+_TABLES = ("events", "puts", "ends")
+
+
+class Feed:
+    """One slice of one dependency as JSON. It is kept as UTF-8, in pieces that only a request joins."""
+
+    def __init__(self, charge: Charge, readers: int) -> None:
+        self._charge = charge
+        self._readers = readers
+        self._tables: dict[str, list[bytes]] = {name: [] for name in _TABLES}
+        self._series = b"[]"
+
+    @property
+    def size(self) -> int:
+        return self._charge.size
+
+    def add_rows(self, page: Page) -> None:
+        for put in page.puts:
+            if put[-1] is not None:
+                read_data(put[-1])
+        for name, parts in self._tables.items():
+            if rows := getattr(page, name):
+                part = to_json(rows)[1:-1]
+                self._charge.add(len(part))
+                parts += (b",", part) if parts else (part,)
+
+    def add_series(self, series: list[str]) -> None:
+        self._charge.add(sum(map(len, series)))
+        self._series = json.dumps(series).encode()
+
+    def parts(self) -> list[bytes]:
+        parts = [b'{"series":', self._series]
+        for name, rows in self._tables.items():
+            parts += (f',"{name}":['.encode(), *rows, b"]")
+        return [*parts, b"}"]
+
+    def done(self) -> None:
+        """Each dependent calls this once, when it has been sent the feed."""
+        self._readers -= 1
+        if not self._readers:
+            self._tables.clear()
+            self._series = b"[]"
+            self._charge.release()
