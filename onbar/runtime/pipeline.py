@@ -18,7 +18,7 @@ from onbar.market.bars import Values
 from onbar.market.timeframe import format_time
 from onbar.runtime.assembly import Node
 from onbar.runtime.audit import Audit
-from onbar.runtime.engine import Engine, FailedError, encode_columns
+from onbar.runtime.engine import FailedError, encode_columns
 from onbar.runtime.feeds import Feed
 from onbar.runtime.replies import Page, Problem, SliceReply
 from onbar.runtime.result import Failure
