@@ -95,9 +95,7 @@ AMPLIFIERS: dict[str, Callable[[], Amplifier]] = {
     "accum of objects": lambda: Amplifier(
         INDICATOR + on_bar('ctx.accum.rows = Array(1e6).fill({ "😀": {} });')
     ),
-    "accum of escapes": lambda: Amplifier(
-        INDICATOR + on_bar('ctx.accum.text = "😀" + "\\x01".repeat(4e6);')
-    ),
+    "accum of escapes": lambda: Amplifier(INDICATOR + on_bar('ctx.accum.text = "😀" + "\\x01".repeat(4e6);')),
     "wide manifests": lambda: Amplifier(imports(32), source=WIDE_MANIFEST),
     "aliased contracts": lambda: Amplifier(imports(256, "0"), source=WIDE_MANIFEST),
     "aliased types": lambda: Amplifier(imports(256, "0"), source=WIDE_MANIFEST, call="typecheck"),

@@ -92,8 +92,9 @@ class Audit:
         ):
             raise violation("it went on after it should have stopped")
 
-    def active_count(self) -> int:
-        return sum(map(len, self._active.values()))
+    def active_counts(self) -> dict[int, int]:
+        """By output number."""
+        return {number: len(active) for number, active in self._active.items()}
 
     def check_slice(self, reply: SliceReply, first: int, bars: Bars) -> list[Values]:
         """After its last page. Returns the series."""

@@ -19,6 +19,7 @@ from onbar.linker import Linked
 from onbar.market import Bars
 from onbar.market.bars import FIELDS
 from onbar.runtime import calendars
+from onbar.runtime.growth import OWN_VALUES
 from onbar.runtime.replies import M, Page, Place, parse, violation
 from onbar.runtime.result import Failure
 from onbar.sandbox import Worker, WorkerError
@@ -86,6 +87,10 @@ class Engine:
         """Stands in where the engine cannot tell a place."""
         self.checks_readiness = allowance.checks_readiness
         self.span_sent: tuple[int, int] | None = None
+        self.explain_memory: Callable[[int, int], str] = lambda limit, others: (
+            f"the run's other engines hold {others >> 20} MB of it" if others > limit // 3 else OWN_VALUES
+        )
+        """Names what grew, given the limit and what the run's other engines hold, in bytes."""
         self._worker = worker
         self._allowance = allowance
         self.budget = allowance.budget
@@ -100,8 +105,8 @@ class Engine:
     def send(
         self, operation: str, argument: str | list[bytes], *, evaluate: bool = False, spare: bool = False
     ) -> None:
-        """`spare` is for work of the runtime's own, which should not fail by the definition's limits."""
-        seconds = max(self.limits.execution_seconds, 5 * spare) + _GRACE_SECONDS
+        """`spare` is for work of the runtime's own, which should not fail by the definition's memory."""
+        seconds = self.limits.execution_seconds + _GRACE_SECONDS
         memory = self._allowance.memory_for(self._worker) + spare * (SPARE_MB << 20)
         size = sum(map(len, argument)) if isinstance(argument, list) else 2 * text_bytes(argument)
         self._request.add(size)
@@ -173,9 +178,11 @@ class Engine:
     def _explain(self, error: WorkerError, what: object) -> tuple[FailureKind, str]:
         limits = self.limits
         if error.kind == "memory":
+            limit = limits.memory_mb << 20
+            cause = self.explain_memory(limit, limit - self._allowance.memory_for(self._worker))
             return "memory", (
                 f"{what} needed more than {limits.memory_mb} MB (Limits.memory_mb), dependencies included; "
-                "keep less: bound the arrays and maps that grow on every bar"
+                + cause
             )
         if error.kind == "timeout" and self._allowance.is_overdue():
             return (

@@ -8,20 +8,20 @@ from importlib.metadata import version
 from typing import Any
 
 from onbar.core.diagnostics import Notice
+from onbar.core.memory import OverBudgetError
 from onbar.market import Bars, Timeframe
 from onbar.runtime import pipeline
+from onbar.runtime.accum import AccumReader
 from onbar.runtime.assembly import Assembly, Node
-from onbar.runtime.audit import read_data
 from onbar.runtime.engine import FailedError
 from onbar.runtime.pipeline import Slice, Stage, flow
 from onbar.runtime.recorder import Recorder
-from onbar.runtime.replies import SummaryReply, parse, violation
+from onbar.runtime.replies import SummaryReply
 from onbar.runtime.result import Failure, Result
 from onbar.runtime.window import Warmup
 
 Progress = Callable[[int, int], object]
-_ACCUM_BYTES = 32 << 20
-_NOT_SHOWN = Notice("accum_cut", "ctx.accum is too large to show, and took any other warning with it")
+_NOT_SHOWN = Notice("accum_cut", "ctx.accum is too large to show")
 _STOPPED = Notice("stopped_early", "the run stopped after 100 failed bars; fix the first failure")
 
 
@@ -46,6 +46,7 @@ class Execution:
         self._events_only = events_only
         self._stages = [] if self.is_stopped else [Stage(node) for node in assembly.nodes]
         self._recorder: Recorder | None = None
+        self._accum: AccumReader | None = None
         self._told: set[tuple[str, str, int]] = set()
         self._has_failed = False
         self._cpu_reported = 0.0
@@ -54,6 +55,7 @@ class Execution:
             stage = self._stages[-1]
             self.warmup = Warmup.longest(each.manifest for each in self._stages)
             self._recorder = Recorder(stage.engine, stage.manifest, root.loaded.logs, events_only=events_only)
+            self._accum = AccumReader(stage.engine)
 
     def start(self, timeframe: Timeframe, symbol: str, last_skipped: int | None = None) -> None:
         causes: dict[Node, Failure] = {}
@@ -74,9 +76,14 @@ class Execution:
 
         The first `earlier` bars are left out of the result, and the warm-up follows them.
         """
+        if self._accum:
+            self._accum.move_on()
+            if self._accum.failure and not self.is_stopped:
+                self._stages[-1].is_alive = False
+                self._stop(self._accum.failure.failure)
         if self.is_stopped or self._recorder is None:
             return
-        self._check_series_fit(len(bars) - earlier)
+        self._reserve_series(len(bars) - earlier)
         if self.is_stopped:
             return
         first = self.bars_done
@@ -86,10 +93,12 @@ class Execution:
                 self._stop(outcome.failure)
             yield self.bars_done - first
 
-    def _check_series_fit(self, count: int) -> None:
+    def _reserve_series(self, count: int) -> None:
         assert self._recorder is not None
         series, most_mb = self._recorder.contents.series, self._allowance.limits.series_mb
-        if not self._events_only and len(series) * count * 8 > most_mb << 20:
+        try:
+            self._recorder.reserve_series(count)
+        except OverBudgetError:
             stage = self._stages[-1]
             message = (
                 f"{len(series)} series on {count:,} bars would take more than {most_mb:,} MB "
@@ -128,7 +137,7 @@ class Execution:
             result.logs, result.logs_dropped = contents.logs, contents.logs_dropped
             result.outputs = {} if self._events_only else contents.outputs(manifest)
             if with_state:
-                self._add_state(result, is_over and not self.is_stopped and self.bars_done > 0)
+                self._add_state(result, is_over)
         result.failures += self.endings
         if self.is_stopped and self._stages and not self.endings:
             result.warnings.append(_STOPPED)
@@ -143,39 +152,42 @@ class Execution:
     def warmup_emits(self) -> dict[str, int]:
         return self._recorder.warmup_emits if self._recorder else {}
 
-    def _add_state(self, result: Result, is_over: bool) -> None:
-        """The final `accum`, and the warnings that have not been given yet."""
-        last = self._stages[-1]
-        # Once the run has stopped, its dependencies may be slices ahead.
-        for stage in [last] if self.is_stopped else self._stages:
-            try:
-                accum = self._summarize(stage, is_over, result.warnings) if stage.is_alive else {}
-            except FailedError as error:
-                stage.is_alive, accum = False, {}
-                if is_over and error.failure.kind in ("timeout", "memory"):
-                    result.warnings.append(_NOT_SHOWN)
-                elif not self.is_stopped:
-                    self._stop(error.failure)
-            if stage is last:
-                result.accum = accum
+    def settle(self) -> None:
+        """Before the engines end."""
+        if self._accum:
+            self._accum.close()
 
-    def _summarize(self, stage: Stage, is_over: bool, warnings: list[Notice]) -> dict[str, Any]:
+    def _add_state(self, result: Result, is_last: bool) -> None:
+        """The warnings that have not been given yet, and `accum`."""
+        assert self._accum is not None
+        last, is_over = self._stages[-1], is_last and not self.is_stopped and self.bars_done > 0
+        with self._accum.lock:
+            # Once the run has stopped, its dependencies may be slices ahead.
+            for stage in [last] if self.is_stopped else self._stages:
+                try:
+                    if stage.is_alive:
+                        self._summarize(stage, is_over, result.warnings)
+                    if stage.is_alive and stage is last:
+                        self._accum.add_to(result, is_last=is_last)
+                except FailedError as error:
+                    stage.is_alive = False
+                    if is_over and error.failure.kind in ("timeout", "memory"):
+                        result.warnings.append(_NOT_SHOWN)
+                    elif not self.is_stopped:
+                        self._stop(error.failure)
+
+    def _summarize(self, stage: Stage, is_over: bool, warnings: list[Notice]) -> None:
         engine, is_root = stage.engine, stage is self._stages[-1]
-        with engine.doing("showing ctx.accum"):
+        with engine.doing("collecting the warnings"):
             stage.drain()
-            engine.send("summary", json.dumps({"isOver": is_over, "withAccum": is_root}), spare=True)
-            reply = parse(SummaryReply, engine.receive(extra_bytes=_ACCUM_BYTES))
-            is_small = sum(map(reply.accum.count, "[{,")) <= 7_000_000
-            accum = read_data(reply.accum) if is_small else None
-            if not isinstance(accum, dict):
-                raise violation("its accum is not an object of bounded size")
+            engine.send("summary", json.dumps({"isOver": is_over}), spare=True)
+            reply = engine.parse(SummaryReply, engine.receive())
         for code, message, place in reply.warnings:
             at = engine.position(place)
             where = f"{'' if is_root else f'in the dependency {stage.node.name}, '}{at.path}:{at.line}"
             if (code, where, at.column) not in self._told and len(self._told) < 1000:
                 self._told.add((code, where, at.column))
                 warnings.append(Notice(code, f"{where}: {message}"))
-        return accum
 
     def _usage(self, started: float) -> dict[str, Any]:
         workers = self._allowance.workers

@@ -15,6 +15,7 @@ class Feed:
     """One slice of one dependency as JSON. It is kept as UTF-8, in pieces that only a request joins."""
 
     def __init__(self, charge: Charge, readers: int) -> None:
+        self.items = 0
         self._charge = charge
         self._readers = readers
         self._tables: dict[str, list[bytes]] = {name: [] for name in _TABLES}
@@ -25,6 +26,7 @@ class Feed:
         return self._charge.size
 
     def add_rows(self, page: Page) -> None:
+        self.items += len(page.puts)
         for put in page.puts:
             if put[-1] is not None:
                 read_data(put[-1])

@@ -2,19 +2,22 @@
 
 import json
 import math
+import sys
 from dataclasses import asdict, dataclass, field, replace
 from statistics import median
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
+from pydantic_core import to_json
 
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
+from onbar.core.memory import Charge
 from onbar.market import Bars, Timeframe
 from onbar.runtime.assembly import Node
 from onbar.runtime.engine import Engine, FailedError, encode_columns
-from onbar.runtime.replies import Color, Count, Message, Problem, parse, violation
+from onbar.runtime.replies import Color, Count, Message, Problem, violation
 from onbar.runtime.result import Failure, Result
 
 _COORDINATES = {"line": "x1 y1 x2 y2", "rect": "x y w h", "circle": "x y r", "text": "x y"}
@@ -147,22 +150,22 @@ class Painter:
             engine.home = declaration.site
         try:
             with engine.doing(f'painting "{self._output_id}"'):
-                engine.send("paint", self._request(view, bars))
+                self._send(engine, view, bars)
                 most_bytes = engine.limits.paint_commands * _COMMAND_BYTES
                 # What a layer logs is in no result.
                 return _painting(
-                    engine, view, parse(_FrameReply, engine.receive(lambda page: None, most_bytes))
+                    engine, view, engine.parse(_FrameReply, engine.receive(lambda page: None, most_bytes))
                 )
         except FailedError as error:
             return Painting(view, failures=[error.failure])
 
-    def _request(self, view: View, bars: Bars) -> str:
-        data = [
-            {"time": record["time"], "start": record["start"], "data": record["data"]}
-            for record in self._records
-            if min(record["start"], record["time"]) <= view.end
-            and max(record["start"], record["time"]) >= view.start
-        ]
+    def _send(self, engine: Engine, view: View, bars: Bars) -> None:
+        charge, rows = Charge(engine.budget, "the layer's records in view"), []
+        for record in self._records:
+            times = record["start"], record["time"]
+            if min(times) <= view.end and max(times) >= view.start:
+                rows += (b",", to_json({name: record[name] for name in ("time", "start", "data")}))
+                charge.add(sys.getsizeof(rows[-1]))
         frame = {
             "outputId": self._output_id,
             "width": float(view.width),
@@ -172,9 +175,10 @@ class Painter:
             "logScale": view.log_scale,
             "barMs": Timeframe.parse(bars.timeframe).ms,
             "count": len(bars),
-            "data": data,
         }
-        return f"{json.dumps(frame)}\n{encode_columns(bars)}"
+        head, tail = f'{json.dumps(frame)[:-1]},"data":[', f"]}}\n{encode_columns(bars)}"
+        engine.send("paint", [head.encode(), *rows[1:], tail.encode()])
+        charge.release()
 
     def bench(self) -> LayerBench:
         """On views that end at the latest record, so that there is something to draw."""

@@ -13,6 +13,7 @@ from typing import Any, Protocol
 
 from onbar.core.manifest import Manifest
 from onbar.core.memory import Charge
+from onbar.linker.past_items import can_read_past_items
 from onbar.market import Bars, Timeframe
 from onbar.market.bars import Values
 from onbar.market.timeframe import format_time
@@ -20,6 +21,7 @@ from onbar.runtime.assembly import Node
 from onbar.runtime.audit import Audit
 from onbar.runtime.engine import FailedError, encode_columns
 from onbar.runtime.feeds import Feed
+from onbar.runtime.growth import Growth
 from onbar.runtime.replies import Page, Problem, SliceReply
 from onbar.runtime.result import Failure
 
@@ -124,6 +126,10 @@ class Stage:
         self.is_alive = True
         self._audit = Audit(self.manifest, self.engine.limits)
         self._active = Charge(self.engine.budget, "active hlines and ranges")
+        has_items = bool(node.inputs) or any(output.mode for output in self.manifest.outputs.values())
+        self._keeps_past_items = has_items and can_read_past_items(node.linked.modules.values())
+        self._growth = Growth(self.manifest, keeps_past_items=self._keeps_past_items)
+        self.engine.explain_memory = partial(_explain_memory, self._growth, self._audit)
         self._is_busy = False
         self.sources: dict[Node, str] = {}
         """Its distinct dependencies, each with its first alias."""
@@ -147,6 +153,7 @@ class Stage:
                 "timeframe": str(timeframe),
                 "barMs": timeframe.ms,
                 "isCapped": is_capped,
+                "keepsPastItems": self._keeps_past_items,
                 "lastSkipped": last_skipped,
             }
             self.engine.tell("start", {**market, "contracts": contracts, "feedNumbers": numbers})
@@ -242,6 +249,8 @@ class Stage:
             request += feed.parts() if feed is fed[0] else (b",", *feed.parts())
         earliest = self.engine.span_sent[0] if self.engine.span_sent else int(piece.bars.time[0])
         self.engine.span_sent = earliest, int(piece.bars.close_time[-1])
+        sizes = sum(feed.size for feed in fed), sum(feed.items for feed in fed)
+        self._growth.note_slice(planned.processed, *sizes)
         self.engine.send("bars", [*request, b"]}\n", piece.columns])
         for feed in fed:
             feed.done()
@@ -254,7 +263,8 @@ class Stage:
     def _take(self, piece: Slice, asked: Bars, sink: Sink, page: Page) -> None:
         self._audit.check_page(page, piece.first, asked)
         if page.puts or page.ends:
-            self._active.set(_ACTIVE_BYTES * self._audit.active_count())
+            self._active.set(_ACTIVE_BYTES * sum(self._audit.active_counts().values()))
+            self._growth.note_page(page)
         sink.take(page, piece)
 
     def _settle(self, outcome: Outcome, reply: SliceReply) -> None:
@@ -281,6 +291,10 @@ class _Span:
 
     def __str__(self) -> str:
         return f"the bars from {format_time(self._bars.time[0])} to {format_time(self._bars.time[-1])}"
+
+
+def _explain_memory(growth: Growth, audit: Audit, limit_bytes: int, others_bytes: int) -> str:
+    return growth.explain(limit_bytes, others_bytes, audit.active_counts())
 
 
 def is_multiple(tf: str, timeframe: Timeframe) -> bool:

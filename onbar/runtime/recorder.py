@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from onbar.core.manifest import Manifest
+from onbar.core.memory import Charge, MemoryBudget, text_bytes
 from onbar.market.bars import EARLIEST, Values
 from onbar.market.trading_dates import date_at
 from onbar.runtime.audit import read_data
@@ -16,6 +17,7 @@ from onbar.runtime.result import Event, Failure, Log
 # What a row and each of its values count for, besides their text.
 _ROW_BYTES = 160
 _VALUE_BYTES = 32
+_FAILURE_BYTES = 800
 _MOST_PLACES_HELD = 10_000
 
 Item = dict[str, Any]
@@ -26,20 +28,23 @@ def _data_bytes(text: str | None) -> int:
     """Parsed, a list or an object takes many times the room of its JSON."""
     if text is None:
         return 0
-    return len(text) + 64 * (text.count("[") + text.count("{")) + _VALUE_BYTES * text.count(",")
+    return text_bytes(text) + 64 * (text.count("[") + text.count("{")) + _VALUE_BYTES * text.count(",")
 
 
 class Contents:
     """What has been recorded for one result."""
 
-    def __init__(self, manifest: Manifest) -> None:
+    def __init__(self, manifest: Manifest, budget: MemoryBudget) -> None:
+        self.row_charge = Charge(budget, "events and items", "result_mb")
+        self.series_charge = Charge(budget, "series", "series_mb")
+        self.text_charge = Charge(budget, "logs and failures")
         self.bars = 0
         self.warmup_bars = 0
         self.events: list[Event] = []
         self.emits = dict.fromkeys(manifest.events, 0)
         self.suppressed = dict.fromkeys(manifest.events, 0)
-        self.series: dict[str, list[Values]] = {
-            id: [] for id, output in manifest.outputs.items() if output.kind in ("line", "histogram")
+        self.series: dict[str, Values] = {
+            id: np.empty(0) for id, output in manifest.outputs.items() if output.kind in ("line", "histogram")
         }
         self.items: list[dict[Any, Item | None]] = [{} for _ in manifest.outputs]
         """By output number, then by serial, key or count. None holds the place of an earlier record."""
@@ -66,8 +71,7 @@ class Contents:
         outputs: dict[str, dict[str, Any]] = {}
         for (id, output), items in zip(manifest.outputs.items(), self.items, strict=True):
             if id in self.series:
-                values = np.concatenate(self.series[id]) if self.series[id] else np.empty(0)
-                outputs[id] = {"kind": output.kind, "values": values}
+                outputs[id] = {"kind": output.kind, "values": self.series[id][: self.bars]}
             else:
                 ordered = [items[serial] for serial in sorted(items)] if output.mode else items.values()
                 outputs[id] = {"kind": output.kind, "items": list(filter(None, ordered))}
@@ -77,7 +81,7 @@ class Contents:
 class Recorder:
     def __init__(self, engine: Engine, manifest: Manifest, logs: list[Log], *, events_only: bool) -> None:
         """With `events_only`, nothing drawn is kept and the number of events has no cap."""
-        self.contents = Contents(manifest)
+        self.contents = Contents(manifest, engine.budget)
         self.contents.logs = list(logs)
         self.warmup_emits = dict.fromkeys(manifest.events, 0)
         self._engine = engine
@@ -86,14 +90,40 @@ class Recorder:
         self._events = [(each.id, each.intent, list(each.payload)) for each in manifest.events.values()]
         self._outputs = list(manifest.outputs.values())
         self._active: list[dict[int, Item]] = [{} for _ in self._outputs]
+        self._carried: dict[tuple[int, object], int] = {}
+        """The sizes of the active items that belong to earlier results."""
+        self._carried_bytes = 0
+        self._carried_charge = Charge(engine.budget, "active hlines and ranges")
+        self._most_bytes = engine.budget.room("result_mb")
         self._last_failed: dict[_Where, int] = {}
         self._logged = len(logs)
         self._slice_first = -1
         self._places_held = 0
 
     def cut(self) -> Contents:
-        contents, self.contents = self.contents, Contents(self._manifest)
+        contents, self.contents = self.contents, Contents(self._manifest, self._engine.budget)
+        for charge in (contents.row_charge, contents.series_charge, contents.text_charge):
+            charge.release()
+        for number, (items, active) in enumerate(zip(contents.items, self._active, strict=True)):
+            for serial in filter(active.__contains__, items):
+                size = contents.replaceable_bytes.get((number, serial), _ROW_BYTES)
+                self._carried[number, serial] = size
+                self._carried_bytes += size
+        self._last_failed.clear()
         return contents
+
+    def reserve_series(self, count: int) -> None:
+        """Once for each result, with the number of its bars. The slices are written in place."""
+        if not self._events_only:
+            series = self.contents.series
+            self.contents.series_charge.add(8 * count * len(series))
+            series.update({id: np.empty(count) for id in series})
+
+    def _take_over(self, number: int, serial: int) -> int:
+        """Gives the size of an item of an earlier result, which this one changes."""
+        size = self._carried.pop((number, serial), 0)
+        self._carried_bytes -= size
+        return size
 
     def take(self, page: Page, piece: Slice) -> None:
         if piece.begins_result and piece.first != self._slice_first:
@@ -101,6 +131,8 @@ class Recorder:
         self._slice_first = piece.first
         if not page.model_fields_set:
             return
+        # As objects, items take about three times what they count for.
+        self._carried_charge.set(3 * self._carried_bytes)
         times = piece.bars.time.tolist()
         self._take_failures(page, piece)
         if piece.result_from is None:
@@ -115,6 +147,7 @@ class Recorder:
                 page = self._still_active(page)
             self._take_items(page, piece, times)
             self._take_drawings(page, piece, times)
+        self.contents.row_charge.set(self.contents.bytes)
 
     def finish(self, outcome: Outcome) -> None:
         contents, reply, failure = self.contents, outcome.reply, outcome.failure
@@ -127,8 +160,9 @@ class Recorder:
         contents.bars += outcome.processed
         contents.warmup_bars += outcome.processed * outcome.piece.is_warmup
         if not self._events_only:
-            for index, parts in enumerate(contents.series.values()):
-                parts.append(outcome.series[index] if reply else np.full(outcome.processed, np.nan))
+            span = slice(contents.bars - outcome.processed, contents.bars)
+            for index, values in enumerate(contents.series.values()):
+                values[span] = outcome.series[index] if reply else np.nan
         if reply:
             contents.logs_dropped += reply.logs_dropped
             for id, count in zip(contents.suppressed, reply.suppressed, strict=True):
@@ -143,6 +177,7 @@ class Recorder:
             if place not in failures:
                 if len(failures) > 100 * (len(self._manifest.timeframes) * 2 + len(self._outputs) + 1):
                     raise violation("it failed in more places than it can have run")
+                self.contents.text_charge.add(_FAILURE_BYTES + 2 * text_bytes(failure.message))
                 failures[place] = piece.stamp(failure, index)
             elif self._last_failed[place] != index:
                 failures[place].count += 1
@@ -152,6 +187,7 @@ class Recorder:
         self._logged += len(page.logs)
         if self._logged > self._engine.limits.log_lines:
             raise violation("it logged too many lines")
+        self.contents.text_charge.add(sum(_ROW_BYTES + text_bytes(message) for _, message in page.logs))
         self.contents.logs += [
             Log(index, times[index - piece.first], message) for index, message in page.logs
         ]
@@ -159,14 +195,14 @@ class Recorder:
     def _take_events(self, page: Page, piece: Slice, times: list[int]) -> None:
         contents, limits, first = self.contents, self._engine.limits, piece.first
         close_time, close = piece.bars.close_time.item, piece.bars.close.item
-        events, emits, most_bytes = contents.events, contents.emits, limits.result_mb << 20
+        events, emits, most_bytes = contents.events, contents.emits, self._most_bytes
         most = float("inf") if self._events_only else limits.events
         is_daily = piece.bars.trading_date is not None
         for index, number, label, subtitle, price, start, values in page.events:
             id, intent, names = self._events[number]
-            size = _ROW_BYTES + len(label) + len(subtitle or "")
+            size = _ROW_BYTES + text_bytes(label) + (text_bytes(subtitle) if subtitle else 0)
             for value in values:
-                size += len(value) + _VALUE_BYTES if type(value) is str else _VALUE_BYTES
+                size += text_bytes(value) + _VALUE_BYTES if type(value) is str else _VALUE_BYTES
             contents.bytes += size
             if len(events) >= most or contents.bytes > most_bytes:
                 raise self._too_much("events" if len(events) >= most else "result_mb", piece, index, id)
@@ -210,16 +246,18 @@ class Recorder:
             size = (
                 _ROW_BYTES
                 if key is label is data is None
-                else _ROW_BYTES + len(key or "") + len(label or "") + _data_bytes(data)
+                else _ROW_BYTES + text_bytes(key or "") + text_bytes(label or "") + _data_bytes(data)
             )
             self._keep(number, serial, item, size, piece, index)
             active[serial] = item
+            if earlier and self._carried:
+                self._take_over(number, serial)
         for index, number, serial, reason in page.ends:
             item = self._active[number].pop(serial)
             if serial not in kept[number]:
                 # It belongs to an earlier result, which must stay as it was.
                 item = dict(item)
-                self._keep(number, serial, item, _ROW_BYTES, piece, index)
+                self._keep(number, serial, item, self._take_over(number, serial), piece, index)
             item["ended_at"], item["end_reason"] = times[index - first], reason
 
     def _take_drawings(self, page: Page, piece: Slice, times: list[int]) -> None:
@@ -231,7 +269,7 @@ class Recorder:
             if time < since:
                 continue
             marker = {"time": time, "price": price, "label": label, "color": color, "shape": shape}
-            self._keep(number, len(kept[number]), marker, _ROW_BYTES + len(label or ""), piece, index)
+            self._keep(number, len(kept[number]), marker, _ROW_BYTES + text_bytes(label or ""), piece, index)
         for index, number, from_time, from_price, to_time, to_price, label, color in page.segments:
             if from_time < since and to_time < since:
                 continue
@@ -240,7 +278,9 @@ class Recorder:
                 "to": {"time": to_time, "price": to_price},
             }
             segment = {**ends, "label": label, "color": color}
-            self._keep(number, len(kept[number]), segment, 2 * _ROW_BYTES + len(label or ""), piece, index)
+            self._keep(
+                number, len(kept[number]), segment, 2 * _ROW_BYTES + text_bytes(label or ""), piece, index
+            )
         for index, number, key, start, data in page.records:
             time = times[index - first]
             start = time if start is None else start
@@ -249,7 +289,7 @@ class Recorder:
                     self._hold_place(number, key)
                 continue
             record = {"key": key, "time": time, "start": start, "data": read_data(data)}
-            size = _ROW_BYTES + len(key or "") + _data_bytes(data)
+            size = _ROW_BYTES + text_bytes(key or "") + _data_bytes(data)
             self._keep(number, len(kept[number]) if key is None else key, record, size, piece, index)
 
     def _hold_place(self, number: int, key: str) -> None:
@@ -270,7 +310,7 @@ class Recorder:
         contents.bytes += size
         if size != _ROW_BYTES and "key" in item:
             contents.replaceable_bytes[number, name] = size
-        if contents.item_count > limits.items or contents.bytes > limits.result_mb << 20:
+        if contents.item_count > limits.items or contents.bytes > self._most_bytes:
             raise self._too_much(
                 "items" if contents.item_count > limits.items else "result_mb", piece, index, number
             )

@@ -117,7 +117,6 @@ WarningCode = Literal[
 
 
 class SummaryReply(Message):
-    accum: str
     warnings: Annotated[list[tuple[WarningCode, Sentence, Place]], Field(max_length=50, fail_fast=True)]
 
 

@@ -1,5 +1,6 @@
 """What a run gives back. Times are epoch milliseconds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -95,6 +96,22 @@ class Result:
     accum: dict[str, Any] = field(default_factory=dict)
     usage: dict[str, Any] = field(default_factory=dict)
 
+    def defer_accum(self, read: Callable[["Result", dict[str, Any]], dict[str, Any]]) -> None:
+        """For a stream. When `accum` is first used, `read` gets the part copied so far, and gives it."""
+        vars(self)["_deferred"] = read, vars(self).pop("accum")
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name == "accum" and (deferred := vars(self).get("_deferred")):
+                read, part = deferred
+                self.accum = read(self, part)
+                vars(self).pop("_deferred", None)
+            return object.__getattribute__(self, name)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"accum": self.accum} | vars(self)
+
     @property
     def bars(self) -> int:
         return len(self.market)
@@ -105,6 +122,8 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data."""
+        # Reading a stream's accum can add a warning.
+        accum = self.accum
         return {
             "status": self.status,
             "bars": self.bars,
@@ -126,7 +145,7 @@ class Result:
             "failures": [failure.to_dict() for failure in self.failures],
             "logs": [log.to_dict() for log in self.logs],
             "logs_dropped": self.logs_dropped,
-            "accum": self.accum,
+            "accum": accum,
             "usage": dict(self.usage),
         }
 

@@ -80,7 +80,10 @@ class Stream:
 
     def _end(self) -> None:
         self._closed = True
-        self._assembly.close()
+        try:
+            self._execution.settle()
+        finally:
+            self._assembly.close()
 
     def __enter__(self) -> Self:
         return self

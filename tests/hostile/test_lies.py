@@ -29,7 +29,7 @@ BODY = """
   ctx.outputs.layer("heat", 1);
   ctx.log("true");"""
 HONEST = flow(BODY, DECLARATIONS)
-LOAD, SLICE, SUMMARY, WINDOWS, FRAME = '"manifest"', '"processed"', '"accum"', '"windows"', '"commands"'
+LOAD, SLICE, SUMMARY, WINDOWS, FRAME = '"manifest"', '"processed"', '"warnings"', '"windows"', '"commands"'
 USE = {"kind": "indicator", "id": "sma", "version": 1, "alias": "a", "site": None, "params": {"n": 10**400}}
 
 # In the message that holds the mark, the value at the path is replaced.
@@ -57,7 +57,6 @@ LIES = {
     "a series of the wrong length": (SLICE, "series.0", "AAAAAAAAJEA="),
     "an undeclared series": (SLICE, "series", ["", ""]),
     "an unknown field": (SLICE, "status", "ok"),
-    "an accum that is no object": (SUMMARY, "accum", "[]"),
     "a warning of the host's": (SUMMARY, "warnings", [["timezone_assumed", "", None]]),
     "no manifest": (LOAD, "manifest", None),
     "an id that is markup": (LOAD, "manifest.outputs.line.id", "<b>"),
@@ -108,6 +107,13 @@ def test_the_truth_retold_is_accepted(runtime):
 @pytest.mark.parametrize("lie", LIES)
 def test_a_run_is_a_crash_if_its_engine_sends(runtime, lie):
     with lying(replacing(*LIES[lie])):
+        result = runtime.run(HONEST, rising(3))
+    assert_crash(runtime, result)
+
+
+@pytest.mark.parametrize("text", ["\n[]", "\n{", '\n{"a":1e999}', "whim\n{}", "{}"])
+def test_a_run_is_a_crash_if_its_accum_is(runtime, text):
+    with lying(lambda _kind, true: text if true == "\n{}" else true):
         result = runtime.run(HONEST, rising(3))
     assert_crash(runtime, result)
 

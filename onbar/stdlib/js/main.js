@@ -1,16 +1,15 @@
-// The operations that the host calls, in order: configure, load, then start, bars and summary, or paint.
+// The operations that the host calls, in order: configure, load, then start, bars, summary and accum, or paint.
 
-import { wellFormedJson } from "./context/arguments.js";
 import { accum, barFieldReaders, ctx, hardenContext, sealContext } from "./context/context.js";
 import { log } from "./context/logging.js";
 import { checkDeclarations, declarationGlobals, declared, manifest } from "./declarations/declarations.js";
 import { declarationIssues, noteIssue } from "./declarations/declaring.js";
 import { overrides, paramValues, wrongOverrides } from "./declarations/params.js";
+import { showAccum } from "./engine/accum.js";
 import { checkBudget, pauseClock, restartBudget, resumeClock, tick } from "./engine/budget.js";
-import { fault, halted, noteThrow, problemOf, warn, warnings } from "./engine/faults.js";
+import { fault, halted, noteThrow, problemOf, warnings } from "./engine/faults.js";
 import { resetQuestions, withLastPage } from "./engine/journal.js";
 import { runSlice, startRun } from "./engine/loop.js";
-import { Snapshot } from "./engine/snapshot.js";
 import { AT_REST, constants, effects, limits, run } from "./engine/state.js";
 import { harden, lockDown } from "./engine/subset.js";
 import { emitValues } from "./events/events.js";
@@ -19,9 +18,6 @@ import { drawHline, drawRange } from "./outputs/outputs.js";
 import { paintFrame } from "./outputs/painting.js";
 import { streamMakers } from "./ta/streams.js";
 import { warnOfSchedules } from "./time/schedules.js";
-
-const ACCUM_VALUES = 1_000_000;
-const ACCUM_CHARS = 4_000_000;
 
 /** @type {(ctx: object) => unknown} */
 let definedOnBar;
@@ -86,15 +82,11 @@ function load(program) {
   });
 }
 
-/** @param {{ isOver: boolean, withAccum: boolean }} request */
-function summary({ isOver, withAccum }) {
+/** @param {{ isOver: boolean }} request */
+function summary({ isOver }) {
   for (const { timeframe } of declared.timeframes) timeframe.warnIfMostlyLate();
   warnOfSchedules(isOver);
-  const snapshot = new Snapshot(ACCUM_VALUES, ACCUM_CHARS, () => null);
-  const state = snapshot.copy(withAccum ? accum : {});
-  if (snapshot.isCut)
-    warn("accum_cut", "ctx.accum is too large or too deep to show whole in the result", null);
-  return { accum: wellFormedJson(state), warnings: [...warnings.values()] };
+  return { warnings: [...warnings.values()] };
 }
 
 /** @type {Record<string, (argument: any) => unknown>} */
@@ -104,6 +96,7 @@ const OPERATIONS = {
   start: (text) => startRun(JSON.parse(text)) ?? null,
   bars: (text) => runSlice(definedOnBar, text),
   summary: (text) => summary(JSON.parse(text)),
+  accum: (text) => showAccum(accum, JSON.parse(text)),
   paint: paintFrame,
 };
 

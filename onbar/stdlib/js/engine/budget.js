@@ -12,6 +12,8 @@ const WATCH_SECONDS = 0.03;
 
 /** The time used before each of the latest blocks of bars. */
 let checkpoints = [0];
+/** The time that went on showing accum in each of those blocks. It gets only what the bars leave. */
+let showing = [0];
 /** Time on the processor's clock that went on the wire, and not on the definition. */
 let overhead = 0;
 let pausedAt = 0;
@@ -35,6 +37,19 @@ const spent = () => run.host.cpuSeconds() - overhead;
 /** For the first bar, and for each frame of a layer. */
 export function restartBudget() {
   checkpoints = [spent()];
+  showing = [0];
+}
+
+/** @param {number} seconds */
+export function noteShowing(seconds) {
+  showing[showing.length - 1] += seconds;
+}
+
+export const showingSeconds = () => showing.reduce((sum, seconds) => sum + seconds);
+
+/** While the clock is paused. */
+export function secondsLeft() {
+  return limits.execution_seconds - Math.max(pausedAt - overhead - checkpoints[0], 0) - showingSeconds();
 }
 
 /** @param {import("./state.js").Place} place */
@@ -58,7 +73,11 @@ function blamedLoop() {
 export function checkBudget(isBlockEnd) {
   const now = spent();
   if (watched || now - checkpoints[0] > limits.execution_seconds) outOfTime(blamedLoop());
-  if (isBlockEnd && checkpoints.push(now) > SLICE_BARS / CHECK_BARS) checkpoints.shift();
+  if (!isBlockEnd) return;
+  checkpoints.push(now);
+  if (showing.push(0) <= SLICE_BARS / CHECK_BARS) return;
+  checkpoints.shift();
+  showing.shift();
 }
 
 /**

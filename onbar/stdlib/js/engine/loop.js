@@ -7,6 +7,7 @@ import { watchedContext } from "../context/readiness.js";
 import { declared } from "../declarations/declarations.js";
 import { paramValues } from "../declarations/params.js";
 import { openAllEvents, takeSuppressed } from "../events/events.js";
+import { pastItems } from "../outputs/ledger.js";
 import { itemOutputs, openOutputs, plotReturned, takeSeries } from "../outputs/outputs.js";
 import { catchUpSessions } from "../time/sessions.js";
 import { CHECK_BARS, checkBudget, restartBudget } from "./budget.js";
@@ -40,9 +41,10 @@ let lastFailedBar = -1;
 
 /**
  * @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean,
- * lastSkipped: number | null, contracts: import("../context/dependencies.js").Contract[], feedNumbers: number[] }} market
+ * lastSkipped: number | null, contracts: import("../context/dependencies.js").Contract[], feedNumbers: number[],
+ * keepsPastItems: boolean }} market
  */
-export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, contracts, feedNumbers }) {
+export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, contracts, feedNumbers, keepsPastItems }) {
   const meta = /** @type {NonNullable<typeof declared.meta>} */ (declared.meta);
   Object.assign(run, { symbol, timeframe, lastSkipped });
   if (lastSkipped !== null) shownContext = watchedContext(ctx);
@@ -60,6 +62,7 @@ export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, cont
   fed = Array.from(declared.dependencies.values(), (each) => each.dependency);
   fed.forEach((dependency, index) => dependency.begin(contracts[feedNumbers[index]]));
   feedOf = feedNumbers;
+  pastItems.areKept = keepsPastItems;
   restartBudget();
 }
 

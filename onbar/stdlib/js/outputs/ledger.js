@@ -18,6 +18,9 @@ import { firstPassing } from "../time/schedules.js";
 
 const LIFECYCLE_FIELDS = fieldSet("outputId", "at");
 
+/** Earlier states and ended items are kept only where the source shows that it can ask for them. */
+export const pastItems = { areKept: true };
+
 /** @param {Entry} a @param {Entry} b */
 const bySerial = (a, b) => a.serial - b.serial;
 /** @param {Entry} entry */
@@ -58,6 +61,8 @@ export class Ledger {
   lastEnded = [];
   /** Active items with a lower serial are frozen. Freezing is dear, and many are never read while active. */
   firstUnseen = 0;
+  /** Where the past is not kept, the time of the last update. */
+  lastUpdate = -Infinity;
 
   /** The active items, fit to be seen by a definition. */
   shared() {
@@ -81,21 +86,27 @@ export class Ledger {
 
   /** @param {Entry} entry @param {Item} item @param {number} time */
   update(entry, item, time) {
-    Object.freeze(entry.item);
     Object.freeze(item);
+    if (pastItems.areKept) this.keepVersion(entry, item, time);
+    else this.lastUpdate = time;
+    entry.item = this.items[this.entries.lastIndexOf(entry)] = item;
+  }
+
+  /** @param {Entry} entry @param {Item} item @param {number} time */
+  keepVersion(entry, item, time) {
+    Object.freeze(entry.item);
     const versions = (entry.versions ??= [{ since: entry.item.createdAt, item: entry.item }]);
     if (versions[versions.length - 1].since === time) versions.pop();
     versions.push({ since: time, item });
     // One a bar at most, so the older half is out of reach.
     if (versions.length > 2 * bars.lookback + 2) versions.splice(0, bars.lookback + 1);
-    entry.item = this.items[this.entries.lastIndexOf(entry)] = item;
   }
 
   /** @param {Entry} entry @param {number} time @param {string} reason */
   end(entry, time, reason) {
     const { entries, items } = this;
-    const final =
-      entry.serial >= this.firstUnseen && entry.versions === null ? entry.item : activeCopy(entry.item);
+    const isUnseen = entry.serial >= this.firstUnseen && Object.isExtensible(entry.item);
+    const final = isUnseen ? entry.item : activeCopy(entry.item);
     final.endedAt = time;
     final.endReason = reason;
     entry.final = Object.freeze(final);
@@ -107,7 +118,7 @@ export class Ledger {
       entries.splice(index, 1);
       items.splice(index, 1);
     }
-    this.ended.push(entry);
+    if (pastItems.areKept) this.ended.push(entry);
     if (this.lastEnding === time) this.lastEnded.push(entry);
     else this.lastEnded = [entry];
     this.lastEnding = time;
@@ -146,6 +157,12 @@ export class Ledger {
 
   /** @param {number} at */
   earlier(at) {
+    if (!pastItems.areKept && (at < this.lastUpdate || at <= this.lastEnding)) {
+      throw fault(
+        "earlier states of items were not kept, since the source seems to ask lifecycle only about ctx.time",
+        "call it by its name, with the time spelled out, as in lifecycle({ outputId, at: ctx.bar(1).time })",
+      );
+    }
     this.shared();
     const ended = this.ended.slice(firstPassing(this.ended, (entry) => entry.final?.endedAt >= at));
     const alive = [...this.entries, ...ended].filter((entry) => entry.item.createdAt <= at).sort(bySerial);

@@ -1,0 +1,112 @@
+"""Brings `ctx.accum` out of an engine. A push copies only a small one; a large one waits until it is read."""
+
+import json
+import threading
+import weakref
+from functools import partial
+from typing import Any
+
+from onbar.core.diagnostics import Notice
+from onbar.core.errors import OnbarError
+from onbar.core.memory import parsed_bytes, text_bytes
+from onbar.runtime.audit import read_data
+from onbar.runtime.engine import Engine, FailedError
+from onbar.runtime.replies import violation
+from onbar.runtime.result import Result
+
+_MOST_VALUES = 1_000_000
+_BYTES_PER_VALUE = 100
+_REPLY_BYTES = 32 << 20
+_REPAIR = "keep large state in module variables"
+_WHY_CUT = {
+    "size": "ctx.accum is too large or too deep to show whole in the result",
+    "time": f"ctx.accum is not shown whole, as Limits.execution_seconds had no time left for it; {_REPAIR}",
+    "late": (
+        "ctx.accum is not shown whole: a large one is copied only when it is read, and the stream had moved "
+        f"on; read it before the next push, or {_REPAIR}"
+    ),
+}
+
+
+class AccumReader:
+    """For one engine. Results may be read on any thread, so the engine is used under `lock`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.lock = threading.RLock()
+        self.failure: FailedError | None = None
+        """What ended the engine while a result was being read."""
+        self._engine = engine
+        self._unread: weakref.WeakSet[Result] = weakref.WeakSet()
+        """Results whose large accum the engine still has."""
+
+    def add_to(self, result: Result, *, is_last: bool) -> None:
+        result.accum, cut = self._copy(is_brief=not is_last)
+        if cut and is_last:
+            self._warn(result, cut)
+        elif cut:
+            self._unread.add(result)
+            # A result must not keep its stream's engine alive.
+            result.defer_accum(partial(_read, weakref.ref(self), self._notice("late")))
+
+    def move_on(self) -> None:
+        """Before the engine is sent more bars."""
+        with self.lock:
+            self._unread.clear()
+
+    def close(self) -> None:
+        """The last result of a stream may still be read after it is closed."""
+        with self.lock:
+            for result in list(self._unread):
+                _ = result.accum
+
+    def read(self, result: Result) -> dict[str, Any] | None:
+        """None if the engine no longer has it."""
+        with self.lock:
+            if result not in self._unread:
+                return vars(result).get("accum")
+            self._unread.remove(result)
+            try:
+                result.accum, cut = self._copy(is_brief=False)
+            except FailedError as error:
+                self.failure = error
+                return None
+            except OnbarError:
+                # The runtime was closed, or the stream cancelled.
+                return None
+            if cut:
+                self._warn(result, cut)
+            return result.accum
+
+    def _copy(self, *, is_brief: bool) -> tuple[dict[str, Any], str]:
+        """Also says why it was cut, if it was."""
+        engine = self._engine
+        values = min(_MOST_VALUES, engine.budget.room() // _BYTES_PER_VALUE)
+        with engine.doing("showing ctx.accum"):
+            engine.send("accum", json.dumps(None if is_brief else values), spare=True)
+            cut, _, text = engine.receive(extra_bytes=_REPLY_BYTES).partition("\n")
+            if cut not in ("", "size", "time"):
+                raise violation("its accum is malformed")
+            # The text stays while it is parsed, and checking the numbers writes it out twice more.
+            if parsed_bytes(text) + text_bytes(text) + 3 * len(text) > engine.budget.room():
+                return {}, "size"
+            accum = read_data(text)
+            if not isinstance(accum, dict):
+                raise violation("its accum is not an object")
+        return accum, cut
+
+    def _notice(self, why: str) -> Notice:
+        home = self._engine.home
+        return Notice("accum_cut", f"{home.path}:{home.line}: {_WHY_CUT[why]}")
+
+    def _warn(self, result: Result, why: str) -> None:
+        result.warnings.append(self._notice(why))
+
+
+def _read(
+    reader: "weakref.ref[AccumReader]", late: Notice, result: Result, brief: dict[str, Any]
+) -> dict[str, Any]:
+    alive = reader()
+    whole = alive.read(result) if alive else None
+    if whole is None:
+        result.warnings.append(late)
+    return brief if whole is None else whole
