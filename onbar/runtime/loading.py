@@ -34,7 +34,12 @@ class Loaded:
 
 def load_definition(engine: Engine, params: Params | None, charge: Charge) -> Loaded:
     """What is returned stays charged to `charge`."""
-    settings = {"limits": vars(engine.limits), "firstLine": FIRST_LINE, "overrides": encode_overrides(params)}
+    settings = {
+        "limits": vars(engine.limits),
+        "firstLine": FIRST_LINE,
+        "overrides": encode_overrides(params),
+        "checksReadiness": engine.checks_readiness,
+    }
     loaded = Loaded()
     try:
         with engine.doing("the top level"):
