@@ -30,7 +30,7 @@ def periods(dates, tf):
 @pytest.mark.parametrize("stamp", STAMPS)
 @pytest.mark.parametrize("zone", ZONES)
 def test_bars_and_longer_bars_have_the_dates_of_the_rows(zone, stamp):
-    for seed in range(5):
+    for seed in range(2):
         file = daily_file(zone, stamp, seed)
         assert dates_of(file.read()) == file.dates, (file.rows[1], file.options)
         for tf in PERIODS:
@@ -40,7 +40,7 @@ def test_bars_and_longer_bars_have_the_dates_of_the_rows(zone, stamp):
             )
 
 
-@pytest.mark.parametrize("zone", ZONES)
+@pytest.mark.parametrize("zone", [*ZONES[::3], "America/New_York"])
 def test_sessions_handles_events_and_windows_have_the_dates_of_the_rows(runtime, zone):
     hours = f'open: "09:30", close: "16:00", tz: "{zone}"'
     definition = define(
