@@ -23,6 +23,7 @@ from onbar.cli.terminal import (
 
 if TYPE_CHECKING:
     from onbar.history import Collected
+    from onbar.market import Bars
 
 
 def register(app: typer.Typer) -> None:
@@ -83,18 +84,19 @@ def collect(
         else:
             if collected.issues and (definition := opened.resolve(id, version)):
                 print_issues(collected.issues, definition, stderr=True)
-            _print(collected)
+            _print(collected, bars)
     if not collected.ok:
         raise typer.Exit(EXIT_INVALID if collected.status == "invalid" else EXIT_FAILED)
 
 
-def _print(collected: "Collected") -> None:
+def _print(collected: "Collected", bars: "Bars") -> None:
     from onbar.market.timeframe import format_time
+    from onbar.market.trading_dates import bar_name
 
     for warning in collected.warnings:
         print_warning(warning.code, warning.message)
     for failure in collected.failures:
-        when = "" if failure.bar_time is None else f" (on the bar at {format_time(failure.bar_time)})"
+        when = "" if failure.bar_time is None else f" (on the bar at {bar_name(bars, failure.bar_time)})"
         print_error(f"{failure}{when}")
     stored = collected.collection
     if not collected.ok or stored is None:
