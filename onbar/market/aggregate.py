@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import UsageError
-from onbar.market.bars import Bars
+from onbar.market.columns import AnyBars
 from onbar.market.timeframe import DAY, Timeframe, Times, format_time
 from onbar.market.trading_dates import date_of, dates_covered, fits_calendar
 
 
-def aggregate(bars: Bars, tf: str | Timeframe) -> Bars:
+def aggregate(bars: AnyBars, tf: str | Timeframe) -> AnyBars:
     """Periods count from midnight UTC, weeks from Monday. A period with no bars does not exist."""
     short, long = Timeframe.parse(bars.timeframe), Timeframe.parse(tf)
     if long == short:
@@ -57,7 +57,7 @@ def require_multiple(long: Timeframe, short: Timeframe) -> None:
 
 
 def joined(
-    bars: Bars,
+    bars: AnyBars,
     rows: slice | NDArray[np.intp],
     firsts: NDArray[np.intp],
     long: Timeframe,
@@ -66,10 +66,10 @@ def joined(
     time: Times,
     trading_date: Times | None,
     close_time: Times | None = None,
-) -> Bars:
+) -> AnyBars:
     """One bar for each run of those rows. `firsts` are the places among them at which the runs start."""
     close = bars.close[rows]
-    return Bars(
+    return type(bars)(
         time,
         bars.open[rows][firsts],
         np.maximum.reduceat(bars.high[rows], firsts),

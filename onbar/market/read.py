@@ -1,15 +1,11 @@
-"""The ways in: bars from a file, or from a DataFrame."""
+"""Reads a file of bars."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from onbar.core.errors import DataError, UsageError
+from onbar.core.errors import DataError
 from onbar.market.bars import Bars
 from onbar.market.reading.options import Keywords, Options
 from onbar.market.reading.source import MAX_BYTES, Source, name_of, read_source
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def read_bars(source: Source, *, max_bytes: int = MAX_BYTES, **options: Unpack[Keywords]) -> Bars:
@@ -32,20 +28,6 @@ def read_file(source: Source, options: Options, max_bytes: int = MAX_BYTES) -> B
     try:
         table = read_table(read_source(source), options, max_bytes)
         with encoding_doubted(table.detected_encoding):
-            return assemble(table, options)
+            return Bars._of(assemble(table, options))
     except DataError as error:
         raise DataError(f"{name_of(source)}: {error}") from None
-
-
-def read_frame(frame: "pd.DataFrame", options: Options) -> Bars:
-    import pandas as pd
-
-    from onbar.market.reading.assemble import assemble
-    from onbar.market.reading.frames import table_of_frame, timeframe_of_index
-
-    if not isinstance(frame, pd.DataFrame):
-        raise UsageError(f"from_frame takes a pandas DataFrame, not {type(frame).__name__}")
-    if len(frame) == 1 and options.timeframe is None:
-        length = timeframe_of_index(frame)
-        options = replace(options, timeframe=None if length is None else str(length))
-    return assemble(table_of_frame(frame, options.symbol), options)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.aggregate import joined, partial_periods, require_multiple
-from onbar.market.bars import Bars
+from onbar.market.columns import AnyBars, BarColumns
 from onbar.market.sessions import Hours, Session, midnight_utc, utc_date, wall_instant
 from onbar.market.timeframe import DAY, WEEK, Timeframe, Times, format_time
 from onbar.market.trading_dates import dates_covered
@@ -29,7 +29,7 @@ class _Spans(NamedTuple):
     """Its index among the sessions."""
 
 
-def aggregate_by_session(bars: Bars, tf: str | None, hours: Hours) -> Bars:
+def aggregate_by_session(bars: AnyBars, tf: str | None, hours: Hours) -> AnyBars:
     """Bars outside the session are left out. Each period opens and closes by the session's clock."""
     tf = tf or bars.timeframe
     short, long = Timeframe.parse(bars.timeframe), Timeframe.parse(tf)
@@ -69,7 +69,7 @@ def aggregate_by_session(bars: Bars, tf: str | None, hours: Hours) -> Bars:
     return joined(bars, rows, firsts, long, warnings, time=time, close_time=close_time, trading_date=dates)
 
 
-def _require_known(bars: Bars, hours: Hours) -> None:
+def _require_known(bars: BarColumns, hours: Hours) -> None:
     if market := hours.market:
         tz = zone(hours.tz)
         if bars.time[0] < wall_instant(market.first, 0, tz):
@@ -88,7 +88,7 @@ def _spans_of(sessions: list[Session]) -> _Spans:
     return _Spans(*np.array(rows, dtype=np.int64).reshape(-1, 4).T.copy())
 
 
-def _locate(bars: Bars, length: Timeframe, spans: _Spans) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+def _locate(bars: BarColumns, length: Timeframe, spans: _Spans) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """Each bar's span, and whether it is in one at all."""
     if bars.trading_date is None:
         at = np.searchsorted(spans.close, bars.time, side="right")
@@ -123,7 +123,7 @@ def _straddling(times: Times, short: Timeframe, long: Timeframe) -> Iterator[Not
 
 
 def _dropped(
-    bars: Bars, outside: NDArray[np.bool_], hours: Hours, first: date, last: date
+    bars: BarColumns, outside: NDArray[np.bool_], hours: Hours, first: date, last: date
 ) -> Iterator[Notice]:
     """Warns of bars with trades that the session's hours would hold on an ordinary day."""
     traded = outside & ((bars.volume > 0) | (bars.high > bars.low))

@@ -1,17 +1,18 @@
 """From a table to bars: puts the rows on the UTC clock, in order, once each."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onbar.core.diagnostics import Notice
-from onbar.core.errors import DataError
+from onbar.core.errors import DataError, UsageError
 from onbar.market.aggregate import aggregate
-from onbar.market.bars import FIELDS, PRICES, Bars, Values
+from onbar.market.columns import FIELDS, PRICES, BarColumns, Values
 from onbar.market.reading.first_bars import doubtful_first_bars, from_the_opening
+from onbar.market.reading.frames import table_of_frame, timeframe_of_index
 from onbar.market.reading.layout import Layout, find_layout, with_meridiem_joined
 from onbar.market.reading.opening_times import (
     closing_times,
@@ -31,6 +32,9 @@ from onbar.market.session_bars import aggregate_by_session
 from onbar.market.spacing import infer_timeframe
 from onbar.market.timeframe import DAY, Timeframe, Times, format_time
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @dataclass(frozen=True)
 class _Rows:
@@ -44,7 +48,7 @@ class _Rows:
         return _Rows(self.numbers[which], self.time[which], self.on_wall[which], values)
 
 
-def assemble(table: Table, options: Options) -> Bars:
+def assemble(table: Table, options: Options) -> BarColumns:
     if not len(table):
         raise DataError("it has a header but no bars")
     notices: list[Notice] = []
@@ -76,9 +80,9 @@ def assemble(table: Table, options: Options) -> Bars:
     elif options.stamped_at_close and options.opening is None:
         notices += doubtful_first_bars(time, timeframe, zone, rows.values[1] == rows.values[2], rows.numbers)
     for column in rows.values:
-        # Bars then takes it over, where a copy would double the memory of a long file.
+        # BarColumns then takes the column over, where a copy would double the memory of a long file.
         column.flags.writeable = False
-    bars = Bars(
+    bars = BarColumns(
         time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices, trading_date=dates
     )
     if options.opening is not None and timeframe.ms < DAY:
@@ -90,6 +94,17 @@ def assemble(table: Table, options: Options) -> Bars:
         bars = aggregate(bars, options.tf)
     # Last, so that dates are grouped into weeks and months as the file wrote them.
     return _at_local_midnight(bars, zone) if dated and zone else bars
+
+
+def assemble_frame(frame: "pd.DataFrame", options: Options) -> BarColumns:
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise UsageError(f"from_frame takes a pandas DataFrame, not {type(frame).__name__}")
+    if len(frame) == 1 and options.timeframe is None:
+        length = timeframe_of_index(frame)
+        options = replace(options, timeframe=None if length is None else str(length))
+    return assemble(table_of_frame(frame, options.symbol), options)
 
 
 def _dates(
@@ -209,10 +224,10 @@ def _timeframe(time: Times, options: Options) -> Timeframe:
     return Timeframe.parse(options.tf)
 
 
-def _at_local_midnight(bars: Bars, zone: ZoneInfo) -> Bars:
+def _at_local_midnight(bars: BarColumns, zone: ZoneInfo) -> BarColumns:
     time, _ = instants(bars.time, zone)
     columns = (bars.open, bars.high, bars.low, bars.close, bars.volume)
-    return Bars(
+    return BarColumns(
         time,
         *columns,
         timeframe=bars.timeframe,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onbar.core.diagnostics import Notice
-from onbar.market.bars import FIELDS, Bars
+from onbar.market.columns import FIELDS, BarColumns
 from onbar.market.reading.table import Mask, counted
 from onbar.market.reading.wall_clock import offsets_in
 from onbar.market.timeframe import DAY, HOUR, MINUTE, Timeframe, Times, format_time
@@ -41,7 +41,7 @@ def doubtful_first_bars(
         yield Notice("first_bar_doubtful", message)
 
 
-def from_the_opening(bars: Bars, closes: Times, opening: int, zone: tzinfo | None) -> Bars:
+def from_the_opening(bars: BarColumns, closes: Times, opening: int, zone: tzinfo | None) -> BarColumns:
     """A first bar that spans the opening opens then. One that closes then is an auction, and joins the next.
 
     `closes` are as the file gives them, and `opening` is the time of day in ms.
@@ -58,7 +58,7 @@ def from_the_opening(bars: Bars, closes: Times, opening: int, zone: tzinfo | Non
     high[auctions + 1] = np.maximum(high[auctions], high[auctions + 1])
     low[auctions + 1] = np.minimum(low[auctions], low[auctions + 1])
     volume[auctions + 1] += volume[auctions]
-    return Bars(
+    return BarColumns(
         *(np.delete(column, auctions) for column in (time, open, high, low, close, volume)),
         timeframe=timeframe,
         symbol=bars.symbol,

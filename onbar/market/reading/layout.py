@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
-from onbar.market.bars import PRICES
+from onbar.market.columns import PRICES
 from onbar.market.reading.header import DATE
 from onbar.market.reading.names import names_a_date, symbol_rank, time_of
 from onbar.market.reading.numeric_times import ROUNDED

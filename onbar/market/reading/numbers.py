@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from onbar.core.diagnostics import Notice
-from onbar.market.bars import Values
+from onbar.market.columns import Values
 from onbar.market.reading.table import Column, Mask, Table, as_text, in_one_piece, is_text, matches, sample
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USDT?|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|HKD|kr\.?|zł|Rs\.?)"

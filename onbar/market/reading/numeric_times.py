@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from onbar.market.bars import Values
+from onbar.market.columns import Values
 from onbar.market.reading.spellings import read_date
 from onbar.market.reading.table import Column, Table, as_text, distinct, is_text, matches
 from onbar.market.timeframe import DAY, HOUR, MINUTE, SECOND, Times

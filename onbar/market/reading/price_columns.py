@@ -2,7 +2,7 @@
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
-from onbar.market.bars import PRICES
+from onbar.market.columns import PRICES
 from onbar.market.reading.names import SIDES, price_of
 from onbar.market.reading.stated_columns import Stated, columns_chosen, option_for
 from onbar.market.reading.table import Table, choose, differs, listed

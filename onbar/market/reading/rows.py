@@ -8,7 +8,7 @@ import numpy as np
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
-from onbar.market.bars import PRICES, Values
+from onbar.market.columns import PRICES, Values
 from onbar.market.reading.header import prices_named
 from onbar.market.reading.layout import Layout
 from onbar.market.reading.names import price_of, words_of

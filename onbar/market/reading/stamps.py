@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from onbar.core.diagnostics import Notice
-from onbar.market.bars import EARLIEST, LATEST
+from onbar.market.columns import EARLIEST, LATEST
 from onbar.market.reading.date_order import read_dates
 from onbar.market.reading.numbers import NumberReader
 from onbar.market.reading.numeric_times import clock_texts, read_numeric_times

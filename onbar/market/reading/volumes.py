@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
-from onbar.market.bars import Values
+from onbar.market.columns import Values
 from onbar.market.reading.layout import Layout
 from onbar.market.reading.names import SIDES, price_of, volume_rank, words_of
 from onbar.market.reading.numbers import NumberReader, is_missing

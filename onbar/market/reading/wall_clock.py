@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from onbar.market.bars import Values
+from onbar.market.columns import Values
 from onbar.market.reading.table import Mask
 from onbar.market.timeframe import DAY, Times
 
