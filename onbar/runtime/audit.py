@@ -2,6 +2,7 @@
 
 import binascii
 from base64 import b64decode
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,7 @@ from onbar.market.bars import EARLIEST, LATEST, Values
 from onbar.runtime.replies import Page, SliceReply, violation
 
 _MOST_ACTIVE = 1000
-_MOST_FAILED_BARS = 100
+_MOST_FAILED_BARS, _AMONG_BARS = 100, 1000
 _FITS: dict[str, Callable[[Any], bool]] = {
     "number": lambda value: type(value) is float or (type(value) is int and abs(value) < 1e21),
     "integer": lambda value: type(value) is int and abs(value) < 2**53,
@@ -63,7 +64,7 @@ class Audit:
         self._next_serial = dict.fromkeys(self._active, 0)
         self._latest: dict[str, int] = {}
         self._last_row = -1
-        self._failed_bars: set[int] = set()
+        self._failed_bars: deque[int] = deque(maxlen=_MOST_FAILED_BARS)
 
     def check_page(self, page: Page, first: int, bars: Bars) -> None:
         """`bars` are those of the slice, and `first` is the index of the first."""
@@ -86,11 +87,16 @@ class Audit:
                 raise violation(f"a {kind} that it drew is not declared, or is too large")
         if any(len(message) > limits.log_chars for _, message in page.logs):
             raise violation("a line that it logged is too long")
-        self._failed_bars.update(bar for bar, _ in page.failures)
-        if len(self._failed_bars) > _MOST_FAILED_BARS or any(
-            each.kind != "script" for _, each in page.failures
-        ):
-            raise violation("it went on after it should have stopped")
+        for bar, problem in page.failures:
+            is_new = not self._failed_bars or bar != self._failed_bars[-1]
+            if problem.kind != "script" or (is_new and self._fails_too_often()):
+                raise violation("it went on after it should have stopped")
+            if is_new:
+                self._failed_bars.append(bar)
+
+    def _fails_too_often(self) -> bool:
+        failed = self._failed_bars
+        return len(failed) == _MOST_FAILED_BARS and failed[-1] - failed[0] < _AMONG_BARS
 
     def active_counts(self) -> dict[int, int]:
         """By output number."""
@@ -99,7 +105,7 @@ class Audit:
     def check_slice(self, reply: SliceReply, first: int, bars: Bars) -> list[Values]:
         """After its last page. Returns the series."""
         is_short = reply.processed < len(bars) or reply.halt is not None
-        has_cause = reply.halt is not None or len(self._failed_bars) == _MOST_FAILED_BARS
+        has_cause = reply.halt is not None or self._fails_too_often()
         if (
             reply.processed > len(bars)
             or (is_short and not reply.is_stopped)

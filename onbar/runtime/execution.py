@@ -22,7 +22,7 @@ from onbar.runtime.window import Warmup
 
 Progress = Callable[[int, int], object]
 _NOT_SHOWN = Notice("accum_cut", "ctx.accum is too large to show")
-_STOPPED = Notice("stopped_early", "the run stopped after 100 failed bars; fix the first failure")
+_STOPPED = Notice("stopped_early", "the run stopped after 100 failed bars in 1,000; fix the first failure")
 
 
 @cache

@@ -14,6 +14,8 @@ from onbar.runtime.pipeline import Outcome, Slice
 from onbar.runtime.replies import Page, violation
 from onbar.runtime.result import Event, Failure, Log
 
+_MOST_FAILURES = 200
+"""How many places one result lists. A long run can fail rarely, and in another way each time."""
 # What a row and each of its values count for, besides their text.
 _ROW_BYTES = 160
 _VALUE_BYTES = 32
@@ -170,13 +172,15 @@ class Recorder:
 
     def _take_failures(self, page: Page, piece: Slice) -> None:
         failures = self.contents.failures
+        if not failures:
+            self._last_failed.clear()
         for index, problem in page.failures:
             failure = self._engine.failure("script", problem.text, problem.place)
             # Without a place of their own, different faults would all be taken for the first.
             place = failure.path, failure.line, failure.column, "" if problem.place else problem.message
             if place not in failures:
-                if len(failures) > 100 * (len(self._manifest.timeframes) * 2 + len(self._outputs) + 1):
-                    raise violation("it failed in more places than it can have run")
+                if len(failures) == _MOST_FAILURES:
+                    continue
                 self.contents.text_charge.add(_FAILURE_BYTES + 2 * text_bytes(failure.message))
                 failures[place] = piece.stamp(failure, index)
             elif self._last_failed[place] != index:

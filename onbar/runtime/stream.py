@@ -5,11 +5,11 @@ import time
 from collections import deque
 from typing import Self
 
-from onbar.core.errors import DataError, UsageError
+from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
 from onbar.market import Bars, Timeframe
-from onbar.market.timeframe import format_time
 from onbar.runtime.assembly import Assembly
+from onbar.runtime.continuity import Continuity
 from onbar.runtime.execution import Execution
 from onbar.runtime.result import Result
 
@@ -28,6 +28,7 @@ class Stream:
         self._assembly = assembly
         self._execution = execution
         self._symbol = symbol
+        self._continuity = Continuity(timeframe, symbol)
         self._first_time: int | None = None
         self._lock = threading.Lock()
         self._closed = False
@@ -45,22 +46,15 @@ class Stream:
         with self._lock:
             if self._closed:
                 raise UsageError("this stream is closed; make a new one, and push its history again")
-            self._check_next(bars)
+            warnings = self._continuity.accept(bars)
             try:
-                return self._advance(bars)
+                result = self._advance(bars)
             except BaseException:
                 # Cut off midway, the engines have seen bars of which the caller has no result.
                 self._end()
                 raise
-
-    def _check_next(self, bars: Bars) -> None:
-        if bars.timeframe != self.timeframe:
-            raise DataError(f"this stream takes {self.timeframe} bars, and these are {bars.timeframe}")
-        if len(bars) and self.last_time is not None and bars.time[0] <= self.last_time:
-            raise DataError(
-                f"the bar at {format_time(bars.time[0])} is not later than the last one pushed, "
-                f"at {format_time(self.last_time)}; push each closed bar once, in order"
-            )
+            result.warnings[:0] = warnings
+            return result
 
     def _advance(self, bars: Bars) -> Result:
         started, execution = time.monotonic(), self._execution

@@ -15,7 +15,9 @@ import { halted, problemOf } from "./faults.js";
 import { record, tables, withLastPage } from "./journal.js";
 import { AT_REST, effects, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
 
+// A run stops once so many bars have failed among so many in a row.
 const MOST_FAILED_BARS = 100;
+const AMONG_BARS = 1000;
 
 /** Shortest first. @type {import("../time/timeframes.js").Timeframe[]} */
 let higher = [];
@@ -36,7 +38,9 @@ let feedOf = [];
 let fullRoom = {};
 /** What the definition gets as ctx. @type {object} */
 let shownContext = ctx;
-let failedBars = 0;
+/** The latest, oldest first. @type {number[]} */
+const failedBars = [];
+let failsTooOften = false;
 let lastFailedBar = -1;
 
 /**
@@ -70,7 +74,11 @@ export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, cont
 function failBar(thrown, otherwise = null) {
   if (halted) return;
   const index = bars.base + bars.at;
-  if (index !== lastFailedBar) failedBars++;
+  if (index !== lastFailedBar) {
+    failedBars.push(index);
+    while (failedBars[0] <= index - AMONG_BARS) failedBars.shift();
+    failsTooOften = failedBars.length >= MOST_FAILED_BARS;
+  }
   lastFailedBar = index;
   const problem = problemOf(thrown);
   problem.place ??= otherwise;
@@ -144,7 +152,7 @@ function runBars(onBar, from, to) {
   forbidEffects(AT_REST);
 }
 
-const isStopped = () => halted !== null || failedBars >= MOST_FAILED_BARS;
+const isStopped = () => halted !== null || failsTooOften;
 
 /**
  * @param {(ctx: object) => unknown} onBar
