@@ -1,4 +1,4 @@
-"""Everything that the host does for QuickJS alone. stdlib/js/quickjs.js is the engine's side."""
+"""Everything that the host does for QuickJS alone. stdlib/js/engine/quickjs.js is the other side."""
 
 import json
 import re
@@ -6,17 +6,21 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from onbar.linker.edits import Edit, Replace, wrap
-from onbar.linker.estree import is_written
+from onbar.linker.estree import Node, is_written
 from onbar.linker.module import Module
 from onbar.linker.rewriting import Rewriting
 from onbar.linker.target import Target
+
+# The engine notes a position at a variable or a call, so these have one by the time that they are used.
+_PLACED = ("Identifier", "MemberExpression", "CallExpression", "NewExpression", "Super")
 
 
 def place_patterns(program: Rewriting, module: Module) -> Iterator[Edit]:
     """Destructuring has no position of its own, and would fail at the statement before it."""
     for statement in module.nodes("VariableDeclaration"):
         is_listed = statement.parent.type in ("BlockStatement", "Program", "SwitchCase")
-        if is_listed and any(each.id.type != "Identifier" for each in statement.declarations):
+        has_pattern = any(each.id.type != "Identifier" for each in statement.declarations)
+        if is_listed and has_pattern and statement not in program.replaced:
             yield Replace(statement.start, statement.start, f";if (0) {program.hooks};")
 
 
@@ -25,10 +29,33 @@ def place_const_assignments(program: Rewriting, module: Module) -> Iterator[Edit
     for node in module.nodes("Identifier"):
         binding = node.binding
         is_wrong = binding and binding.kind == "const" and node is not binding.identifier and is_written(node)
-        if is_wrong and node.parent.type in ("AssignmentExpression", "UpdateExpression"):
-            yield Replace(
-                node.start, node.end, f"{program.hooks}.assignToConst({json.dumps(node.name)}).value"
-            )
+        if is_wrong:
+            name = json.dumps(node.name)
+            entry = node.parent.parent if node.parent.type == "AssignmentPattern" else node.parent
+            key = f"{name}: " if entry.type == "Property" and entry.shorthand else ""
+            target = f"{program.hooks}.constReference({name}, () => {node.name}).value"
+            yield Replace(node.start, node.end, key + target)
+
+
+def place_operands(program: Rewriting, module: Module) -> Iterator[Edit]:
+    """A literal or `this` has no position, so `null.x` would fail at whatever came before it.
+
+    A branch that never runs gives it one, as in `place_calls`.
+    """
+    # A statement has a position already, and a parenthesis at its start could call the line before.
+    statement_starts = {node.start for node in module.nodes("ExpressionStatement")}
+    for operand in _operands(module):
+        if operand.type not in _PLACED and operand.start not in statement_starts:
+            yield wrap(operand, "(1 ? (", f") : {program.hooks})", operand.start)
+
+
+def _operands(module: Module) -> Iterator[Node]:
+    """The expressions whose value can make the syntax around them throw."""
+    yield from (node.object for node in module.nodes("MemberExpression"))
+    yield from (node.right for node in module.nodes("ForOfStatement"))
+    yield from (node.argument for node in module.nodes("SpreadElement"))
+    yield from (node.argument for node in module.nodes("UnaryExpression") if node.operator == "+")
+    yield from filter(None, (node.superClass for node in module.nodes("ClassDeclaration", "ClassExpression")))
 
 
 def place_calls(program: Rewriting, module: Module) -> Iterator[Edit]:
@@ -56,7 +83,13 @@ def replace_line_separators(_program: Rewriting, module: Module) -> Iterator[Edi
 
 
 QUICKJS = Target(
-    workarounds=(place_patterns, place_const_assignments, place_calls, replace_line_separators),
+    workarounds=(
+        place_patterns,
+        place_const_assignments,
+        place_calls,
+        place_operands,
+        replace_line_separators,
+    ),
     # Frames name no file, so only their lines tell the program from the runtime's code.
     blank_lines=20_000,
     column_encoding="utf-8",

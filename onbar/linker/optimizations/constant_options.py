@@ -2,58 +2,46 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from onbar.linker.edits import Edit, wrap
 from onbar.linker.estree import Node
 from onbar.linker.module import Module
-from onbar.linker.optimizations.uses import key_name, member_name, properties_read
+from onbar.linker.optimizations.shapes import Shapes
+from onbar.linker.optimizations.uses import key_name, options_receiver, properties_read
+from onbar.linker.optimizations.variables import Variables
 from onbar.linker.rewriting import Rewriting
 
-
-@dataclass(frozen=True)
-class ConstantOptions:
-    receiver: str
-    """The variable that may be ctx."""
-    argument: Node
-    literal: str
-    transient: bool
-    """The call's result is only ever read, property by property, before its function returns."""
+_LEAST_STEPS = 5000
 
 
 def read_options_once(program: Rewriting, module: Module) -> Iterator[Edit]:
-    for options in constant_options(module):
-        name, transient = program.new_name("options"), json.dumps(options.transient)
-        program.preamble.own(f"const {name} = {program.hooks}.constant({options.literal}, {transient});\n")
-        yield wrap(options.argument, f"{options.receiver} === {program.hook('ctx')} ? {name} : ", "")
-
-
-def constant_options(module: Module) -> Iterator[ConstantOptions]:
-    # A variable that changes could be ctx when it is tested, yet not have been when the call began.
-    is_steady = cache(lambda binding: binding.kind != "import" and not binding.writes)
+    variables = Variables(program)
+    shapes = Shapes(variables, _LEAST_STEPS + len(module.text) // 4)
     for call in module.nodes("CallExpression"):
-        receiver = _receiver(call)
-        if receiver is None or receiver.binding is None or not is_steady(receiver.binding):
+        receiver = options_receiver(call)
+        binding = receiver and receiver.binding
+        # A variable that changes could be ctx when it is tested, yet not have been when the call began.
+        if not binding or binding.kind == "import" or variables.uses(binding) is None:
             continue
-        values = _literal_values(call.arguments[-1])
-        if values is not None:
-            transient = properties_read(call) is not None
-            yield ConstantOptions(receiver.name, call.arguments[-1], json.dumps(values), transient)
-
-
-def _receiver(call: Node) -> Node | None:
-    """X, in `X.session(one)` and `X.ta.name(one, or more)`."""
-    name = member_name(call.callee)
-    # `constructor` is Object, which would hand the shared options to the script.
-    if name not in (None, "constructor") and call.arguments and member_name(call.callee.object) == "ta":
-        receiver: Node = call.callee.object.object
-    elif name == "session" and len(call.arguments) == 1:
-        receiver = call.callee.object
-    else:
-        return None
-    return receiver if receiver.type == "Identifier" else None
+        for argument in call.arguments:
+            values = _literal_values(argument)
+            shape = shapes.of_options(argument, binding) if values is None else None
+            if values is None and shape is None:
+                continue
+            # A session that is read on the spot, and not kept, needs no copy.
+            is_transient = json.dumps(properties_read(call) is not None)
+            name, ctx = program.new_name("options"), program.hook("ctx")
+            if shape is None:
+                made = f"{program.hooks}.constant({json.dumps(values)}, {is_transient})"
+                program.preamble.own(f"const {name} = {made};\n")
+                yield wrap(argument, f"{binding.name} === {ctx} ? {name} : ", "")
+                continue
+            # The values are known only at the first call, which keeps a copy for the later ones.
+            copy = f"{program.hooks}.constantCopy(given, {json.dumps(shape)}, {is_transient})"
+            keep = f"(receiver, given) => receiver === {ctx} && ({name} = {copy}) || given"
+            program.preamble.own(f"var {name}; const {name}keep = {keep};\n")
+            yield wrap(argument, f"{binding.name} === {ctx} && {name} || {name}keep({binding.name}, ", ")")
 
 
 def _literal_values(argument: Node) -> dict[str, Any] | None:

@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from onbar.linker.edits import Edit, Replace, Wrap
+from onbar.linker.edits import Edit, Replace, Wrap, wrap
 from onbar.linker.estree import Node
 from onbar.linker.module import Module
 from onbar.linker.optimizations.empty_loops import lifecycle_loop_variable
 from onbar.linker.optimizations.uses import key_name, member_name, properties_read
+from onbar.linker.optimizations.variables import Variables
 from onbar.linker.rewriting import Rewriting
 
 # The hooks take the values in these orders.
@@ -27,8 +28,8 @@ _LISTS = {"carried", "created", "ended", "active"}
 _BAR_FIELDS = {"time", "open", "high", "low", "close", "volume"}
 _MOST_BAR_FIELDS = 3
 _MOST_VALUES = 32
-# As a property's value, these are named after the property.
-_NAMED = ("FunctionExpression", "ArrowFunctionExpression", "ClassExpression")
+# These take their `name` from the property that holds them, so they must stay in their literal.
+_TAKE_A_NAME = ("FunctionExpression", "ArrowFunctionExpression", "ClassExpression")
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,13 @@ class Unpacked:
     values: list[Node]
     """The receiver, and then the other expressions, in the order of the source."""
     body: str
-    """Of an arrow function that takes them as v0, v1 and so on, and sees `ctx` and `hooks`."""
+    """The adapter's body. It gets the values as v0, v1 and so on, and sees `ctx` and `hooks`."""
     state: str = ""
     """Declarations that last from one call to the next."""
 
 
 def unpack_calls(program: Rewriting, module: Module) -> Iterator[Edit]:
+    variables = Variables(program)
     for call in module.nodes("CallExpression"):
         found = _unpack(call, module.text)
         if found is None:
@@ -54,9 +56,33 @@ def unpack_calls(program: Rewriting, module: Module) -> Iterator[Edit]:
         program.preamble.standing_for(module.source, name, code)
         # The span stops short of the call's end, so that any wrap of the whole call goes outside it.
         yield Wrap(call.start, values[-1].end, f"{adapter}((", "", name)
+        yield from _look_up_method_first(program, variables, module, call, values)
         for value, following in pairwise(values):
             yield Replace(value.end, following.start, "), (")
         yield Replace(values[-1].end, call.end, "))")
+
+
+def _look_up_method_first(
+    program: Rewriting, variables: Variables, module: Module, call: Node, values: list[Node]
+) -> Iterator[Edit]:
+    """JavaScript looks a method up before it evaluates the arguments, and an adapter only after.
+
+    So a receiver of the script's own is swapped for an object that holds the method as it was found.
+    """
+    receiver, owner, name = values[0], call.callee.object, call.callee.property.name
+    ctx = receiver.object if name == "lifecycle" and member_name(receiver) == "outputs" else receiver
+    if variables.is_ctx(ctx) or all(value.type == "Literal" for value in values[1:]):
+        return
+    holder = f"{{ {name}: (...values) => Reflect.apply(method, owner, values) }}"
+    path, holder = ("", holder) if owner is receiver else (".outputs", f"{{ outputs: {holder} }}")
+    find, held = program.new_name("find"), program.variable("receiver", "null")
+    lookup = f"const {find} = (receiver) => {{ const owner = receiver{path}, method = owner.{name};"
+    program.preamble.standing_for(module.source, call.start, lookup)
+    program.preamble.standing_for(module.source, call.callee.property.start, f" return {holder}; }};\n")
+    is_runtimes = f"({held} = ", f") === {program.hook('ctx')}"
+    if name == "lifecycle":
+        is_runtimes = f"{program.hook('listers')}.has({held} = ", ")"
+    yield wrap(receiver, is_runtimes[0], f"{is_runtimes[1]} ? {held} : {find}({held})")
 
 
 def _unpack(call: Node, code: str) -> Unpacked | None:
@@ -99,7 +125,7 @@ def _fields(literal: Node) -> dict[str, Node] | None:
             return None
         # A shorthand for an import may be rewritten as a whole property.
         is_import = entry.shorthand and entry.value.binding and entry.value.binding.kind == "import"
-        if is_import or entry.value.type in _NAMED:
+        if is_import or entry.value.type in _TAKE_A_NAME:
             return None
         fields[name] = entry.value
     return fields
@@ -115,8 +141,10 @@ class _Values:
         self.nodes += fields.values()
         return {name: f"v{number}" for number, name in enumerate(fields, len(self.nodes) - len(fields))}
 
-    def memory(self) -> tuple[str, str, str]:
-        """Code that tests for the noted call with no effect since, that notes this call, and their state."""
+    def memo(self) -> tuple[str, str, str]:
+        """Three pieces of code: a test that this call repeats the last one with nothing changed since, the
+        statements that record this call, and the declarations that both need.
+        """
         numbers = range(1, len(self.nodes))
         is_same = " && ".join(f"v{number} === last{number}" for number in numbers)
         note = "".join(f"last{number} = v{number}; " for number in numbers)
@@ -178,7 +206,7 @@ def _item(call: Node, receiver: Node, kind: str) -> Unpacked | None:
     if "key" not in given or "data" in given:
         return Unpacked(values.nodes, f"v0 === ctx ? {direct} : {as_written}")
     # A level is usually drawn again on every bar. While no item has changed, the same call does nothing.
-    is_repeat, note, state = values.memory()
+    is_repeat, note, state = values.memo()
     body = (
         f"if (v0 !== ctx) return {as_written}; if ({is_repeat}) return; {direct}; "
         f"if ({given['key']} !== void 0) {{ {note} }}"
@@ -209,7 +237,7 @@ def _emit(call: Node, receiver: Node) -> Unpacked | None:
     if "subtitle" in given:
         return Unpacked(values.nodes, f"v0 === ctx ? {direct} : {as_written}")
     # With oncePer, the same emit is usually repeated for as long as its condition holds.
-    is_repeat, note, state = values.memory()
+    is_repeat, note, state = values.memo()
     body = (
         f"if (v0 !== ctx) return {as_written}; if ({is_repeat}) return event.suppressed++, false; "
         f"if ({direct}) return true; {note} event = effects.lastSuppressed; return false;"

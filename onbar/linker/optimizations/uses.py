@@ -16,6 +16,19 @@ def key_name(entry: Node) -> str | None:
     return key if isinstance(key, str) else None
 
 
+def options_receiver(call: Node) -> Node | None:
+    """The variable X, in `X.session(options)` and `X.ta.name(…)`."""
+    name = member_name(call.callee)
+    # `constructor` is Object, which would hand the shared options to the script.
+    if name not in (None, "constructor") and member_name(call.callee.object) == "ta":
+        receiver: Node = call.callee.object.object
+    elif name == "session" and len(call.arguments) == 1:
+        receiver = call.callee.object
+    else:
+        return None
+    return receiver if receiver.type == "Identifier" else None
+
+
 def properties_read(call: Node) -> set[str] | None:
     """None, unless the result is only ever read, property by property, before its function returns."""
     function = call.function

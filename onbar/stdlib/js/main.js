@@ -1,20 +1,19 @@
 // The operations that the host calls, in order: configure, load, then start, bars, summary and accum, or paint.
 
-import { accum, barFieldReaders, ctx, hardenContext, sealContext } from "./context/context.js";
+import { accum, hardenContext, sealContext } from "./context/context.js";
 import { log } from "./context/logging.js";
 import { checkDeclarations, declarationGlobals, declared, manifest } from "./declarations/declarations.js";
 import { declarationIssues, noteIssue } from "./declarations/declaring.js";
 import { overrides, paramValues, wrongOverrides } from "./declarations/params.js";
 import { showAccum } from "./engine/accum.js";
-import { checkBudget, pauseClock, restartBudget, resumeClock, tick } from "./engine/budget.js";
-import { fault, halted, noteThrow, problemOf, warnings } from "./engine/faults.js";
+import { checkBudget, pauseClock, restartBudget, resumeClock } from "./engine/budget.js";
+import { fault, halted, problemOf, warnings } from "./engine/faults.js";
+import { linkerHooks } from "./engine/hooks.js";
 import { resetQuestions, withLastPage } from "./engine/journal.js";
 import { runSlice, startRun } from "./engine/loop.js";
-import { AT_REST, constants, effects, limits, run } from "./engine/state.js";
-import { harden, lockDown } from "./engine/subset.js";
-import { emitValues } from "./events/events.js";
-import { listers, noItems } from "./outputs/ledger.js";
-import { drawHline, drawRange } from "./outputs/outputs.js";
+import { setBlankLines } from "./engine/quickjs.js";
+import { AT_REST, limits, run } from "./engine/state.js";
+import { lockDown } from "./engine/subset.js";
 import { paintFrame } from "./outputs/painting.js";
 import { streamMakers } from "./ta/streams.js";
 import { warnOfSchedules } from "./time/schedules.js";
@@ -22,34 +21,11 @@ import { warnOfSchedules } from "./time/schedules.js";
 /** @type {(ctx: object) => unknown} */
 let definedOnBar;
 
-const linkerHooks = Object.freeze({
-  ctx,
-  tick,
-  thrown: noteThrow,
-  /** @param {string} name */
-  assignToConst(name) {
-    throw new TypeError(`"${name}" is a const, which cannot be assigned; declare it with let`);
-  },
-  listers,
-  noItems,
-  effects,
-  emit: emitValues,
-  hline: drawHline,
-  range: drawRange,
-  ...barFieldReaders,
-  /** @param {object} options @param {boolean} isTransient */
-  constant(options, isTransient) {
-    harden([options]);
-    constants.set(options, isTransient);
-    return options;
-  },
-});
-
 /** @param {string} text */
 function configure(text) {
   const settings = JSON.parse(text);
   Object.assign(limits, settings.limits);
-  run.firstLine = settings.firstLine;
+  setBlankLines(settings.firstLine);
   run.checksReadiness = settings.checksReadiness;
   for (const override of settings.overrides) overrides.set(override.id, override);
   return null;

@@ -1,7 +1,8 @@
 // Errors that name their cause and repair, the failure that ends a run, and warnings.
 
+import { isStackOverflow, isWriteToFrozen, placeOf } from "./quickjs.js";
 import { clip, peek, show } from "./snapshot.js";
-import { limits, run } from "./state.js";
+import { limits } from "./state.js";
 import { absentGlobalHelp } from "./subset.js";
 
 /** @typedef {import("./state.js").Place} Place */
@@ -9,7 +10,6 @@ import { absentGlobalHelp } from "./subset.js";
 
 const MESSAGE_CHARS = 1000;
 const MOST_WARNINGS = 50;
-const readStack = /** @type {any} */ (Object.getOwnPropertyDescriptor(Error.prototype, "stack")).get;
 
 /** @type {WeakMap<object, { message: string, help: string | null, rule: string }>} */
 const explanations = new WeakMap();
@@ -57,16 +57,6 @@ export function here() {
   return placeOf(new Error());
 }
 
-/** @param {unknown} error @returns {Place} */
-function placeOf(error) {
-  const stack = readStack.call(error);
-  if (typeof stack !== "string") return null;
-  for (const [, line, column] of stack.slice(0, 8000).matchAll(/<input>:(\d{1,8}):(\d{1,8})\)?$/gm)) {
-    if (Number(line) > run.firstLine) return [Number(line), Number(column)];
-  }
-  return null;
-}
-
 let lastThrow = { site: -1, value: /** @type {unknown} */ (undefined) };
 
 /**
@@ -103,10 +93,10 @@ export function errorText(error) {
 
 /** @param {string} message */
 function engineHelp(message) {
-  if (/^TypeError: .*(is read-only|not extensible|no setter)/.test(message)) {
+  if (isWriteToFrozen(message)) {
     return "built-ins, ctx and what it returns cannot be changed: copy the object, or keep state in ctx.accum";
   }
-  if (message === "RangeError: Maximum call stack size exceeded") return "end the recursion, or use a loop";
+  if (isStackOverflow(message)) return "end the recursion, or use a loop";
   return null;
 }
 

@@ -1,6 +1,7 @@
 // Takes out of JavaScript what would differ between runs or hosts, and freezes the rest. Runs before the
 // fork.
 
+import { lockStackTraces, undeclaredName } from "./quickjs.js";
 import { tamedGetters } from "./snapshot.js";
 
 const NO_CODE_FROM_TEXT = "write the code as an ordinary function";
@@ -30,7 +31,7 @@ const ABSENT = {
 
 /** @param {string} message @returns {string | null} */
 export function absentGlobalHelp(message) {
-  const name = /^ReferenceError: (\w+) is not defined$/.exec(message)?.[1];
+  const name = undeclaredName(message);
   return name && Object.hasOwn(ABSENT, name) ? `${name} is not part of the language: ${ABSENT[name]}` : null;
 }
 
@@ -60,10 +61,7 @@ export function lockDown(globals, makeFault) {
       owner.prototype[name] = refusal(name, help);
     }
   }
-  // A stack trace hook would be handed the runtime's own functions.
-  scope.Error.stackTraceLimit = 24;
-  Object.defineProperty(Error, "prepareStackTrace", { value: undefined });
-  Object.defineProperty(Error, "stackTraceLimit", { value: 24 });
+  lockStackTraces();
   for (const [name, value] of Object.entries(globals)) Object.defineProperty(scope, name, { value });
   allowOverrides();
   harden([scope, ...hiddenIntrinsics()]);
@@ -100,6 +98,45 @@ function allowOverrides() {
   tame(Object.prototype, Object.getOwnPropertyNames(Object.prototype));
   tame(Function.prototype, ["constructor", "toString", "name"]);
   for (const owner of [Array, Date, RegExp]) tame(owner.prototype, ["toString", "toJSON", "valueOf"]);
+  Object.assign = overridingAssign(Object.assign);
+}
+
+/**
+ * Does `owner[key] = value` as if the built-ins' methods were not frozen. See linker/overriding.py.
+ * @param {any} owner @param {any} key @param {unknown} value
+ */
+export function assignOverriding(owner, key, value) {
+  const isNamed = typeof key === "string" || typeof key === "symbol";
+  if (isNamed && Object.isExtensible(owner) && key in owner && inheritsBuiltInMethod(owner, key)) {
+    Object.defineProperty(owner, key, { value, writable: true, enumerable: true, configurable: true });
+  } else {
+    owner[key] = value;
+  }
+}
+
+/** @param {object} owner @param {string | symbol} key */
+function inheritsBuiltInMethod(owner, key) {
+  let holder = owner;
+  while (holder !== null && !Object.hasOwn(holder, key)) holder = Object.getPrototypeOf(holder);
+  return hardened.has(holder) && typeof Object.getOwnPropertyDescriptor(holder, key)?.value === "function";
+}
+
+/** @param {(target: any, ...sources: any[]) => any} nativeAssign */
+function overridingAssign(nativeAssign) {
+  const replacement = {
+    /** @param {any} target @param {any[]} sources */
+    assign(target, ...sources) {
+      if (Object(target) !== target || Object.getPrototypeOf(target) === Object.prototype)
+        return nativeAssign(target, ...sources);
+      for (const source of sources.map((each) => Object(each))) {
+        for (const key of Reflect.ownKeys(source)) {
+          if (Object.getOwnPropertyDescriptor(source, key)?.enumerable) assignOverriding(target, key, source[key]);
+        }
+      }
+      return target;
+    },
+  };
+  return Object.defineProperty(replacement.assign, "length", { value: nativeAssign.length });
 }
 
 /** @type {unknown[]} */

@@ -127,24 +127,25 @@ export function functionWatch(ledger, test, ctx, onThrow, close) {
 }
 
 const sourceOf = Function.prototype.toString;
-const COMPARISON = /^\(\s*(\w+)\s*,\s*(\w+)\s*\)\s*=>\s*(\w+)\.(\w+)\s*([<>])(=?)\s*(\w+)\.(\w+)$/;
+
+/**
+ * The functions that the linker found to be one comparison, `ctx[price] operator item[edge]`, by source.
+ * @type {Map<string, { price: "open" | "high" | "low" | "close", operator: string, edge: string }>}
+ */
+export const comparisons = new Map();
 
 /**
  * The usual `invalidateWhen` compares a price of the bar with an edge of the item, and does nothing else.
- * Its source then says all that it does, so it need not be called for each item on each bar.
+ * It then need not be called for each item on each bar.
  * @param {Function} test @param {string} kind @param {Close} close @returns {Watch | null}
  */
 export function comparisonWatch(test, kind, close) {
-  const found = COMPARISON.exec(sourceOf.call(test).slice(0, 201));
-  if (!found || found[0].length > 200) return null;
-  const [, ctxName, itemName, leftOwner, left, operator, orEqual, rightOwner, right] = found;
-  const isReversed = leftOwner === itemName && rightOwner === ctxName;
-  if (!isReversed && !(leftOwner === ctxName && rightOwner === itemName)) return null;
-  const [price, edge] = isReversed ? [right, left] : [left, right];
-  const edges = kind === "range" ? ["top", "bottom"] : ["price"];
-  if (!["open", "high", "low", "close"].includes(price) || !edges.includes(edge)) return null;
-  const column = bars[/** @type {"close"} */ (price)];
-  const sign = (operator === "<") === isReversed ? -1 : 1;
+  const found = comparisons.get(sourceOf.call(test));
+  if (!found || (found.edge === "price") !== (kind === "hline")) return null;
+  const { price, operator, edge } = found;
+  const column = bars[price];
+  const sign = operator.startsWith("<") ? 1 : -1;
+  const orEqual = operator.endsWith("=");
   const ladder = new Ladder();
   return {
     add: (entry) => ladder.add(entry, sign * entry.item[edge]),

@@ -1,0 +1,42 @@
+// All that the runtime knows of QuickJS: its stack traces, and the wording of its errors. Another engine
+// needs a file with the same exports. linker/quickjs.py is the host's side.
+
+const MOST_FRAMES = 24;
+const STACK_CHARS = 8000;
+const FRAME = /<input>:(\d{1,8}):(\d{1,8})\)?$/gm;
+// The engine's own getter ignores a `stack` that a script has put on an error.
+const readStack = /** @type {any} */ (Object.getOwnPropertyDescriptor(Error.prototype, "stack")).get;
+
+/** Frames name no file, so the program follows blank lines, and earlier lines are the runtime's own. */
+let blankLines = 0;
+
+/** @param {number} count */
+export function setBlankLines(count) {
+  blankLines = count;
+}
+
+/** @param {unknown} error @returns {import("./state.js").Place} The program's innermost frame. */
+export function placeOf(error) {
+  const stack = readStack.call(error);
+  if (typeof stack !== "string") return null;
+  for (const [, line, column] of stack.slice(0, STACK_CHARS).matchAll(FRAME)) {
+    if (Number(line) > blankLines) return [Number(line), Number(column)];
+  }
+  return null;
+}
+
+/** A script's stack trace hook would be handed the runtime's own functions. */
+export function lockStackTraces() {
+  /** @type {any} */ (Error).stackTraceLimit = MOST_FRAMES;
+  Object.defineProperty(Error, "prepareStackTrace", { value: undefined });
+  Object.defineProperty(Error, "stackTraceLimit", { value: MOST_FRAMES });
+}
+
+/** @param {string} text An error's name and message. */
+export const isWriteToFrozen = (text) => /^TypeError: .*(is read-only|not extensible|no setter)/.test(text);
+
+/** @param {string} text An error's name and message. */
+export const isStackOverflow = (text) => text === "RangeError: Maximum call stack size exceeded";
+
+/** @param {string} text An error's name and message. @returns The variable that it calls undeclared. */
+export const undeclaredName = (text) => /^ReferenceError: (\w+) is not defined$/.exec(text)?.[1];
