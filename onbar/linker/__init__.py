@@ -4,8 +4,5 @@ from onbar.linker.linker import Linked, Linker
 from onbar.linker.loading import load
 from onbar.linker.optimizations import OPTIMIZATIONS
 from onbar.linker.program import Program
-from onbar.linker.quickjs import QUICKJS
 
-FIRST_LINE = QUICKJS.blank_lines
-
-__all__ = ["FIRST_LINE", "OPTIMIZATIONS", "Linked", "Linker", "Program", "load"]
+__all__ = ["OPTIMIZATIONS", "Linked", "Linker", "Program", "load"]

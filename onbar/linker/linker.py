@@ -48,6 +48,8 @@ class Linked:
     """What each imported name stands for."""
     program: Program | None = None
     failure_kind: FailureKind | None = None
+    target: Target = QUICKJS
+    """The engine that the program was written for."""
     held_bytes: int = 0
     """About what its files, trees and program take in the host."""
 
@@ -213,4 +215,4 @@ def _assemble(
     entry = entry or next(iter(suspects), None)
     roles = _roles(definition, entry, graph.reached | {entry} if entry else set())
     program = None if problems.has_errors else emit(list(running.values()), exports, target, passes, charge)
-    return Linked(definition, problems.in_order(), roles, entry, running, exports, program)
+    return Linked(definition, problems.in_order(), roles, entry, running, exports, program, target=target)

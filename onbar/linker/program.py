@@ -23,7 +23,7 @@ class Program:
         self.source = "\n" * blank_lines + body
         self.blank_lines = blank_lines
         self._encoding = column_encoding
-        self.loops = sites
+        self.sites = sites
         self._line_starts = array("q", [blank_lines])
         self._line_starts.extend(blank_lines + found.end() for found in re.finditer("\n", body))
         self._line_starts.append(len(self.source) + 1)
@@ -34,12 +34,12 @@ class Program:
 
     @property
     def held_bytes(self) -> int:
-        return text_bytes(self.source) + _PIECE_BYTES // 2 * (len(self._origins) + len(self.loops))
+        return text_bytes(self.source) + _PIECE_BYTES // 2 * (len(self._origins) + len(self.sites))
 
     def locate(self, line: int, column: int) -> Position | None:
         """The author's position for a frame of the engine, or for line 0 and the number of a site."""
         if line == 0:
-            return self.loops[column] if 0 <= column < len(self.loops) else None
+            return self.sites[column] if 0 <= column < len(self.sites) else None
         index = line - self.blank_lines - 1
         if not 0 <= index < len(self._line_starts) - 1:
             return None

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from onbar.core.diagnostics import Position
 from onbar.linker.edits import Edit, Replace, wrap
 from onbar.linker.estree import Node, is_written
 from onbar.linker.module import Module
@@ -13,6 +14,8 @@ from onbar.linker.target import Target
 
 # The engine notes a position at a variable or a call, so these have one by the time that they are used.
 _PLACED = ("Identifier", "MemberExpression", "CallExpression", "NewExpression", "Super")
+_OWNER = re.compile(r"(?:[\w$]+\??\.)*\Z")
+_CALLEE = re.compile(r"([\w$]{1,80})\s{0,80}\(")
 
 
 def place_patterns(program: Rewriting, module: Module) -> Iterator[Edit]:
@@ -82,6 +85,18 @@ def replace_line_separators(_program: Rewriting, module: Module) -> Iterator[Edi
                 yield Replace(offset, offset + 1, "\n")
 
 
+def name_callee(message: str, module: Module, at: Position) -> str:
+    """The engine does not say what was called, but a call's position is that of its name."""
+    if message != "TypeError: not a function":
+        return message
+    offset = module.source.line_starts[at.line - 1] + at.column - 1
+    owner = _OWNER.search(module.text[max(offset - 80, 0) : offset])
+    callee = _CALLEE.match(module.text, offset)
+    if not owner or not callee:
+        return message
+    return f"TypeError: {owner[0]}{callee[1]} is not a function; the typechecker can name those that exist"
+
+
 QUICKJS = Target(
     workarounds=(
         place_patterns,
@@ -93,4 +108,5 @@ QUICKJS = Target(
     # Frames name no file, so only their lines tell the program from the runtime's code.
     blank_lines=20_000,
     column_encoding="utf-8",
+    reword=name_callee,
 )

@@ -22,12 +22,12 @@ class Rewriting:
         self.prefix = _unused_prefix(modules)
         """Begins the name of each variable that the linker adds."""
         self.hooks = f"{self.prefix}hooks"
-        """The variable that holds what stdlib/js/hooks.js exports."""
+        """The variable that holds what stdlib/js/engine/hooks.js exports."""
         self.preamble = ProgramWriter(charge)
         """Code that runs before the first module, where no variable of the author's is in scope."""
         self.sites: list[Position] = []
         self.replaced: set[Node] = set()
-        """The calls whose arguments a pass has taken apart, and which later passes must not wrap."""
+        """The calls and statements that an optimisation has taken over, which workarounds must not edit."""
         self._numbers = count()
         self._variables: dict[str, str] = {}
 

@@ -1,7 +1,10 @@
 """What differs from one JavaScript engine to another. The defaults suit an engine with no quirks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from onbar.core.diagnostics import Position
+from onbar.linker.module import Module
 from onbar.linker.rewriting import Pass
 
 
@@ -9,6 +12,8 @@ from onbar.linker.rewriting import Pass
 class Target:
     workarounds: tuple[Pass, ...] = ()
     blank_lines: int = 0
-    """How many come before the program."""
+    """How many blank lines come before the program."""
     column_encoding: str = "utf-16-le"
     """A stack frame's column counts the code units of this encoding, from 1."""
+    reword: Callable[[str, Module, Position], str] = lambda message, _module, _at: message
+    """Improves one of the engine's own error messages from the source at its position."""

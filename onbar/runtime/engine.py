@@ -1,7 +1,6 @@
 """One linked definition in one worker: the calls made to it, and where its failures are."""
 
 import json
-import re
 import time
 from base64 import b64encode
 from collections.abc import Callable, Iterator
@@ -30,8 +29,6 @@ SPARE_MB = 128
 _GRACE_SECONDS = 0.5
 _MOST_QUESTIONS = 1001
 _REPLY = "an engine's reply"
-_OWNER = re.compile(r"(?:[\w$]+\??\.)*\Z")
-_CALLEE = re.compile(r"([\w$]{1,80})\s{0,80}\(")
 
 
 class FailedError(Exception):
@@ -139,28 +136,13 @@ class Engine:
     def position(self, place: Place) -> Position:
         if place is None:
             return self.home
-        line, column = place
-        if line == 0 and column < len(self.program.loops):
-            return self.program.loops[column]
-        return self.program.locate(line, column) or self.home
+        return self.program.locate(*place) or self.home
 
     def failure(self, kind: FailureKind, message: str, place: Place | Position = None) -> Failure:
         at = place if isinstance(place, Position) else self.position(place)
-        if message == "TypeError: not a function":
-            message = self._name_callee(at) or message
+        if module := self.linked.modules.get(at.path):
+            message = self.linked.target.reword(message, module, at)
         return Failure(kind, message, at.path, at.line, at.column)
-
-    def _name_callee(self, at: Position) -> str | None:
-        """The engine does not say what was called, but a call's position is that of its name."""
-        module = self.linked.modules[at.path]
-        offset = module.source.line_starts[at.line - 1] + at.column - 1
-        owner = _OWNER.search(module.text[max(offset - 80, 0) : offset])
-        callee = _CALLEE.match(module.text, offset)
-        if not owner or not callee:
-            return None
-        return (
-            f"TypeError: {owner[0]}{callee[1]} is not a function; the typechecker can name those that exist"
-        )
 
     @contextmanager
     def doing(self, what: object) -> Iterator[None]:

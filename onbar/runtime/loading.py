@@ -10,7 +10,6 @@ from onbar.core.diagnostics import Diagnostic, Position
 from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
 from onbar.core.memory import Charge, parsed_bytes, text_bytes
-from onbar.linker import FIRST_LINE
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.params import Params, encode_overrides
 from onbar.runtime.replies import LoadReply, Page, Place, invalid, violation
@@ -36,7 +35,7 @@ def load_definition(engine: Engine, params: Params | None, charge: Charge) -> Lo
     """What is returned stays charged to `charge`."""
     settings = {
         "limits": vars(engine.limits),
-        "firstLine": FIRST_LINE,
+        "blankLines": engine.program.blank_lines,
         "overrides": encode_overrides(params),
         "checksReadiness": engine.checks_readiness,
     }

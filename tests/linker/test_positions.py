@@ -46,7 +46,7 @@ def test_link_errors_count_characters(link, path, before):
 def test_loops_and_throws_name_their_sites(execute):
     helper = "export function f() {\n  for (const x of [1]) x;\n  /* é */ throw null;\n}"
     ran = execute({"main.js": entry('import { f } from "./a.js";', "f();"), "a.js": helper})
-    assert [ran["program"].loops[site] for site in ran["sites"]] == [
+    assert [ran["program"].sites[site] for site in ran["sites"]] == [
         Position("a.js", 2, 3),
         Position("a.js", 3, 11),
     ]

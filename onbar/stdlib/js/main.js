@@ -25,7 +25,7 @@ let definedOnBar;
 function configure(text) {
   const settings = JSON.parse(text);
   Object.assign(limits, settings.limits);
-  setBlankLines(settings.firstLine);
+  setBlankLines(settings.blankLines);
   run.checksReadiness = settings.checksReadiness;
   for (const override of settings.overrides) overrides.set(override.id, override);
   return null;

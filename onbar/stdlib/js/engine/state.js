@@ -35,8 +35,6 @@ export const run = {
   checksReadiness: false,
   /** The opening time of the latest bar that the host left out for speed. */
   lastSkipped: /** @type {number | null} */ (null),
-  /** Lines up to this one are the runtime's own. */
-  firstLine: 0,
   host: /** @type {Host} */ (/** @type {unknown} */ (null)),
 };
 
