@@ -60,7 +60,7 @@ const payload = Object.fromEntries(names.map((name) => [name, { type: "number", 
 WIDE_MANIFEST = FLOW + PARAM + FIELDS + times(100, 'events.declare({ id: "e" + i, payload })') + on_bar()
 TABLE = "const table = [" + "1," * 250_000 + "];"
 LINES = times(256, 'outputs.declare({ id: "l" + i, kind: "line" })')
-LAYER = 'outputs.declare({ id: "l", kind: "layer", paint() {} });'
+LAYER = 'outputs.declare({ id: "l", kind: "layer", layout() {}, paint() {} });'
 STARS = {f"m{n}.js": 'export * from "./name.js";' for n in range(60)}
 
 AMPLIFIERS: dict[str, Callable[[], Amplifier]] = {

@@ -19,3 +19,5 @@ class Subject:
     """By alias."""
     resolver: Resolver
     """With the built-in indicators."""
+    room_bytes: int | None = None
+    """What is left of Limits.host_mb for the analysis."""

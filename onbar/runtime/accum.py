@@ -15,7 +15,6 @@ from onbar.runtime.replies import violation
 from onbar.runtime.result import Result
 
 _MOST_VALUES = 1_000_000
-_BYTES_PER_VALUE = 100
 _REPLY_BYTES = 32 << 20
 _REPAIR = "keep large state in module variables"
 _WHY_CUT = {
@@ -79,20 +78,22 @@ class AccumReader:
 
     def _copy(self, *, is_brief: bool) -> tuple[dict[str, Any], str]:
         """Also says why it was cut, if it was."""
-        engine = self._engine
-        values = min(_MOST_VALUES, engine.budget.room() // _BYTES_PER_VALUE)
+        engine, values = self._engine, _MOST_VALUES
         with engine.doing("showing ctx.accum"):
-            engine.send("accum", json.dumps(None if is_brief else values), spare=True)
-            cut, _, text = engine.receive(extra_bytes=_REPLY_BYTES).partition("\n")
-            if cut not in ("", "size", "time"):
-                raise violation("its accum is malformed")
-            # The text stays while it is parsed, and checking the numbers writes it out twice more.
-            if parsed_bytes(text) + text_bytes(text) + 3 * len(text) > engine.budget.room():
-                return {}, "size"
-            accum = read_data(text)
-            if not isinstance(accum, dict):
-                raise violation("its accum is not an object")
-        return accum, cut
+            for _attempt in range(2):
+                engine.send("accum", json.dumps(None if is_brief else values), spare=True)
+                cut, _, text = engine.receive(extra_bytes=_REPLY_BYTES).partition("\n")
+                if cut not in ("", "size", "time"):
+                    raise violation("its accum is malformed")
+                # The text stays while it is parsed, and checking the numbers writes it out twice more.
+                needed, room = parsed_bytes(text) + text_bytes(text) + 3 * len(text), engine.budget.room()
+                if needed <= room:
+                    if not isinstance(accum := read_data(text), dict):
+                        raise violation("its accum is not an object")
+                    return accum, cut
+                values = int(0.8 * min(values, sum(map(text.count, ",[{"))) * room / needed)
+                del text
+        return {}, "size"
 
     def _notice(self, why: str) -> Notice:
         home = self._engine.home

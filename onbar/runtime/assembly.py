@@ -37,6 +37,8 @@ class Derived:
     params: dict[str, ParamValue]
     dependencies: dict[str, Manifest]
     """By alias, those that were found."""
+    held_bytes: int = 0
+    """What its trees and manifests, and those of its dependencies, were charged."""
 
     @property
     def ok(self) -> bool:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from onbar.checks import Subject, lint
@@ -268,12 +269,20 @@ class Runtime:
         cancel: Cancellation | None,
     ) -> Derived:
         with closing(self._assembly(resolver, cancel, self.limits.run_seconds)) as assembly:
-            return assembly.build(load(definition), params).derived()
+            derived = assembly.build(load(definition), params).derived()
+            return replace(derived, held_bytes=self.limits.host_bytes - assembly.allowance.budget.room())
 
     def _lint(self, derived: Derived, resolver: Resolver | None) -> list[Diagnostic]:
         library = self._library(resolver)
         return lint(
-            Subject(derived.linked, derived.manifest, _derive_issues(derived), derived.dependencies, library)
+            Subject(
+                derived.linked,
+                derived.manifest,
+                _derive_issues(derived),
+                derived.dependencies,
+                library,
+                self.limits.host_bytes - derived.held_bytes,
+            )
         )
 
     def _check(

@@ -36,7 +36,7 @@ class Code:
         self.subject = subject
         self.manifest = subject.manifest
         self._modules = {module.tree: module for module in subject.linked.modules.values()}
-        self.budget = Budget()
+        self.budget = Budget(subject.room_bytes)
         self.dataflow = DataFlow(subject.linked, self.budget)
         self.origins = Origins(self.dataflow)
 

@@ -30,9 +30,7 @@ def declared_types(
         id: _ANY_PAYLOAD if (event.site.path, event.site.line) in faulty else _payload_type(event)
         for id, event in manifest.events.items()
     }
-    handles = {
-        alias: _handle_type(use, dependencies.get(alias)) for alias, use in manifest.dependencies.items()
-    }
+    handles = _handle_types(manifest, dependencies)
     parts = {
         "params": dict.fromkeys(written["params"], "any") | params,
         "events": dict.fromkeys(written["events"], _ANY_PAYLOAD) | events,
@@ -88,6 +86,17 @@ def _payload_type(event: EventDeclaration) -> str:
 
 def _kinds(manifest: Manifest) -> dict[str, str]:
     return {id: json.dumps(output.kind) for id, output in manifest.outputs.items()}
+
+
+def _handle_types(manifest: Manifest, dependencies: Mapping[str, Manifest]) -> dict[str, str]:
+    """A further alias of a dependency refers to its first, so that aliases do not multiply the text."""
+    handles: dict[str, str] = {}
+    firsts: dict[tuple[str, int], str] = {}
+    for alias, use in manifest.dependencies.items():
+        found = dependencies.get(alias)
+        first = firsts.setdefault((use.kind, id(found)), alias)
+        handles[alias] = _handle_type(use, found) if first == alias else f'DeclaredDependencies["{first}"]'
+    return handles
 
 
 def _handle_type(use: DependencyUse, manifest: Manifest | None) -> str:
