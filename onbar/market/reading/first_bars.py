@@ -29,7 +29,8 @@ def doubtful_first_bars(
         cause = "if the market opens later, that bar is a short one"
     else:
         on_the_half_hour = ((wall + timeframe.ms) % _HALF_HOUR == 0) & (timeframe.ms < _HALF_HOUR)
-        doubtful = on_the_half_hour & is_flat[firsts] & (not is_flat.all())
+        # In thin trading many bars have one price, so the next must have more.
+        doubtful = on_the_half_hour & is_flat[firsts] & ~is_flat[np.minimum(firsts + 1, len(opens) - 1)]
         cause = "it has one price and looks like the opening auction"
     if doubtful.mean() > 0.5:
         clock = format_time(wall[doubtful][0])[11:16]
