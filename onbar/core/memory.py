@@ -33,6 +33,7 @@ class OverBudgetError(Exception):
 
 class MemoryBudget:
     def __init__(self, limits: Limits) -> None:
+        self.has_refused = False
         self._sizes: dict[Share, int] = {
             "host_mb": limits.host_bytes,
             "result_mb": limits.result_mb << 20,
@@ -46,6 +47,7 @@ class MemoryBudget:
     def require(self, what: str, size: int, share: Share = "host_mb") -> None:
         """For what is gone again before anything else is charged."""
         if size > self.room(share):
+            self.has_refused = True
             largest, amount = (self._held[share] + Counter({what: size})).most_common(1)[0]
             raise OverBudgetError(
                 f"the host would hold more than {self._sizes[share] >> 20:,} MB for this call "

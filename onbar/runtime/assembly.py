@@ -221,6 +221,9 @@ class Assembly:
             raise _UnmetError(
                 "limit", f"{name} is one too many; Limits.dependencies allows {most}", "use fewer"
             )
+        if self.allowance.budget.has_refused:
+            message = f"{name} was not loaded, as earlier dependencies used up Limits.host_mb"
+            raise _UnmetError("limit", message, "use fewer, or smaller ones")
         node, close = self._load(definition, use.params, name)
         # A default that is spelled out makes no new dependency.
         is_sound = node.is_valid and not node.loaded.wrong_params
