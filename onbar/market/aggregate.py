@@ -92,7 +92,8 @@ def _delays(time: Times, dates: Times, lasts: NDArray[np.intp]) -> Times | int:
     """
     if fits_calendar(dates, Timeframe(1, "d")) or (np.diff(dates) > DAY).all():
         return 0
-    return np.maximum(time[lasts] - dates[lasts], 0)
+    delays: Times = np.maximum(time[lasts] - dates[lasts], 0)
+    return delays
 
 
 def partial_periods(time: Times, late_by: Times, early_by: Times, long: Timeframe) -> Iterator[Notice]:

@@ -1,11 +1,14 @@
-"""Reads a file of bars."""
+"""Reads bars from a file or a DataFrame."""
 
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from onbar.core.errors import DataError
 from onbar.market.bars import Bars
 from onbar.market.reading.options import Keywords, Options
 from onbar.market.reading.source import MAX_BYTES, Source, name_of, read_source
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def read_bars(source: Source, *, max_bytes: int = MAX_BYTES, **options: Unpack[Keywords]) -> Bars:
@@ -31,3 +34,9 @@ def read_file(source: Source, options: Options, max_bytes: int = MAX_BYTES) -> B
             return Bars._of(assemble(table, options))
     except DataError as error:
         raise DataError(f"{name_of(source)}: {error}") from None
+
+
+def read_frame(frame: "pd.DataFrame", options: Options) -> Bars:
+    from onbar.market.reading.assemble import assemble_frame
+
+    return Bars._of(assemble_frame(frame, options))
