@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from onbar.core.colors import COLOR_PATTERN
+from onbar.core.constants import DEFAULT_LOOKBACK_BARS, MOST_LOOKBACK_BARS, MOST_WARMUP_BARS, MOST_WARMUP_DAYS
 from onbar.core.diagnostics import Position
 from onbar.core.output_kinds import OUTPUT_KINDS
 
@@ -89,9 +90,9 @@ class Manifest(_Declared):
     name: str | None = None
     short_name: str | None = None
     description: str | None = None
-    warmup_bars: int = Field(0, ge=0, le=10**9)
-    warmup_days: int = Field(0, ge=0, le=10**5)
-    lookback_bars: int = Field(5000, ge=0, le=100_000)
+    warmup_bars: int = Field(0, ge=0, le=MOST_WARMUP_BARS)
+    warmup_days: int = Field(0, ge=0, le=MOST_WARMUP_DAYS)
+    lookback_bars: int = Field(DEFAULT_LOOKBACK_BARS, ge=0, le=MOST_LOOKBACK_BARS)
     params: dict[Id, Param] = {}
     events: dict[Id, EventDeclaration] = {}
     outputs: dict[Id, OutputDeclaration] = {}

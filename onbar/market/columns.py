@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from onbar.core.constants import EARLIEST_TIME, LATEST_TIME
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.timeframe import DAY, WEEK, Timeframe, Times, format_time
@@ -16,7 +17,7 @@ Values = NDArray[np.float64]
 PRICES = ("open", "high", "low", "close")
 FIELDS = (*PRICES, "volume")
 # The years 1700 to 2199: inside what pandas can index, and short of any time in microseconds.
-EARLIEST, LATEST = -8_520_336_000_000, 7_258_118_400_000
+EARLIEST, LATEST = EARLIEST_TIME, LATEST_TIME
 
 
 class BarColumns:

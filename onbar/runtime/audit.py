@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 from pydantic_core import from_json, to_json
 
+from onbar.core.constants import FAILURE_WINDOW_BARS, MOST_ACTIVE_ITEMS, MOST_FAILED_BARS
 from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest, PayloadField
+from onbar.core.output_kinds import SERIES_KINDS
 from onbar.market import Bars
 from onbar.market.bars import EARLIEST, LATEST, Values
-from onbar.runtime.replies import Page, SliceReply, violation
+from onbar.runtime.drawing_rows import ROW_LAYOUTS, RowLayout
+from onbar.runtime.replies import Page, SliceReply, columns_of, violation
 
-_MOST_ACTIVE = 1000
-_MOST_FAILED_BARS, _AMONG_BARS = 100, 1000
+_BAR_OF = columns_of("events", "bar")
 _FITS: dict[str, Callable[[Any], bool]] = {
     "number": lambda value: type(value) is float or (type(value) is int and abs(value) < 1e21),
     "integer": lambda value: type(value) is int and abs(value) < 2**53,
@@ -55,7 +57,7 @@ class Audit:
         ]
         outputs = list(manifest.outputs.values())
         self._kinds = {number: output.kind for number, output in enumerate(outputs)}
-        self._series_count = sum(output.kind in ("line", "histogram") for output in outputs)
+        self._series_count = sum(output.kind in SERIES_KINDS for output in outputs)
         self._reasons = {
             number: {output.mode, "manual", "evicted"} - {"extend"} for number, output in enumerate(outputs)
         }
@@ -64,27 +66,21 @@ class Audit:
         self._next_serial = dict.fromkeys(self._active, 0)
         self._latest: dict[str, int] = {}
         self._last_row = -1
-        self._failed_bars: deque[int] = deque(maxlen=_MOST_FAILED_BARS)
+        self._failed_bars: deque[int] = deque(maxlen=MOST_FAILED_BARS)
 
     def check_page(self, page: Page, first: int, bars: Bars) -> None:
         """`bars` are those of the slice, and `first` is the index of the first."""
         for name in page.model_fields_set:
             if rows := getattr(page, name):
-                self._check_indexes(name, [row[0] for row in rows], first, first + len(bars))
+                self._check_indexes(name, list(map(_BAR_OF, rows)), first, first + len(bars))
         if page.events:
             self._check_events(page, first, bars)
         if page.puts or page.ends:
             self._check_items(page)
         limits = self._limits
-        for kind, table, text_at, most in (
-            ("marker", page.markers, 4, limits.label_chars),
-            ("segment", page.segments, 6, limits.label_chars),
-            ("layer", page.records, 2, limits.key_chars),
-            ("layer", page.records, 4, limits.record_kb << 10),
-        ):
-            drawings: list[Any] = table
-            if any(self._kinds.get(row[1]) != kind or len(row[text_at] or "") > most for row in drawings):
-                raise violation(f"a {kind} that it drew is not declared, or is too large")
+        for layout in ROW_LAYOUTS:
+            if rows := page.drawing_rows(layout):
+                self._check_drawings(layout, rows)
         if any(len(message) > limits.log_chars for _, message in page.logs):
             raise violation("a line that it logged is too long")
         for bar, problem in page.failures:
@@ -96,7 +92,7 @@ class Audit:
 
     def _fails_too_often(self) -> bool:
         failed = self._failed_bars
-        return len(failed) == _MOST_FAILED_BARS and failed[-1] - failed[0] < _AMONG_BARS
+        return len(failed) == MOST_FAILED_BARS and failed[-1] - failed[0] < FAILURE_WINDOW_BARS
 
     def active_counts(self) -> dict[int, int]:
         """By output number."""
@@ -135,6 +131,13 @@ class Audit:
             raise violation(f"its {table} are out of order")
         self._latest[table] = ordered[-1]
         self._last_row = max(self._last_row, ordered[-1])
+
+    def _check_drawings(self, layout: RowLayout, rows: list[tuple[Any, ...]]) -> None:
+        kind = layout.kind.name
+        longest = [(at, column.longest(self._limits)) for at, column in layout.texts]
+        for _, number, *values in rows:
+            if self._kinds.get(number) != kind or any(len(values[at] or "") > most for at, most in longest):
+                raise violation(f"a {kind} that it drew is not declared, or is too large")
 
     def _check_events(self, page: Page, first: int, bars: Bars) -> None:
         limits, payloads = self._limits, self._payloads
@@ -178,5 +181,5 @@ class Audit:
         for bar, number, serial, reason in page.ends:
             if self._active.get(number, {}).pop(serial, bar + 1) > bar or reason not in self._reasons[number]:
                 raise violation("it ended an item that is not active, or for a reason that does not apply")
-        if any(len(active) > _MOST_ACTIVE for active in self._active.values()):
+        if any(len(active) > MOST_ACTIVE_ITEMS for active in self._active.values()):
             raise violation("it has too many active items")

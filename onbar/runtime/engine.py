@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from onbar.core.constants import MOST_QUESTIONS
 from onbar.core.diagnostics import FailureKind, Position
 from onbar.core.limits import Limits
 from onbar.core.memory import Charge, MemoryBudget, OverBudgetError, parsed_bytes, text_bytes
@@ -27,7 +28,6 @@ SPARE_MB = 128
 """Beyond Limits.memory_mb, for copying `accum` out: what it holds never fails a run."""
 # The engine stops an ordinary loop itself, with its line. The kill is for one that it cannot stop.
 _GRACE_SECONDS = 0.5
-_MOST_QUESTIONS = 1001
 _REPLY = "an engine's reply"
 
 
@@ -204,7 +204,7 @@ class _Conversation:
 
     def _answer_question(self, text: str) -> str:
         self._questions += 1
-        if self._questions > _MOST_QUESTIONS:
+        if self._questions > MOST_QUESTIONS + 1:
             raise violation("it asks about calendars without end")
         started = time.thread_time()
         reply = calendars.answer(text, self._engine.span_sent)

@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from onbar.core.memory import Charge
 from onbar.runtime.audit import read_data
-from onbar.runtime.replies import Page
+from onbar.runtime.replies import Page, columns_of
 
 _TABLES = ("events", "puts", "ends")
 
@@ -27,9 +27,9 @@ class Feed:
 
     def add_rows(self, page: Page) -> None:
         self.items += len(page.puts)
-        for put in page.puts:
-            if put[-1] is not None:
-                read_data(put[-1])
+        for data in map(columns_of("puts", "data"), page.puts):
+            if data is not None:
+                read_data(data)
         for name, parts in self._tables.items():
             if rows := getattr(page, name):
                 part = to_json(rows)[1:-1]

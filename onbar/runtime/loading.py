@@ -10,6 +10,7 @@ from onbar.core.diagnostics import Diagnostic, Position
 from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
 from onbar.core.memory import Charge, parsed_bytes, text_bytes
+from onbar.core.output_kinds import ITEM_KINDS
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.params import Params, encode_overrides
 from onbar.runtime.replies import LoadReply, Page, Place, invalid, violation
@@ -123,7 +124,5 @@ def _check_consistent(manifest: Manifest) -> None:
     """What the engine reports as issues, had it been asked to declare it."""
     if manifest.kind == "indicator" and manifest.events:
         raise violation("its manifest has an indicator with events")
-    if any(
-        (output.mode is None) == (output.kind in ("hline", "range")) for output in manifest.outputs.values()
-    ):
+    if any((output.mode is None) == (output.kind in ITEM_KINDS) for output in manifest.outputs.values()):
         raise violation("its manifest has an output with the wrong mode")

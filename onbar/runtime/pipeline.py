@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Protocol
 
+from onbar.core.constants import SLICE_BARS as SLICE_BARS
 from onbar.core.manifest import Manifest
 from onbar.core.memory import Charge
 from onbar.linker.past_items import can_read_past_items
@@ -25,7 +26,6 @@ from onbar.runtime.growth import Growth
 from onbar.runtime.replies import Page, Problem, SliceReply
 from onbar.runtime.result import Failure
 
-SLICE_BARS = 1000
 _SERIES_BYTES = 11 * SLICE_BARS
 _ACTIVE_BYTES = 128
 

@@ -6,12 +6,14 @@ import numpy as np
 
 from onbar.core.manifest import Manifest
 from onbar.core.memory import Charge, MemoryBudget, text_bytes
+from onbar.core.output_kinds import SERIES_KINDS
 from onbar.market.bars import EARLIEST, Values
 from onbar.market.trading_dates import date_at
 from onbar.runtime.audit import read_data
+from onbar.runtime.drawing_rows import RECORD_LAYOUT, SHAPE_LAYOUTS
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.pipeline import Outcome, Slice
-from onbar.runtime.replies import Page, violation
+from onbar.runtime.replies import Page, columns_of, violation
 from onbar.runtime.result import Event, Failure, Log
 
 _MOST_FAILURES = 200
@@ -46,7 +48,7 @@ class Contents:
         self.emits = dict.fromkeys(manifest.events, 0)
         self.suppressed = dict.fromkeys(manifest.events, 0)
         self.series: dict[str, Values] = {
-            id: np.empty(0) for id, output in manifest.outputs.items() if output.kind in ("line", "histogram")
+            id: np.empty(0) for id, output in manifest.outputs.items() if output.kind in SERIES_KINDS
         }
         self.items: list[dict[Any, Item | None]] = [{} for _ in manifest.outputs]
         """By output number, then by serial, key or count. None holds the place of an earlier record."""
@@ -140,8 +142,9 @@ class Recorder:
         if piece.result_from is None:
             self._take_logs(page, piece, times)
         if piece.is_warmup:
-            for row in page.events:
-                self.warmup_emits[self._events[row[1]][0]] += 1
+            for number in map(columns_of("events", "number"), page.events):
+                id, _, _ = self._events[number]
+                self.warmup_emits[id] += 1
         elif page.events:
             self._take_events(page, piece, times)
         if not self._events_only:
@@ -229,7 +232,8 @@ class Recorder:
             if self._active[number].pop(serial, None):
                 self.contents.discard(number, serial)
                 self.contents.items[number].pop(serial, None)
-        puts = [row for row in page.puts if row[1:3] not in ended]
+        item_of = columns_of("puts", "number", "serial")
+        puts = [row for row in page.puts if item_of(row) not in ended]
         return page.model_copy(update={"puts": puts, "ends": []})
 
     def _take_items(self, page: Page, piece: Slice, times: list[int]) -> None:
@@ -268,24 +272,13 @@ class Recorder:
         """Of those drawn before the result's bars, only the ones that reach into them are kept."""
         first, kept = piece.first, self.contents.items
         since = EARLIEST if piece.result_from is None else piece.result_from
-        for index, number, time, price, label, color, shape in page.markers:
-            time = times[index - first] if time is None else time
-            if time < since:
-                continue
-            marker = {"time": time, "price": price, "label": label, "color": color, "shape": shape}
-            self._keep(number, len(kept[number]), marker, _ROW_BYTES + text_bytes(label or ""), piece, index)
-        for index, number, from_time, from_price, to_time, to_price, label, color in page.segments:
-            if from_time < since and to_time < since:
-                continue
-            ends = {
-                "from": {"time": from_time, "price": from_price},
-                "to": {"time": to_time, "price": to_price},
-            }
-            segment = {**ends, "label": label, "color": color}
-            self._keep(
-                number, len(kept[number]), segment, 2 * _ROW_BYTES + text_bytes(label or ""), piece, index
-            )
-        for index, number, key, start, data in page.records:
+        for layout in SHAPE_LAYOUTS:
+            for index, number, *values in page.drawing_rows(layout):
+                if layout.fill_times(values, times[index - first]) >= since:
+                    size = _ROW_BYTES * max(len(layout.times), 1)
+                    size += sum(text_bytes(values[at] or "") for at, _ in layout.texts)
+                    self._keep(number, len(kept[number]), layout.item(values), size, piece, index)
+        for index, number, key, start, data in page.drawing_rows(RECORD_LAYOUT):
             time = times[index - first]
             start = time if start is None else start
             if time < since and start < since:

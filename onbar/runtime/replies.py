@@ -1,14 +1,20 @@
 """The shape of everything that an engine sends. A broken one may send anything, so all is checked."""
 
 import re
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Callable
+from operator import itemgetter
+from types import GenericAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, create_model
 
 from onbar.core.colors import COLOR_PATTERN
+from onbar.core.constants import MOST_ISSUES, MOST_WARNINGS, ROW_COLUMNS
 from onbar.core.manifest import Id, ParamValue
+from onbar.core.output_kinds import OutputField
 from onbar.core.text import printable
 from onbar.market.bars import EARLIEST, LATEST
+from onbar.runtime.drawing_rows import ROW_LAYOUTS, RowLayout
 from onbar.sandbox import WorkerError
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
@@ -19,20 +25,18 @@ Sentence = Annotated[str, StringConstraints(max_length=2000)]
 Place = tuple[Count, Count] | None
 """A line and column of the linked program, or 0 and one of the linker's site numbers."""
 
-# Each row begins with its bar's index, and the number of its event or output. None stands for the default.
+# ROW_COLUMNS names the columns of these rows. None stands for the default.
 EventRow = tuple[Count, Count, str, str | None, float | None, Instant | None, list[ParamValue | None]]
-"""Then label, subtitle, price, start, and the payload's values."""
 PutRow = tuple[
     Count, Count, Count, str | None, float, float | None, str | None, Color | None, Instant | None, str | None
 ]
-"""Then serial, key, top or price, bottom, label, color, start, and data as JSON."""
+"""An hline has its price as its top, and no bottom. The data is JSON."""
 EndRow = tuple[Count, Count, Count, str]
-"""Then serial and reason."""
-Shape = Literal["circle", "square", "arrowUp", "arrowDown"]
-MarkerRow = tuple[Count, Count, Instant | None, float, str | None, Color | None, Shape]
-SegmentRow = tuple[Count, Count, Instant, float, Instant, float, str | None, Color | None]
-RecordRow = tuple[Count, Count, str | None, Instant | None, str]
-"""Then key, start, and data as JSON."""
+
+
+def columns_of(table: str, *names: str) -> Callable[[tuple[Any, ...]], Any]:
+    """Reads those columns out of a row: one value for one name, and otherwise a tuple."""
+    return itemgetter(*map(ROW_COLUMNS[table].index, names))
 
 
 def _table() -> Any:
@@ -66,20 +70,40 @@ class Problem(Message):
         return f"{self.message}; {self.help}" if self.help else self.message
 
 
-class Page(Message):
+class _CommonTables(Message):
     events: list[EventRow] = _table()
     puts: list[PutRow] = _table()
     ends: list[EndRow] = _table()
-    markers: list[MarkerRow] = _table()
-    segments: list[SegmentRow] = _table()
-    records: list[RecordRow] = _table()
     logs: list[tuple[BarIndex, str]] = _table()
     failures: list[tuple[Count, Problem]] = _table()
+
+    def drawing_rows(self, layout: RowLayout) -> list[tuple[Any, ...]]:
+        rows: list[tuple[Any, ...]] = getattr(self, layout.kind.table)
+        return rows
+
+
+def _column_type(column: OutputField) -> Any:
+    if column.type == "choice":
+        return Literal[column.choices]
+    value: Any = {"time": Instant, "price": float, "text": str, "color": Color, "data": str}[column.type]
+    return value | None if column.optional else value
+
+
+def _drawing_table(layout: RowLayout) -> Any:
+    row = GenericAlias(tuple, (Count, Count, *map(_column_type, layout.columns)))
+    return GenericAlias(list, row), _table()
+
+
+if TYPE_CHECKING:
+    Page = _CommonTables
+else:
+    _DRAWING_TABLES = {layout.kind.table: _drawing_table(layout) for layout in ROW_LAYOUTS}
+    Page = create_model("Page", __base__=_CommonTables, __module__=__name__, **_DRAWING_TABLES)
 
 
 class LoadReply(Message):
     manifest: dict[str, Any] | None
-    issues: Annotated[list[Problem], Field(max_length=101, fail_fast=True)]
+    issues: Annotated[list[Problem], Field(max_length=MOST_ISSUES + 1, fail_fast=True)]
     halt: Problem | None
     params: dict[Id, ParamValue]
     wrong_params: Annotated[list[Sentence], Field(max_length=20, fail_fast=True)]
@@ -117,7 +141,9 @@ WarningCode = Literal[
 
 
 class SummaryReply(Message):
-    warnings: Annotated[list[tuple[WarningCode, Sentence, Place]], Field(max_length=50, fail_fast=True)]
+    warnings: Annotated[
+        list[tuple[WarningCode, Sentence, Place]], Field(max_length=MOST_WARNINGS, fail_fast=True)
+    ]
 
 
 def violation(what: str) -> WorkerError:

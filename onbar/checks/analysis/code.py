@@ -16,12 +16,12 @@ from onbar.checks.analysis.syntax import ANY, EQUALITY, is_operator, key_name
 from onbar.checks.finding import Finding, repair_name
 from onbar.checks.subject import Subject
 from onbar.core.diagnostics import Diagnostic, Position
+from onbar.core.output_kinds import OUTPUT_KINDS
 from onbar.core.text import printable
 from onbar.linker.estree import Node
 from onbar.linker.module import Module
 from onbar.linker.problems import quoted
 
-OUTPUT_KINDS = ("line", "histogram", "marker", "segment", "hline", "range", "layer")
 _EFFECTS = ("emit", "outputs.end", *(f"outputs.{kind}" for kind in OUTPUT_KINDS))
 # After these derive errors, the manifest still holds every id.
 _ERRORS_THAT_KEEP_IDS = ("events-need-flow", "payload-field", "output-mode", "dependency-version")

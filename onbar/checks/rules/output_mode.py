@@ -16,6 +16,7 @@ from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.declared import Declaration
 from onbar.checks.finding import Finding, repair_name
 from onbar.core.manifest import Mode
+from onbar.core.output_kinds import ITEM_KINDS
 from onbar.linker.problems import listing, quoted
 
 _MODES: tuple[str, ...] = get_args(Mode)
@@ -29,7 +30,7 @@ _NEEDS = {
 def check(code: Code) -> Iterator[Finding]:
     for output in code.declarations("outputs.declare"):
         kind = code.origins.text(output.fields.value("kind"))
-        for finding in _check_mode(code, output, kind) if kind in ("hline", "range") else ():
+        for finding in _check_mode(code, output, kind) if kind in ITEM_KINDS else ():
             yield finding._replace(declaration=output.call.node)
     tests = code.dataflow.graph.callbacks.get("invalidateWhen")
     in_tests = code.reachability.calls_from(tests) if tests else set()

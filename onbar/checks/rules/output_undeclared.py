@@ -12,30 +12,28 @@ ctx.outputs.line("or_high", price); // it is an hline: call ctx.outputs.hline
 
 from collections.abc import Iterator
 
-from onbar.checks.analysis.code import OUTPUT_KINDS, Code
+from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.dataflow import returned_value
 from onbar.checks.finding import Finding, repair_name
+from onbar.core.output_kinds import ITEM_KINDS, OUTPUT_KINDS, SERIES_KINDS
 from onbar.linker.estree import Node
 from onbar.linker.problems import quoted
-
-_ITEMS = ("hline", "range")
-_SERIES = ("line", "histogram")
 
 
 def check(code: Code) -> Iterator[Finding]:
     dataflow = code.dataflow
-    for method, kinds in {**{kind: (kind,) for kind in OUTPUT_KINDS}, "end": _ITEMS}.items():
+    for method, kinds in {**{kind: (kind,) for kind in OUTPUT_KINDS}, "end": ITEM_KINDS}.items():
         for call in dataflow.calls(f"ctx.outputs.{method}"):
             # A callee that is one of several kinds may be chosen together with its id.
-            fitting = kinds if len(dataflow.paths(call.node.callee)) < 2 else OUTPUT_KINDS
+            fitting = kinds if len(dataflow.paths(call.node.callee)) < 2 else tuple(OUTPUT_KINDS)
             yield from _check_use(code, call.argument(0), f"ctx.outputs.{method}", fitting)
     for call in dataflow.calls("ctx.outputs.lifecycle"):
         for options in code.origins.objects(call.argument(0)):
-            yield from _check_use(code, options.value("outputId"), "ctx.outputs.lifecycle", _ITEMS)
+            yield from _check_use(code, options.value("outputId"), "ctx.outputs.lifecycle", ITEM_KINDS)
     for result in (result for function in dataflow.on_bar for result in dataflow.returns.get(function, ())):
         for values in code.origins.objects(returned_value(result)):
             for id, entry in values.entries.items():
-                yield from _check_id(code, id, entry, "a value that onBar returns", _SERIES)
+                yield from _check_id(code, id, entry, "a value that onBar returns", SERIES_KINDS)
 
 
 def _check_use(code: Code, use: Node | None, user: str, kinds: tuple[str, ...]) -> Iterator[Finding]:
@@ -53,7 +51,7 @@ def _check_id(code: Code, id: str, place: Node, user: str, kinds: tuple[str, ...
     declared = code.outputs.details
     kind = declared.get(id)
     if id not in declared and code.outputs.is_complete:
-        mode = ', mode: "extend"' * (kinds[0] in _ITEMS)
+        mode = ', mode: "extend"' * (kinds[0] in ITEM_KINDS)
         declare = f'add outputs.declare({{ id: {quoted(id)}, kind: "{kinds[0]}"{mode} }}) at the top level'
         repair = repair_name(id, declared, "outputs", declare)
         yield Finding(place, f"the output {quoted(id)} is not declared", repair, subject_id=id)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from onbar.core.output_kinds import ITEM_KINDS, OUTPUT_KINDS
 from onbar.linker.edits import Edit, Replace, Wrap, wrap
 from onbar.linker.estree import Node
 from onbar.linker.module import Module
@@ -21,8 +22,7 @@ from onbar.linker.rewriting import Rewriting
 # The hooks take the values in these orders.
 _OPTIONS = {
     "emit": ("label", "subtitle", "price", "start"),
-    "hline": ("key", "price", "label", "color", "start", "data"),
-    "range": ("key", "top", "bottom", "label", "color", "start", "data"),
+    **{kind: tuple(field.name for field in OUTPUT_KINDS[kind].fields) for kind in ITEM_KINDS},
 }
 _LISTS = {"carried", "created", "ended", "active"}
 _BAR_FIELDS = {"time", "open", "high", "low", "close", "volume"}
@@ -98,7 +98,7 @@ def _unpack(call: Node, code: str) -> Unpacked | None:
         return _bar(call, owner)
     if name == "emit" and len(arguments) == 2:
         return _emit(call, owner)
-    if name in ("hline", "range") and len(arguments) == 2 and member_name(owner) == "outputs":
+    if name in ITEM_KINDS and len(arguments) == 2 and member_name(owner) == "outputs":
         return _item(call, owner.object, name)
     return None
 

@@ -1,4 +1,5 @@
 // Checks the arguments of each call to the language, and what onBar returns.
+import { kindsStoredAs } from "../../../stdlib/js/outputs/kinds.js";
 import {
   alternatives,
   described,
@@ -16,7 +17,7 @@ import { nameText, quoted, returnedBy, textOf, unwrapped } from "./syntax.js";
 /** @typedef {import("./values.js").Slot} Slot @typedef {import("./origins.js").Origin} Origin */
 
 /** @type {Record<string, string[]>} The kinds of output that a method takes, where that is not its own name. */
-const KINDS_TAKEN = { end: ["hline", "range"], lifecycle: ["hline", "range"], value: ["line", "histogram"] };
+const KINDS_TAKEN = { end: kindsStoredAs("items"), lifecycle: kindsStoredAs("items"), value: kindsStoredAs("series") };
 
 const LANGUAGE_MEMBERS = new Set(LIBRARY_TEXTS["onbar.d.ts"].match(/\w+(?=[(<])/g));
 

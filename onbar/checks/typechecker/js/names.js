@@ -1,4 +1,5 @@
 // Where each name is used in the author's files. Nothing here asks for a type, so inference may use it freely.
+import { kindsStoredAs } from "../../../stdlib/js/outputs/kinds.js";
 import { memoize } from "./memoize.js";
 import { accessOf, calleeName, isVariable, nameText, unwrapped, wrapped } from "./syntax.js";
 
@@ -8,10 +9,8 @@ const TAKES_OPTIONS = new Set([
   "use",
   "emit",
   "session",
-  "marker",
-  "segment",
-  "hline",
-  "range",
+  ...kindsStoredAs("shapes"),
+  ...kindsStoredAs("items"),
   "lifecycle",
 ]);
 

@@ -1,15 +1,12 @@
 // Checks of what a definition passes in. Each returns the value, or throws with the accepted forms.
 
-import INDICATOR_WORDS from "../../../core/indicator_words.json" with { type: "json" };
+import { COLOR_FORMS, COLOR_PATTERN } from "../../../core/constants.json";
+import INDICATOR_WORDS from "../../../core/indicator_words.json";
 import { fault, overLimit } from "../engine/faults.js";
 import { clip, show } from "../engine/snapshot.js";
 import { EARLIEST_TIME, LATEST_TIME, limits } from "../engine/state.js";
 
-const CHANNEL = " *(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9]) *";
-const ALPHA = " *(?:0|1|1\\.0{1,20}|0?\\.[0-9]{1,20}) *";
-const COLOR = new RegExp(
-  `^(?:#[0-9a-fA-F]{6}|#[0-9a-fA-F]{8}|rgba\\(${CHANNEL},${CHANNEL},${CHANNEL},${ALPHA}\\))$`,
-);
+const COLOR = new RegExp(COLOR_PATTERN);
 const DATA_DEPTH = 32;
 
 /**
@@ -42,7 +39,10 @@ function editDistance(a, b) {
 function indicatorsIn(name) {
   const indicator = new RegExp(`^(?:${INDICATOR_WORDS.join("|")})$`, "i");
   const words = name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
-  return words.filter((word) => indicator.test(word)).join().toLowerCase();
+  return words
+    .filter((word) => indicator.test(word))
+    .join()
+    .toLowerCase();
 }
 
 /** @param {unknown} name @param {unknown[]} known @returns {string | null} */
@@ -167,7 +167,7 @@ export function checkText(what, value, limit) {
 /** @param {string} what @param {any} value @returns {string} */
 export function checkColor(what, value) {
   if (typeof value === "string" && value.length < 80 && COLOR.test(value)) return value;
-  throw wrong(what, '"#rrggbb", "#aarrggbb" or "rgba(r, g, b, a)"', value);
+  throw wrong(what, COLOR_FORMS, value);
 }
 
 /** @param {string} text @param {number} most Bytes of UTF-8. */
@@ -201,7 +201,11 @@ export function checkData(what, value, limit, unit) {
   }
   if (text === undefined) throw wrong(what, "JSON data, with no cycle, function or BigInt", value);
   if (!fitsBytes(text, limits[limit] * unit)) {
-    throw overLimit(limit, `${what} is too large, at ${characterCount(text)} characters of JSON`, "keep less in it");
+    throw overLimit(
+      limit,
+      `${what} is too large, at ${characterCount(text)} characters of JSON`,
+      "keep less in it",
+    );
   }
   if (isTooDeep(text)) throw fault(`${what} is nested more than ${DATA_DEPTH} deep`, "flatten it");
   return text;

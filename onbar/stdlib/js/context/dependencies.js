@@ -1,6 +1,7 @@
 // The handle of a dependency. It ran ahead in an engine of its own; its rows are replayed up to the current
 // bar.
 
+import { ROW_COLUMNS } from "../../../core/constants.json";
 import { fault } from "../engine/faults.js";
 import { show } from "../engine/snapshot.js";
 import { hasItems, isSeries } from "../outputs/kinds.js";
@@ -13,6 +14,10 @@ import { bars, decodeInto } from "./history.js";
  * }[] }} Contract
  */
 /** @typedef {{ series: string[], puts: any[][], ends: any[][], events: any[][] }} Feed */
+
+/** Where each column is in a row. @param {string[]} names */
+const positions = (names) => Object.fromEntries(names.map((name, position) => [name, position]));
+const [PUT, END, EVENT] = [ROW_COLUMNS.puts, ROW_COLUMNS.ends, ROW_COLUMNS.events].map(positions);
 
 export class Dependency {
   /** @type {Contract | null} */
@@ -63,43 +68,45 @@ export class Dependency {
     if (index < this.nextRow) return;
     const { puts, ends, events } = this.feed;
     const { done } = this;
-    while (done.puts < puts.length && puts[done.puts][0] <= index) this.replayPut(puts[done.puts++]);
-    while (done.ends < ends.length && ends[done.ends][0] <= index) this.replayEnd(ends[done.ends++]);
-    while (done.events < events.length && events[done.events][0] <= index)
+    while (done.puts < puts.length && puts[done.puts][PUT.bar] <= index) this.replayPut(puts[done.puts++]);
+    while (done.ends < ends.length && ends[done.ends][END.bar] <= index) this.replayEnd(ends[done.ends++]);
+    while (done.events < events.length && events[done.events][EVENT.bar] <= index)
       this.replayEvent(events[done.events++]);
     this.nextRow = Math.min(
-      puts[done.puts]?.[0] ?? Infinity,
-      ends[done.ends]?.[0] ?? Infinity,
-      events[done.events]?.[0] ?? Infinity,
+      puts[done.puts]?.[PUT.bar] ?? Infinity,
+      ends[done.ends]?.[END.bar] ?? Infinity,
+      events[done.events]?.[EVENT.bar] ?? Infinity,
     );
   }
 
-  /** @param {any[]} row Index, output, serial, key, top, bottom, label, color, start and data. */
+  /** @param {any[]} row */
   replayPut(row) {
-    const { ledger, active } = this.replays[row[1] | 0];
-    const serial = row[2];
-    const time = bars.time[(row[0] - bars.base) | 0];
+    const { ledger, active } = this.replays[row[PUT.number] | 0];
+    const serial = row[PUT.serial];
+    const time = bars.time[(row[PUT.bar] - bars.base) | 0];
     const entry = active.get(serial);
     const createdAt = entry ? entry.item.createdAt : time;
-    const data = row[9] && frozenData(row[9]);
+    const data = row[PUT.data] && frozenData(row[PUT.data]);
     const item = makeItem(
-      row[3] ?? `auto:${serial}`,
-      row[4],
-      row[5],
-      row[6],
+      row[PUT.key] ?? `auto:${serial}`,
+      row[PUT.top],
+      row[PUT.bottom],
+      row[PUT.label],
       data,
-      row[8] ?? time,
+      row[PUT.start] ?? time,
       createdAt,
     );
     if (entry) ledger.update(entry, item, time);
     else active.set(serial, ledger.create(serial, item, null));
   }
 
-  /** @param {any[]} row Index, output, serial and reason. */
+  /** @param {any[]} row */
   replayEnd(row) {
-    const { ledger, active } = this.replays[row[1] | 0];
-    ledger.end(/** @type {any} */ (active.get(row[2])), bars.time[(row[0] - bars.base) | 0], row[3]);
-    active.delete(row[2]);
+    const { ledger, active } = this.replays[row[END.number] | 0];
+    const serial = row[END.serial];
+    const time = bars.time[(row[END.bar] - bars.base) | 0];
+    ledger.end(/** @type {any} */ (active.get(serial)), time, row[END.reason]);
+    active.delete(serial);
   }
 
   /** @param {any[]} row */

@@ -1,6 +1,12 @@
 // meta, events.declare, outputs.declare and the three `use` calls. Their fields have the manifest's names.
 
 import {
+  DEFAULT_LOOKBACK_BARS,
+  MOST_LOOKBACK_BARS,
+  MOST_WARMUP_BARS,
+  MOST_WARMUP_DAYS,
+} from "../../../core/constants.json";
+import {
   checkBoolean,
   checkChoice,
   checkColor,
@@ -93,9 +99,9 @@ const declareMeta = declaration("meta", META_FIELDS, (given, site) => {
     name: words(given, "name", NAME_CHARS),
     short_name: words(given, "shortName", NAME_CHARS),
     description: words(given, "description", DESCRIPTION_CHARS),
-    warmup_bars: count("warmupBars", 1e9, 0),
-    warmup_days: count("warmupDays", 1e5, 0),
-    lookback_bars: count("lookbackBars", 100_000, 5000),
+    warmup_bars: count("warmupBars", MOST_WARMUP_BARS, 0),
+    warmup_days: count("warmupDays", MOST_WARMUP_DAYS, 0),
+    lookback_bars: count("lookbackBars", MOST_LOOKBACK_BARS, DEFAULT_LOOKBACK_BARS),
     site,
   };
   declared.meta = meta;

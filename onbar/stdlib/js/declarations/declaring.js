@@ -1,11 +1,10 @@
 // What the declarations share. A bad one is noted and loading goes on, so that one pass reports them all.
 
+import { MOST_ISSUES } from "../../../core/constants.json";
 import { unknownField, wrong } from "../context/arguments.js";
 import { fault, halted, here, overLimit, problemOf } from "../engine/faults.js";
 import { show } from "../engine/snapshot.js";
 import { limits, LOADING, run } from "../engine/state.js";
-
-const MOST_ISSUES = 100;
 
 /** @type {import("../engine/faults.js").Problem[]} */
 export const declarationIssues = [];

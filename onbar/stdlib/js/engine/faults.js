@@ -1,5 +1,6 @@
 // Errors that name their cause and repair, the failure that ends a run, and warnings.
 
+import { MOST_WARNINGS } from "../../../core/constants.json";
 import { isStackOverflow, isWriteToFrozen, placeOf } from "./quickjs.js";
 import { clip, peek, show } from "./snapshot.js";
 import { limits } from "./state.js";
@@ -9,7 +10,6 @@ import { absentGlobalHelp } from "./subset.js";
 /** @typedef {{ kind: string, rule: string, message: string, help: string | null, place: Place }} Problem */
 
 const MESSAGE_CHARS = 1000;
-const MOST_WARNINGS = 50;
 
 /** @type {WeakMap<object, { message: string, help: string | null, rule: string }>} */
 const explanations = new WeakMap();

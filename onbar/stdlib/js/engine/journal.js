@@ -1,6 +1,7 @@
 // What leaves the engine: rows of what the definition did, sent a page at a time, and questions for the host.
 // onbar/runtime/replies.py has the shape of each row.
 
+import { MOST_QUESTIONS } from "../../../core/constants.json";
 import { OUTPUT_KINDS } from "../outputs/kinds.js";
 import { fault, halt } from "./faults.js";
 import { run } from "./state.js";
@@ -8,7 +9,6 @@ import { run } from "./state.js";
 const PAGE_CHARS = 400_000;
 /** At three bytes each, these fit one message. */
 const CHUNK_CHARS = 300_000;
-const MOST_QUESTIONS = 1000;
 
 /** Rows, as JSON. @type {Record<string, string[]>} */
 export const tables = { events: [], puts: [], ends: [], logs: [], failures: [] };

@@ -1,5 +1,6 @@
 // The bar loop, and the order of things within a bar.
 
+import { FAILURE_WINDOW_BARS, MOST_FAILED_BARS } from "../../../core/constants.json";
 import { accum, ctx } from "../context/context.js";
 import { bars, splitRequest } from "../context/history.js";
 import { log, logCount } from "../context/logging.js";
@@ -16,8 +17,6 @@ import { record, tables, withLastPage } from "./journal.js";
 import { AT_REST, effects, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
 
 // A run stops once so many bars have failed among so many in a row.
-const MOST_FAILED_BARS = 100;
-const AMONG_BARS = 1000;
 
 /** Shortest first. @type {import("../time/timeframes.js").Timeframe[]} */
 let higher = [];
@@ -48,7 +47,16 @@ let lastFailedBar = -1;
  * lastSkipped: number | null, contracts: import("../context/dependencies.js").Contract[], feedNumbers: number[],
  * keepsPastItems: boolean }} market
  */
-export function startRun({ symbol, timeframe, barMs, isCapped, lastSkipped, contracts, feedNumbers, keepsPastItems }) {
+export function startRun({
+  symbol,
+  timeframe,
+  barMs,
+  isCapped,
+  lastSkipped,
+  contracts,
+  feedNumbers,
+  keepsPastItems,
+}) {
   const meta = /** @type {NonNullable<typeof declared.meta>} */ (declared.meta);
   Object.assign(run, { symbol, timeframe, lastSkipped });
   if (lastSkipped !== null) shownContext = watchedContext(ctx);
@@ -76,7 +84,7 @@ function failBar(thrown, otherwise = null) {
   const index = bars.base + bars.at;
   if (index !== lastFailedBar) {
     failedBars.push(index);
-    while (failedBars[0] <= index - AMONG_BARS) failedBars.shift();
+    while (failedBars[0] <= index - FAILURE_WINDOW_BARS) failedBars.shift();
     failsTooOften = failedBars.length >= MOST_FAILED_BARS;
   }
   lastFailedBar = index;

@@ -1,5 +1,7 @@
 // What every part of the runtime shares. None of it is reachable from a definition.
 
+export { EARLIEST_TIME, LATEST_TIME, SLICE_BARS } from "../../../core/constants.json";
+
 /** @typedef {{ ask(question: string): string, cpuSeconds(): number }} Host */
 /**
  * A line and column of the linked program, or 0 and one of the linker's site numbers.
@@ -8,10 +10,6 @@
 
 export const MINUTE = 60_000;
 export const DAY = 86_400_000;
-/** The years 1700 to 2199, as for bars. */
-export const EARLIEST_TIME = -8_520_336_000_000;
-export const LATEST_TIME = 7_258_118_400_000;
-export const SLICE_BARS = 1000;
 
 export const LOADING = 0;
 export const IN_ON_BAR = 1;

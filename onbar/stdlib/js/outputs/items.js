@@ -1,5 +1,6 @@
 // Creating, updating and ending the hlines and ranges of one output.
 
+import { MOST_ACTIVE_ITEMS } from "../../../core/constants.json";
 import { checkColor, checkData, checkText, checkTime, frozenData } from "../context/arguments.js";
 import { bars } from "../context/history.js";
 import { warnOnce } from "../context/mistakes.js";
@@ -14,7 +15,6 @@ import { Ledger, makeItem } from "./ledger.js";
 /** @typedef {import("./ledger.js").Entry} Entry */
 /** @typedef {{ isNamed: boolean, color: string | null, data: string | null }} Own */
 
-const MOST_ACTIVE = 1000;
 const MADE_UP = "auto:";
 /** What an entry keeps besides its item, where nothing was given. @type {Own} */
 const NOTHING_GIVEN = { isNamed: false, color: null, data: null };
@@ -43,8 +43,7 @@ const optionalLabel = (label) =>
   label === undefined || label === null ? null : checkText("label", label, "label_chars");
 
 /** @param {unknown} color */
-const optionalColor = (color) =>
-  color === undefined || color === null ? null : checkColor("color", color);
+const optionalColor = (color) => (color === undefined || color === null ? null : checkColor("color", color));
 
 export class Items {
   ledger = new Ledger();
@@ -140,7 +139,7 @@ export class Items {
     const parsed = data && frozenData(data);
     if (--run.itemRoom < 0) throw resultIsFull("items", this.id);
     if (this.mode === "replace" && ledger.entries.length) this.replace(ledger.entries[0], now);
-    if (ledger.entries.length >= MOST_ACTIVE) this.evict();
+    if (ledger.entries.length >= MOST_ACTIVE_ITEMS) this.evict();
     beginChange();
     const serial = this.serial++;
     const item = makeItem(key ?? MADE_UP + serial, top, bottom, label, parsed, start ?? now, now);
@@ -167,7 +166,7 @@ export class Items {
 
   evict() {
     if (!this.hasEvicted) {
-      const message = `the output "${this.id}" passed ${MOST_ACTIVE} active items, so its oldest are ended as evicted`;
+      const message = `the output "${this.id}" passed ${MOST_ACTIVE_ITEMS} active items, so its oldest are ended as evicted`;
       warn("items_evicted", `${message}; give it a mode that ends them`, here());
     }
     this.hasEvicted = true;

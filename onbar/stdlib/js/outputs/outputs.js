@@ -35,6 +35,7 @@ import { shapeWriter } from "./shapes.js";
 const HLINE_FIELDS = fieldSet(...fieldNames("hline"));
 const RANGE_FIELDS = fieldSet(...fieldNames("range"));
 const RECORD_OPTIONS = fieldSet("key", "start");
+const STYLE_IN_DECLARATION = "give a color or a label in outputs.declare";
 
 /** @type {Map<unknown, Drawn>} */
 const drawn = new Map();
@@ -192,11 +193,13 @@ function keepRecord({ id, number, keyed }, data, options = {}) {
 
 /** These pass plain values on, as the linker's optimised calls do. @type {Record<string, DrawingCall>} */
 const ITEM_CALLS = {
-  hline(id, options) {
+  hline(id, options, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.hline(id, options)");
     const { key, price, label, color, start, data } = checkFields("an hline", options, HLINE_FIELDS);
     drawHline(id, key, price, label, color, start, data);
   },
-  range(id, options) {
+  range(id, options, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.range(id, options)");
     const { key, top, bottom, label, color, start, data } = checkFields("a range", options, RANGE_FIELDS);
     drawRange(id, key, top, bottom, label, color, start, data);
   },
@@ -204,10 +207,14 @@ const ITEM_CALLS = {
 
 /** Makes a kind's drawing call, by its storage. @type {Record<string, (kind: string) => DrawingCall>} */
 const CALL_MAKERS = {
-  series: (kind) => (id, value) => plot(toDraw(id, kind), value),
+  series: (kind) => (id, value, surplus) => {
+    if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, value)`, STYLE_IN_DECLARATION);
+    plot(toDraw(id, kind), value);
+  },
   shapes(kind) {
     const [write, table] = [shapeWriter(kind), tables[OUTPUT_KINDS[kind].table ?? ""]];
-    return (id, options) => {
+    return (id, options, surplus) => {
+      if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, options)`);
       const row = [bars.base + bars.at, toDraw(id, kind).number];
       write(options, row);
       countItem(id);
@@ -215,7 +222,10 @@ const CALL_MAKERS = {
     };
   },
   items: (kind) => ITEM_CALLS[kind],
-  records: (kind) => (id, data, options) => keepRecord(toDraw(id, kind), data, options),
+  records: (kind) => (id, data, options, surplus) => {
+    if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, data, options)`);
+    keepRecord(toDraw(id, kind), data, options);
+  },
 };
 
 /** @type {Record<string, DrawingCall>} */
