@@ -20,6 +20,7 @@ check: $(INSTALLED)
 fuzz: $(INSTALLED)
 	$(BIN)/pip install --quiet atheris
 	$(BIN)/python -m fuzz
+	$(BIN)/python -m fuzz.definitions
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/peers.py
@@ -28,5 +29,5 @@ $(INSTALLED): pyproject.toml package.json hatch_build.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check uv
 	@# uv is much quicker, but does not read pip's settings, such as a mirror.
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]' || $(BIN)/pip install --editable '.[dev]'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[dev]' || $(BIN)/pip install --editable '.[dev]'
 	touch $@

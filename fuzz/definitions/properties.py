@@ -1,0 +1,99 @@
+"""What must hold for every definition. Any exception is a finding, since the host never raises."""
+
+from itertools import pairwise
+from random import Random
+from typing import Any, Self
+
+import onbar
+from fuzz.definitions.generator import Case
+from fuzz.definitions.windows import check_windows
+
+_LIMITS = onbar.Limits(execution_seconds=1, memory_mb=64)
+
+Plain = dict[str, Any]
+
+
+class ExhaustedError(Exception):
+    """A run reached a limit of time or memory, where no two runs need agree."""
+
+
+class Checker:
+    def __init__(self) -> None:
+        self._optimized = onbar.Runtime(_LIMITS, workers=1)
+        self._plain = onbar.Runtime(_LIMITS, workers=1, optimize=False)
+
+    def check(self, case: Case) -> str:
+        """The status of the case's run, or "exhausted". Raises AssertionError where a property fails."""
+        try:
+            full = _run(self._optimized, case, case.bars)
+            assert full["status"] != "invalid", f"the definition is invalid: {full['issues']}"
+            _same("with optimisations off", full, _run(self._plain, case, case.bars))
+            self._check_cuts(case, full)
+            if not case.is_hostile:
+                check_windows(self._optimized, case, count=1)
+        except ExhaustedError:
+            return "exhausted"
+        return str(full["status"])
+
+    def _check_cuts(self, case: Case, full: Plain) -> None:
+        bars, random = case.bars, Random(case.seed)
+        count = random.randrange(1, len(bars) - 1)
+        with self._optimized.stream(case.files, bars.timeframe, resolver=case.resolver) as stream:
+            edges = 0, count, count + 1, len(bars)
+            pushes = [_content(stream.push(bars[start:stop])) for start, stop in pairwise(edges)]
+        _same("as a stream", _joined([full]), _joined(pushes))
+        prefix = _run(self._optimized, case, bars[:count])
+        _same(f"on the first {count} bars", _before(full, count), _before(prefix, count))
+        # A result shows only the last state of an item. The stream's first push has the earlier one.
+        _same(f"on the first {count} bars", _joined(pushes[:1]), _joined([prefix]))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._optimized.close()
+        self._plain.close()
+
+
+def _run(runtime: onbar.Runtime, case: Case, bars: onbar.Bars) -> Plain:
+    return _content(runtime.run(case.files, bars, resolver=case.resolver))
+
+
+def _content(result: onbar.Result) -> Plain:
+    kinds = {failure.kind for failure in result.failures}
+    assert "crash" not in kinds, f"the engine crashed: {result.failures}"
+    if kinds & {"timeout", "memory"}:
+        raise ExhaustedError
+    return {name: value for name, value in result.to_dict().items() if name != "usage"}
+
+
+def _before(result: Plain, count: int) -> Plain:
+    """What a result says of its first bars, and that no later bar may change."""
+    series = {id: output["values"][:count] for id, output in result["outputs"].items() if "values" in output}
+    rows = {name: [row for row in result[name] if row["bar_index"] < count] for name in ("events", "logs")}
+    return {**series, **rows}
+
+
+def _joined(parts: list[Plain]) -> Plain:
+    """Consecutive results as one, in a form that does not show where they were cut."""
+    ran = [part for part in parts if part["bars"]] or parts
+    joined: Plain = {
+        "bars": sum(part["bars"] for part in parts),
+        "events": [event for part in parts for event in part["events"]],
+        "accum": ran[-1]["accum"],
+        "failed at": {(each["path"], each["line"]) for part in parts for each in part["failures"]},
+    }
+    for id in parts[0]["suppressed_by_event"]:
+        joined[f"suppressed {id}"] = sum(part["suppressed_by_event"][id] for part in parts)
+    for id, output in parts[0]["outputs"].items():
+        if "values" in output:
+            joined[id] = [value for part in parts for value in part["outputs"][id]["values"]]
+        else:
+            items = [item for part in parts for item in part["outputs"][id]["items"]]
+            joined[id] = {item.get("key") or number: item for number, item in enumerate(items)}
+    return joined
+
+
+def _same(how: str, expected: Plain, found: Plain) -> None:
+    for name, value in expected.items():
+        assert found[name] == value, f"{how}, {name} differs:\n{str(value)[:600]}\n{str(found[name])[:600]}"

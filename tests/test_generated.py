@@ -1,0 +1,19 @@
+"""A quick, seeded share of what `make fuzz` checks on generated definitions."""
+
+import pytest
+
+from fuzz.definitions import generate
+from fuzz.definitions.properties import Checker
+
+
+@pytest.fixture(scope="module")
+def checker():
+    with Checker() as checker:
+        yield checker
+
+
+@pytest.mark.parametrize("first", range(0, 120, 30))
+def test_generated_definitions_keep_the_properties(checker, first):
+    outcomes = [checker.check(generate(seed)) for seed in range(first, first + 30)]
+    # A generator whose definitions mostly fail would test little.
+    assert outcomes.count("ok") >= 20
