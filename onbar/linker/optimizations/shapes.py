@@ -69,7 +69,7 @@ class Shapes:
                 return owner.get(name) if isinstance(owner, dict) else None
             case "ArrayExpression":
                 items = [each and part(each) for each in node.elements]
-                return None if None in items else items
+                return None if None in items else [item for item in items if item is not None]
             case "ObjectExpression":
                 fields: dict[str, Shape] = {}
                 for entry in node.properties:
