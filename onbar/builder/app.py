@@ -10,10 +10,10 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response
 
-from onbar.builder.bell import Bell
 from onbar.builder.chat import Chat
 from onbar.builder.feed import Feed
 from onbar.builder.guard import LOOPBACK_HOSTS, Guard
+from onbar.builder.notifier import ChangeNotifier
 from onbar.builder.routes import chart_routes, chat_routes, draft_routes, reply
 from onbar.chart.page.document import Document
 from onbar.core.errors import BusyError, OnbarError, UsageError
@@ -78,9 +78,9 @@ def create_app(
         "onbar builder", {"zone": None if tz is None else shifted_zone(tz).key, "starter": starter}
     )
 
-    bell = Bell()
-    chat = Chat(agent or Agent(toolbox), bell)
-    feed = Feed(toolbox, chat, bell)
+    notifier = ChangeNotifier()
+    chat = Chat(agent or Agent(toolbox), notifier)
+    feed = Feed(toolbox, chat, notifier)
 
     async def close() -> None:
         feed.close()
@@ -90,7 +90,7 @@ def create_app(
     app.state.token = (token or secrets.token_urlsafe(24)) if require_token else None
     app.state.close = close
     app.add_api_route("/", lambda: HTMLResponse(page))
-    for router in (draft_routes(toolbox, feed, bell), chart_routes(toolbox), chat_routes(chat)):
+    for router in (draft_routes(toolbox, feed, notifier), chart_routes(toolbox), chat_routes(chat)):
         app.include_router(router, prefix="/api")
     app.add_exception_handler(OnbarError, _refusal)
     app.add_exception_handler(RequestValidationError, _refusal)

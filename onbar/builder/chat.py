@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 
-from onbar.builder.bell import Bell
+from onbar.builder.notifier import ChangeNotifier
 from onbar.builder.transcript import Transcript
 from onbar.chart.page.scene import Scene
 from onbar.core.errors import OnbarError, UsageError
@@ -22,12 +22,12 @@ _log = logging.getLogger(__name__)
 
 
 class Chat:
-    """But for `scene`, use it on the server's event loop."""
+    """Call its methods on the server's event loop. Only `scene` may be called from another thread."""
 
-    def __init__(self, agent: Agent, bell: Bell) -> None:
-        self.transcript = Transcript(agent.toolbox.flow, bell)
+    def __init__(self, agent: Agent, notifier: ChangeNotifier) -> None:
+        self.transcript = Transcript(agent.toolbox.flow, notifier)
         self._agent = agent
-        self._bell = bell
+        self._notifier = notifier
         self._setup = _setup_advice(agent)
         self._turn: asyncio.Task[bool] | None = None
         self._running_step: int | None = None
@@ -88,11 +88,11 @@ class Chat:
         self._answers.clear()
         self._turn = asyncio.create_task(self._take_turn(request))
         self._turn.add_done_callback(self._after_turn)
-        self._bell.ring()
+        self._notifier.notify()
 
     def _after_turn(self, turn: "asyncio.Task[bool]") -> None:
         self._turn = None
-        self._bell.ring()
+        self._notifier.notify()
         # The user answered a card while the agent was still writing that it waits for that.
         if self._answers and not turn.cancelled() and turn.result():
             self._go_on()
@@ -135,7 +135,7 @@ class Chat:
                     if step.data["status"] == "cancelled"
                     else "error"
                 )
-                # Here the card takes the answer.
+                # On this page the user answers a proposal on its card in the chat.
                 transcript.add(kind, text=_APPROVAL_COMMAND.sub("", step.text))
 
     def _end_step(self, status: str, result: str) -> None:

@@ -13,8 +13,8 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from onbar.builder.bell import Bell
 from onbar.builder.chat import Chat
+from onbar.builder.notifier import ChangeNotifier
 from onbar.chart.page.run_scene import run_scene, unrun_scene
 from onbar.chart.page.scene import Scene, market_scene
 from onbar.chart.page.state_scene import state_scene
@@ -25,10 +25,10 @@ WAIT_SECONDS = 10
 
 
 class Feed:
-    def __init__(self, box: Toolbox, chat: Chat, bell: Bell) -> None:
+    def __init__(self, box: Toolbox, chat: Chat, notifier: ChangeNotifier) -> None:
         self._box = box
         self._chat = chat
-        self._bell = bell
+        self._notifier = notifier
         self._closed = False
         # A page may outlive its server, and must not take the next one's parts for those it has.
         self._salt = secrets.token_hex(8)
@@ -40,24 +40,24 @@ class Feed:
         """The parts whose tags differ from `known`, and all the tags. No parts, if the wait ran out."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + WAIT_SECONDS
-        with self._bell.listen() as heard:
-            unsubscribe = await asyncio.to_thread(self._box.subscribe, self._bell.ring)
+        with self._notifier.listen() as changed:
+            unsubscribe = await asyncio.to_thread(self._box.subscribe, self._notifier.notify)
             try:
                 while True:
-                    heard.clear()
+                    changed.clear()
                     answer = await asyncio.to_thread(self._compare, known)
                     if answer["parts"] or self._closed or loop.time() >= deadline:
                         return answer
                     with suppress(TimeoutError):
                         async with asyncio.timeout_at(deadline):
-                            await heard.wait()
+                            await changed.wait()
             finally:
                 unsubscribe()
 
     def close(self) -> None:
         """Ends the waiting."""
         self._closed = True
-        self._bell.ring()
+        self._notifier.notify()
 
     def _compare(self, known: Mapping[str, str]) -> Scene:
         box = self._box

@@ -7,9 +7,9 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr
 
-from onbar.builder.bell import Bell
 from onbar.builder.chat import Chat
 from onbar.builder.feed import Feed
+from onbar.builder.notifier import ChangeNotifier
 from onbar.chart.page.paintings import painting_problems, painting_scene
 from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
@@ -69,7 +69,7 @@ def reply(content: object, status: int = 200) -> Response:
     return Response(text, status, media_type="application/json")
 
 
-def draft_routes(box: Toolbox, feed: Feed, bell: Bell) -> APIRouter:
+def draft_routes(box: Toolbox, feed: Feed, notifier: ChangeNotifier) -> APIRouter:
     router = APIRouter()
 
     @router.post("/changes")
@@ -93,7 +93,7 @@ def draft_routes(box: Toolbox, feed: Feed, bell: Bell) -> APIRouter:
     @router.post("/settings")
     def settings(chosen: Settings) -> None:
         box.preview.configure(market=chosen.market, params=chosen.params)
-        bell.ring()
+        notifier.notify()
 
     return router
 

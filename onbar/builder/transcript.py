@@ -3,7 +3,7 @@
 import threading
 from typing import Any
 
-from onbar.builder.bell import Bell
+from onbar.builder.notifier import ChangeNotifier
 from onbar.store import Flow
 from onbar.tools.updates import changed_paths
 
@@ -17,13 +17,13 @@ _MOST_ENTRIES = 300
 class Transcript:
     """Safe from threads. Only `save`, `clear` and `catch_up` touch the store."""
 
-    def __init__(self, flow: Flow, bell: Bell) -> None:
+    def __init__(self, flow: Flow, notifier: ChangeNotifier) -> None:
         self._flow = flow
-        self._bell = bell
+        self._notifier = notifier
         self._lock = threading.RLock()
         self._store_lock = threading.RLock()
         self._entries: list[Entry] = [
-            # Its server stopped before the step did.
+            # The server stopped while this step was running.
             {**entry, "status": "failed"} if entry.get("status") == "running" else entry
             for entry in flow.note(_NOTE) or []
         ]
@@ -42,13 +42,13 @@ class Transcript:
                 *self._entries[1 - _MOST_ENTRIES :],
                 {"id": self._last_id, "kind": kind, **fields},
             ]
-            self._bell.ring()
+            self._notifier.notify()
             return self._last_id
 
     def amend(self, id: int, **fields: object) -> None:
         with self._lock:
             self._entries = [{**entry, **fields} if entry["id"] == id else entry for entry in self._entries]
-            self._bell.ring()
+            self._notifier.notify()
 
     def save(self) -> None:
         with self._store_lock:
@@ -59,7 +59,7 @@ class Transcript:
             with self._lock:
                 self._entries = []
             self.save()
-        self._bell.ring()
+        self._notifier.notify()
 
     def catch_up(self) -> None:
         """Enters saved edits and proposals, whether the agent, the editor or another process made them."""

@@ -73,7 +73,7 @@ class DaskWorkers:
                 yield index, result
 
     def close(self) -> None:
-        # The cluster may be gone, and its jobs have said so.
+        # The cluster may be gone, which the results of its jobs already report.
         with suppress(Exception):
             self._client.cancel(self._futures)
             if self._sweep_id:

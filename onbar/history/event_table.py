@@ -29,7 +29,7 @@ _PLAIN: Columns = {
 
 @dataclass
 class StoredEvent(Event):
-    """With the collection that it belongs to."""
+    """An event, with the collection that it belongs to."""
 
     version: int
     params: dict[str, ParamValue]
@@ -38,7 +38,7 @@ class StoredEvent(Event):
 
 
 class EventTable:
-    """Its columns come from declarations, so every page of one query has the same, even an empty one."""
+    """Events as rows. The columns come from declarations, so every page of a query has the same ones."""
 
     def __init__(self, collections: Sequence[Collection]) -> None:
         self._params = list(dict.fromkeys(name for each in collections for name in each.params))

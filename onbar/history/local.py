@@ -26,10 +26,10 @@ def processors() -> int:
 
 
 class LocalWorkers:
-    """Its processes start at once, and load while the caller plans the jobs."""
+    """A pool of worker processes. They start at once, and load while the caller plans the jobs."""
 
     def __init__(self, count: int) -> None:
-        self._lanes = [_Lane() for _ in range(count)]
+        self._workers = [_WorkerProcess() for _ in range(count)]
         self._threads: list[threading.Thread] = []
 
     def run(self, jobs: Sequence[Job], cancel: Cancellation | None) -> Iterator[tuple[int, JobResult]]:
@@ -37,12 +37,14 @@ class LocalWorkers:
         backlog = _Backlog(jobs)
         ended: queue.SimpleQueue[tuple[int, JobResult]] = queue.SimpleQueue()
 
-        def work(lane: _Lane) -> None:
+        def work(worker: _WorkerProcess) -> None:
             index = None
-            while not lane.is_closed and (index := backlog.take(after=index)) is not None:
-                ended.put((index, lane.run(jobs[index])))
+            while not worker.is_closed and (index := backlog.take(after=index)) is not None:
+                ended.put((index, worker.run(jobs[index])))
 
-        self._threads = [threading.Thread(target=work, args=(lane,), daemon=True) for lane in self._lanes]
+        self._threads = [
+            threading.Thread(target=work, args=(worker,), daemon=True) for worker in self._workers
+        ]
         for thread in self._threads:
             thread.start()
         left = len(jobs)
@@ -53,12 +55,12 @@ class LocalWorkers:
                 left -= 1
 
     def close(self) -> None:
-        for lane in self._lanes:
-            lane.close()
+        for worker in self._workers:
+            worker.close()
         for thread in self._threads:
             thread.join()
-        for lane in self._lanes:
-            lane.reap()
+        for worker in self._workers:
+            worker.reap()
 
 
 class _Backlog:
@@ -86,14 +88,14 @@ class _Backlog:
             return index
 
 
-class _Lane:
-    """One process, replaced if it dies."""
+class _WorkerProcess:
+    """One worker process, which is replaced if it dies."""
 
     def __init__(self) -> None:
         self.is_closed = False
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        # If it cannot start now, each job will try again and report why.
+        # If the process cannot start here, each job will try again and report why.
         with suppress(OSError):
             self._process = _start()
 
@@ -137,7 +139,7 @@ def _start() -> "subprocess.Popen[bytes]":
     # -P keeps the current folder, which may be a stranger's definition, off the path of imports.
     path = os.pathsep.join(filter(None, sys.path))
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "onbar.history.lane"],
+        [sys.executable, "-P", "-m", "onbar.history.worker_process"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**os.environ, "PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},

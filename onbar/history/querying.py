@@ -74,7 +74,7 @@ class EventPage:
 
 @dataclass(frozen=True)
 class Summary:
-    """Of one collection."""
+    """The summary of one collection's events."""
 
     collection: Collection
     by_event: dict[str, dict[str, int | None]]

@@ -14,7 +14,7 @@ class Admission:
         self._workers = workers
         self._queue = queue
         self._lock = threading.Lock()
-        # Everyone who holds a slot, then everyone who waits for one.
+        # The callers that hold a slot, followed by those that wait for one.
         self._line: deque[threading.Event] = deque()
 
     @contextmanager

@@ -1,7 +1,7 @@
 """The host's side of jailed workers: a warm parent for each image, and the processes forked from it.
 
-The host never signals a worker by its pid. It holds a socket to the parent for each one, its leash, and
-shuts that to have it killed. The parent reaps a worker only then, so the pid cannot have been reused.
+The host never signals a worker by its pid. For each worker it holds a kill socket to the parent, and
+shuts that to have the worker killed. The parent reaps a worker only then, so the pid cannot have been reused.
 """
 
 import io
@@ -23,14 +23,14 @@ _SEND_BUFFER_BYTES = 1 << 20
 
 
 class ForkedProcess:
-    def __init__(self, wire: socket.socket, leash: socket.socket) -> None:
+    def __init__(self, wire: socket.socket, kill_socket: socket.socket) -> None:
         self.pid = 0
         self._wire = wire
-        self._leash = leash
+        self._kill_socket = kill_socket
         self._unsent = memoryview(b"")
         wire.setblocking(False)
         wire.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
-        leash.settimeout(process.EXIT_WAIT_SECONDS)
+        kill_socket.settimeout(process.EXIT_WAIT_SECONDS)
 
     def write(self, data: bytes) -> None:
         self._unsent = memoryview(bytes(self._unsent) + data if self._unsent else data)
@@ -62,11 +62,11 @@ class ForkedProcess:
         except OSError:
             return b""
 
-    def adopt(self) -> bool:
+    def confirm_alive(self) -> bool:
         self.pid = self._number_from_parent() or 0
         poll = select.poll()
         poll.register(self._wire, select.POLLIN)
-        poll.register(self._leash, select.POLLIN)
+        poll.register(self._kill_socket, select.POLLIN)
         return self.pid > 0 and not poll.poll(0)
 
     def failure_to_start(self) -> OnbarError:
@@ -77,7 +77,7 @@ class ForkedProcess:
 
     def _number_from_parent(self) -> int | None:
         try:
-            return int(self._leash.recv(32))
+            return int(self._kill_socket.recv(32))
         except (OSError, ValueError):
             return None
 
@@ -96,21 +96,21 @@ class ForkedProcess:
         return status.rpartition(b") ")[2][:1] not in b"RD"
 
     def kill(self) -> int | None:
-        self._drop_leash()
+        self._request_kill()
         return self._number_from_parent()
 
-    def _drop_leash(self) -> None:
+    def _request_kill(self) -> None:
         # Unlike closing, this works while a fork of the host holds a copy.
         with suppress(OSError):
-            self._leash.shutdown(socket.SHUT_WR)
+            self._kill_socket.shutdown(socket.SHUT_WR)
 
     def release(self) -> None:
-        self._drop_leash()
+        self._request_kill()
         self.disown()
 
     def disown(self) -> None:
         self._wire.close()
-        self._leash.close()
+        self._kill_socket.close()
 
 
 class _WarmParent:
@@ -120,10 +120,10 @@ class _WarmParent:
                 self._control, control = socket.socketpair(type=socket.SOCK_SEQPACKET)
                 on_failure.callback(self._control.close)
                 theirs.callback(control.close)
-                lifeline, held = os.pipe()
-                self._lifeline = on_failure.enter_context(io.FileIO(held, "w"))
-                theirs.callback(os.close, lifeline)
-                passed = [_above_standard_streams(end, theirs) for end in (control.fileno(), lifeline)]
+                abort_pipe, held = os.pipe()
+                self._abort_pipe = on_failure.enter_context(io.FileIO(held, "w"))
+                theirs.callback(os.close, abort_pipe)
+                passed = [_above_standard_streams(end, theirs) for end in (control.fileno(), abort_pipe)]
                 self.child = process.launch("parent", passed)
             on_failure.callback(self.stop)
             self._control.settimeout(None)
@@ -163,7 +163,7 @@ class _WarmParent:
         assert self.child.stdin is not None
         # These end a parent that is still reading its image, or evaluating it.
         self.child.stdin.close()
-        self._lifeline.close()
+        self._abort_pipe.close()
         try:
             self.child.wait(process.EXIT_WAIT_SECONDS)
         except subprocess.TimeoutExpired:
@@ -177,7 +177,7 @@ class _WarmParent:
 
     def disown(self) -> None:
         self._control.close()
-        self._lifeline.close()
+        self._abort_pipe.close()
         process.disown_child(self.child)
 
 
@@ -194,7 +194,7 @@ def _rights(descriptors: list[int]) -> tuple[int, int, bytes]:
     return socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack(f"{len(descriptors)}i", *descriptors)
 
 
-class ForkingNursery:
+class ForkingSpawner:
     spares = 2
 
     def __init__(self, image: Image) -> None:

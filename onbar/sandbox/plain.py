@@ -80,7 +80,7 @@ class PlainProcess:
         self._has_spoken = True
         return chunk
 
-    def adopt(self) -> bool:
+    def confirm_alive(self) -> bool:
         return self._child.poll() is None
 
     def failure_to_start(self) -> OnbarError:
@@ -106,13 +106,13 @@ class PlainProcess:
 
     def disown(self) -> None:
         process.disown_child(self._child)
-        # Their locks may have been held by threads that a fork does not have.
+        # A sandbox's locks may have been held by threads that the fork does not have.
         self._outgoing = queue.SimpleQueue()
         self._incoming = queue.Queue()
         self._pumps = []
 
 
-class PlainNursery:
+class PlainSpawner:
     spares = 1
 
     def __init__(self, image: Image) -> None:

@@ -12,10 +12,10 @@ from onbar.core.errors import CancelledError, IsolationError, UsageError
 from onbar.sandbox.admission import Admission
 from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
 from onbar.sandbox.child.seccomp import jail_obstacle
-from onbar.sandbox.forked import ForkingNursery
+from onbar.sandbox.forked import ForkingSpawner
 from onbar.sandbox.image import Image
-from onbar.sandbox.plain import PlainNursery
-from onbar.sandbox.supply import Supply
+from onbar.sandbox.plain import PlainSpawner
+from onbar.sandbox.spares import SpareWorkers
 from onbar.sandbox.worker import Worker
 
 
@@ -32,10 +32,10 @@ class Sandbox:
         self.isolation: Literal["seccomp", "process"] = "process" if obstacle else "seccomp"
         self._admission = Admission(self.workers, queue)
         self._lock = threading.Lock()
-        self._supplies: dict[Image, Supply] = {}
+        self._spares: dict[Image, SpareWorkers] = {}
         self._closed = False
         # Also runs when the sandbox is collected, or the interpreter exits.
-        self._close_supplies = weakref.finalize(self, _close_all, self._supplies)
+        self._close_spares = weakref.finalize(self, _close_all, self._spares)
         _SANDBOXES.add(self)
 
     def slot(self, cancel: Cancellation | None = None) -> AbstractContextManager[None]:
@@ -49,12 +49,12 @@ class Sandbox:
         _require_whole("memory_mb", memory_mb, least=1)
         with self._lock:
             self._require_open()
-            if image not in self._supplies:
-                nursery = ForkingNursery if self.isolation == "seccomp" else PlainNursery
-                self._supplies[image] = Supply(nursery(image))
-            supply = self._supplies[image]
+            if image not in self._spares:
+                spawner = ForkingSpawner if self.isolation == "seccomp" else PlainSpawner
+                self._spares[image] = SpareWorkers(spawner(image))
+            spares = self._spares[image]
         check = partial(self._check, cancel)
-        worker = Worker(supply.take(check), memory_mb << 20, check)
+        worker = Worker(spares.take(check), memory_mb << 20, check)
         try:
             yield worker
         finally:
@@ -64,7 +64,7 @@ class Sandbox:
         """Ends every process. Calls that are under way raise CancelledError."""
         with self._lock:
             self._closed = True
-        self._close_supplies()
+        self._close_spares()
 
     def __enter__(self) -> Self:
         return self
@@ -84,13 +84,13 @@ class Sandbox:
     def _after_fork(self) -> None:
         self._lock = threading.Lock()
         self._admission.after_fork()
-        while self._supplies:
-            self._supplies.popitem()[1].disown()
+        while self._spares:
+            self._spares.popitem()[1].disown()
 
 
-def _close_all(supplies: dict[Image, Supply]) -> None:
-    for supply in list(supplies.values()):
-        supply.close()
+def _close_all(spares: dict[Image, SpareWorkers]) -> None:
+    for workers in list(spares.values()):
+        workers.close()
 
 
 def _require_whole(name: str, value: object, *, least: int) -> None:

@@ -44,7 +44,7 @@ if hasattr(os, "register_at_fork"):
 
 
 class Process(Protocol):
-    """Used by one thread at a time."""
+    """A worker's process, as the host sees it. One thread uses it at a time."""
 
     pid: int
 
@@ -57,11 +57,11 @@ class Process(Protocol):
     def read(self, timeout: float) -> bytes | None:
         """Some bytes, b"" when the process has ended, or None when nothing has come yet."""
 
-    def adopt(self) -> bool:
+    def confirm_alive(self) -> bool:
         """Called once the process has said that it is ready. False if it has died since."""
 
     def failure_to_start(self) -> OnbarError:
-        """Why it ended before it was adopted."""
+        """Why the process ended before `confirm_alive` succeeded."""
 
     def cpu_seconds(self) -> float | None:
         """Processor time by the system's account, where the host can read it."""
@@ -79,7 +79,7 @@ class Process(Protocol):
         """In a fork of the host: drops this copy, and leaves the process to its real owner."""
 
 
-class Nursery(Protocol):
+class Spawner(Protocol):
     """Starts the workers of one image. Its caller holds a lock around `start` and `close`."""
 
     spares: int

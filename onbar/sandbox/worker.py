@@ -119,7 +119,7 @@ class Worker:
             return
         self._closed = True
         try:
-            # Wait for a busy one to die, so that its slot is not given away while it still runs.
+            # Wait for a busy worker to die, so that its slot is not given away while it still runs.
             if self._pending is not None:
                 self._count_cpu(self.cpu_seconds)
                 self._process.kill()
@@ -144,7 +144,7 @@ class Worker:
         reader = FrameReader(self._calls, allowed, admit)
         for _ in range(MAX_ASKS + 1):
             frame = self._next_frame(reader, stopwatch, deadline)
-            # Otherwise one that never reads would have the host keep all that it is sent.
+            # Otherwise a worker that never reads would make the host buffer every request.
             if self._process.has_unsent():
                 raise violation("it spoke before it had read what it was sent")
             self._account(frame)

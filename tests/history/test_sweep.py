@@ -38,14 +38,14 @@ def library(tmp_path, runtime):
         yield store
 
 
-def lanes():
-    def is_lane(process):
+def workers():
+    def is_worker(process):
         try:
-            return "onbar.history.lane" in process.cmdline()
+            return "onbar.history.worker_process" in process.cmdline()
         except psutil.Error:
             return False
 
-    return list(filter(is_lane, psutil.Process().children()))
+    return list(filter(is_worker, psutil.Process().children()))
 
 
 def test_jobs_equal_plain_runs_and_spoil_no_other_though_a_worker_is_killed(
@@ -60,7 +60,7 @@ def test_jobs_equal_plain_runs_and_spoil_no_other_though_a_worker_is_killed(
     def progress(done, total):
         steps.append((done, total))
         if done == 3:
-            lanes()[0].kill()
+            workers()[0].kill()
 
     grid = {"period": [5, 1, 20], "failAt": [-1, 100]}
     window = {"start": int(BARS.time[50]), "end": "2024-01-10T00:00Z"}
@@ -68,7 +68,7 @@ def test_jobs_equal_plain_runs_and_spoil_no_other_though_a_worker_is_killed(
         definitions, data, grid, workers=2, resolver=library, keep_events=True, progress=progress, **window
     )
     assert steps == [(done, 65) for done in range(66)]
-    assert lanes() == []
+    assert workers() == []
 
     # A period of 1 is below the minimum; the last two files cannot be read.
     of_cross = ["ok", "failed", "error", "error", "ok", "failed"] * 3 + ["error"] * 12
@@ -104,7 +104,7 @@ def test_cancelling_ends_the_workers():
             cancel=cancel,
             progress=lambda *_: cancel.cancel(),
         )
-    assert lanes() == []
+    assert workers() == []
 
 
 def test_mistakes_stop_it_before_any_job(monkeypatch):
@@ -123,7 +123,7 @@ def test_mistakes_stop_it_before_any_job(monkeypatch):
     for message, arguments in mistakes.items():
         with pytest.raises(UsageError, match=message):
             history.sweep(**{"definitions": CROSS, "data": BARS, **arguments})
-    assert lanes() == []
+    assert workers() == []
 
 
 def local_cluster(workers, processes=True):

@@ -21,7 +21,7 @@ _STDIN, _STDOUT = 0, 1
 _HOST_CHECK_MS = 500
 
 
-def run_parent(control_descriptor: int, lifeline: int) -> None:
+def run_parent(control_descriptor: int, abort_pipe: int) -> None:
     host = os.getppid()
     _reset_signals()
     time.tzset()
@@ -30,7 +30,7 @@ def run_parent(control_descriptor: int, lifeline: int) -> None:
     control = socket.socket(fileno=control_descriptor)
     control.setblocking(True)
     try:
-        engine = _load_image(lifeline)
+        engine = _load_image(abort_pipe)
     except ScriptError as error:
         sys.exit("\n".join(error.args))
     jail = Jail(engine, malloc_is_confined=malloc_is_confined)
@@ -56,30 +56,30 @@ def _raise_limit(limit: int, wanted: int) -> int:
     return soft
 
 
-def _load_image(lifeline: int) -> Engine:
+def _load_image(abort_pipe: int) -> Engine:
     channel = Channel(partial(os.read, _STDIN), _STDOUT)
     stack_bytes = _raise_limit(resource.RLIMIT_STACK, STACK_BYTES)
-    # Loading can take seconds. Meanwhile the host's closing the lifeline ends this process, by SIGIO. It is
+    # Loading can take seconds. If the host closes the abort pipe meanwhile, SIGIO ends this process. It is
     # the reading end of a pipe that carries nothing, because gVisor also signals that an end can be written.
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    fcntl.fcntl(abort_pipe, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(abort_pipe, fcntl.F_SETFL, os.O_ASYNC)
     try:
         # No signal comes for a pipe that was closed earlier.
         poll = select.poll()
-        poll.register(lifeline, select.POLLIN)
+        poll.register(abort_pipe, select.POLLIN)
         if poll.poll(0):
             os._exit(0)
         return Engine(channel, stack_bytes)
     finally:
-        fcntl.fcntl(lifeline, fcntl.F_SETFL, 0)
-        os.close(lifeline)
+        fcntl.fcntl(abort_pipe, fcntl.F_SETFL, 0)
+        os.close(abort_pipe)
 
 
 class _Supervisor:
     def __init__(self, control: socket.socket, jail: Jail) -> None:
         self._control = control
         self._jail = jail
-        self._pids_by_leash: dict[int, int] = {}
+        self._pids_by_kill_socket: dict[int, int] = {}
         # Known exactly, because a Python without close_range(2) closes every number in turn.
         self._highest_descriptor = max(map(int, os.listdir("/proc/self/fd")))  # noqa: PTH208 (slow import)
         self._poll = select.poll()
@@ -89,10 +89,10 @@ class _Supervisor:
         # The end of the control socket is not enough: a fork of the host may be holding it open.
         while os.getppid() == host and self._serve_events():
             pass
-        for pid in self._pids_by_leash.values():
+        for pid in self._pids_by_kill_socket.values():
             os.kill(pid, signal.SIGKILL)
-        for leash in list(self._pids_by_leash):
-            self._end(leash)
+        for kill_socket in list(self._pids_by_kill_socket):
+            self._end(kill_socket)
 
     def _serve_events(self) -> bool:
         for descriptor, events in self._poll.poll(_HOST_CHECK_MS):
@@ -106,13 +106,13 @@ class _Supervisor:
 
     def _fork(self, descriptors: list[int]) -> None:
         try:
-            wire, leash = descriptors
-            self._highest_descriptor = max(self._highest_descriptor, wire, leash)
+            wire, kill_socket = descriptors
+            self._highest_descriptor = max(self._highest_descriptor, wire, kill_socket)
             pid = os.fork()
         except (ValueError, OSError) as error:
             # The host sees a worker that ended before it was ready, with the error's number for its pid.
             if isinstance(error, OSError) and error.errno:
-                _tell(leash, -error.errno)
+                _tell(kill_socket, -error.errno)
             for descriptor in descriptors:
                 os.close(descriptor)
             return
@@ -122,18 +122,18 @@ class _Supervisor:
             finally:
                 os._exit(1)
         os.close(wire)
-        self._pids_by_leash[leash] = pid
-        self._poll.register(leash, select.POLLIN)
-        _tell(leash, pid)
+        self._pids_by_kill_socket[kill_socket] = pid
+        self._poll.register(kill_socket, select.POLLIN)
+        _tell(kill_socket, pid)
 
-    def _end(self, leash: int) -> None:
-        pid = self._pids_by_leash.pop(leash)
-        self._poll.unregister(leash)
+    def _end(self, kill_socket: int) -> None:
+        pid = self._pids_by_kill_socket.pop(kill_socket)
+        self._poll.unregister(kill_socket)
         os.kill(pid, signal.SIGKILL)
-        _tell(leash, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-        os.close(leash)
+        _tell(kill_socket, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        os.close(kill_socket)
 
 
-def _tell(leash: int, number: int) -> None:
+def _tell(kill_socket: int, number: int) -> None:
     with suppress(OSError):
-        os.write(leash, b"%d" % number)
+        os.write(kill_socket, b"%d" % number)

@@ -1,4 +1,4 @@
-"""A worker's life: one call after another, until the host hangs up or a limit ends it."""
+"""A worker's main loop: one call after another, until the host hangs up or a limit ends it."""
 
 import os
 from collections.abc import Callable

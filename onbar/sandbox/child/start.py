@@ -1,4 +1,4 @@
-"""The script that every sandbox process starts from: `start.py ROLE ENGINE_FILE [CONTROL LIFELINE]`."""
+"""The script that every sandbox process starts from: `start.py ROLE ENGINE_FILE [CONTROL ABORT_PIPE]`."""
 
 import os
 import sys

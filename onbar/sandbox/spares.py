@@ -8,15 +8,15 @@ from collections.abc import Callable
 from onbar.sandbox import wire
 from onbar.sandbox.cancellation import TICK_SECONDS
 from onbar.sandbox.frames import FrameReader
-from onbar.sandbox.process import Nursery, Process, cannot_start
+from onbar.sandbox.process import Process, Spawner, cannot_start
 
 _START_SECONDS = 300
 _ATTEMPTS = 6
 
 
-class Supply:
-    def __init__(self, nursery: Nursery) -> None:
-        self._nursery = nursery
+class SpareWorkers:
+    def __init__(self, spawner: Spawner) -> None:
+        self._spawner = spawner
         self._lock = threading.Lock()
         self._spares: deque[Process] = deque()
 
@@ -39,8 +39,8 @@ class Supply:
 
     def _refill(self) -> None:
         try:
-            while len(self._spares) <= self._nursery.spares:
-                self._spares.append(self._nursery.start())
+            while len(self._spares) <= self._spawner.spares:
+                self._spares.append(self._spawner.start())
         except OSError as error:
             # A call that has its own worker can do without spares.
             if not self._spares:
@@ -50,10 +50,10 @@ class Supply:
         with self._lock:
             while self._spares:
                 self._spares.pop().release()
-            self._nursery.close()
+            self._spawner.close()
 
     def disown(self) -> None:
-        self._nursery.disown()
+        self._spawner.disown()
 
 
 def _becomes_ready(process: Process, check: Callable[[], None]) -> bool:
@@ -61,7 +61,7 @@ def _becomes_ready(process: Process, check: Callable[[], None]) -> bool:
     deadline = time.monotonic() + _START_SECONDS
     while (chunk := process.read(TICK_SECONDS)) != b"":
         if chunk and reader.feed(chunk):
-            return process.adopt()
+            return process.confirm_alive()
         check()
         if time.monotonic() > deadline:
             raise cannot_start(f"it was not ready after {_START_SECONDS} s")
