@@ -13,11 +13,11 @@ from pydantic_core import to_json
 
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
-from onbar.core.memory import Charge
+from onbar.core.memory import Charge, parsed_bytes
 from onbar.market import Bars, Timeframe
 from onbar.runtime.assembly import Node
 from onbar.runtime.engine import Engine, FailedError, encode_columns
-from onbar.runtime.replies import Color, Count, Message, Problem, violation
+from onbar.runtime.replies import Color, Count, Message, Problem, parse, violation
 from onbar.runtime.result import Failure, Result
 
 _COORDINATES = {"line": "x1 y1 x2 y2", "rect": "x y w h", "circle": "x y r", "text": "x y"}
@@ -153,9 +153,10 @@ class Painter:
                 self._send(engine, view, bars)
                 most_bytes = engine.limits.paint_commands * _COMMAND_BYTES
                 # What a layer logs is in no result.
-                return _painting(
-                    engine, view, engine.parse(_FrameReply, engine.receive(lambda page: None, most_bytes))
-                )
+                text = engine.receive(lambda page: None, most_bytes)
+                # The parser's own tree goes uncharged: a painting leaves all of result_mb unused.
+                engine.budget.require("the display list", parsed_bytes(text))
+                return _painting(engine, view, parse(_FrameReply, text))
         except FailedError as error:
             return Painting(view, failures=[error.failure])
 
