@@ -164,7 +164,7 @@ def _print_page(page: "EventPage", offset: int, tz: str | None) -> None:
         }
         rows.append(
             [
-                event.trading_date or _time(event.bar_time, tz),
+                event.trading_date or _time(event.bar_time, tz, None),
                 *source,
                 event.event,
                 event.label,
