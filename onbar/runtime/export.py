@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest
 from onbar.core.text import printable, spreadsheet_safe
-from onbar.runtime.result import Event
+from onbar.runtime.event import Event
 
 if TYPE_CHECKING:
     import pandas as pd

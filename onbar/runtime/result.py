@@ -8,8 +8,10 @@ import numpy as np
 
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, FailureKind, Notice
-from onbar.core.manifest import Intent, Manifest, ParamValue
+from onbar.core.manifest import Manifest, ParamValue
 from onbar.market import Bars
+from onbar.runtime.event import Event as Event
+from onbar.runtime.event import Fields
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,37 +19,8 @@ if TYPE_CHECKING:
 Status = Literal["ok", "invalid", "failed"]
 
 
-class _Fields:
-    def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-
 @dataclass
-class Event(_Fields):
-    event: str
-    intent: Intent
-    label: str
-    subtitle: str | None
-    bar_index: int
-    bar_time: int
-    """The opening of the bar that emitted it."""
-    start: int
-    known_at: int
-    """That bar's close: the first moment at which anyone could act on it."""
-    price: float
-    payload: dict[str, Any]
-    trading_date: str | None = field(default=None, kw_only=True)
-    """Such as "2024-03-11", for a bar of a day or longer. Dicts and frames have it only then."""
-
-    def to_dict(self) -> dict[str, Any]:
-        fields = super().to_dict()
-        if self.trading_date is None:
-            fields.pop("trading_date", None)
-        return fields
-
-
-@dataclass
-class Failure(_Fields):
+class Failure(Fields):
     """Everything that went wrong at one place. The bar is the first, or None while the files load."""
 
     kind: FailureKind
@@ -64,7 +37,7 @@ class Failure(_Fields):
 
 
 @dataclass
-class Log(_Fields):
+class Log(Fields):
     """The bar is None for a line logged while the files load."""
 
     bar_index: int | None
