@@ -28,7 +28,7 @@ _WHY_CUT = {
 
 
 class AccumReader:
-    """For one engine. Results may be read on any thread, so the engine is used under `lock`."""
+    """Reads one engine's accum. Results may be read on any thread, so the engine is used under `lock`."""
 
     def __init__(self, engine: Engine) -> None:
         self.lock = threading.RLock()

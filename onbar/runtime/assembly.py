@@ -88,11 +88,11 @@ def _failure(kind: FailureKind, issue: Diagnostic) -> Failure:
 
 
 class _UnmetError(Exception):
-    """Its arguments are a rule, a message and a repair."""
+    """A dependency cannot be used. The arguments are a rule, a message and a repair."""
 
 
 class Assembly:
-    """Closing it ends the workers."""
+    """The loaded engines of a definition and its dependencies. Closing it ends their workers."""
 
     def __init__(
         self,
@@ -122,7 +122,7 @@ class Assembly:
 
     def build(self, definition: Definition, params: Params | None) -> Node:
         allowance, deadline = self.allowance, self.allowance.deadline
-        # A stream or a scan has no end, but loading one has.
+        # A stream or a scan has no deadline, but its loading has one.
         allowance.deadline = deadline or time.monotonic() + allowance.limits.run_seconds
         root = self.load_alone(definition, params)
         if root.is_valid and root.loaded.wrong_params:

@@ -48,7 +48,7 @@ def _fits(field: PayloadField) -> Callable[[Any], bool]:
 
 
 class Audit:
-    """For one engine's whole run. Any breach raises a WorkerError of kind "crash"."""
+    """Checks one engine's rows over a whole run. Any breach raises a WorkerError of kind "crash"."""
 
     def __init__(self, manifest: Manifest, limits: Limits) -> None:
         self._limits = limits

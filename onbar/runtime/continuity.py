@@ -18,7 +18,7 @@ class Continuity:
         self._symbol = symbol
         """The host's name for the market, which may differ from that of a file of its history."""
         self._bars_symbol = ""
-        # Of the last two bars, since the pause before a bar tells whether it may be a short one.
+        # Two bars are kept, since the pause before a bar tells whether it may be a short one.
         self._opens = self._closes = self._dates = np.empty(0, np.int64)
 
     def accept(self, bars: Bars) -> list[Notice]:

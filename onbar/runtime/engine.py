@@ -19,7 +19,7 @@ from onbar.linker import Linked
 from onbar.market import Bars
 from onbar.market.bars import FIELDS
 from onbar.runtime import calendars
-from onbar.runtime.growth import OWN_VALUES
+from onbar.runtime.memory_estimate import OWN_VALUES
 from onbar.runtime.replies import M, Page, Place, parse, violation
 from onbar.runtime.result import Failure
 from onbar.sandbox import Worker, WorkerError

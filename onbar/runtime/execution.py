@@ -14,7 +14,7 @@ from onbar.runtime import pipeline
 from onbar.runtime.accum import AccumReader
 from onbar.runtime.assembly import Assembly, Node
 from onbar.runtime.engine import FailedError
-from onbar.runtime.pipeline import Slice, Stage, flow
+from onbar.runtime.pipeline import Slice, Stage, run_stages
 from onbar.runtime.recorder import Recorder
 from onbar.runtime.replies import SummaryReply
 from onbar.runtime.result import Failure, Result
@@ -87,7 +87,7 @@ class Execution:
         if self.is_stopped:
             return
         first = self.bars_done
-        for outcome in flow(self._stages, _slices(bars, first, warmup_bars, earlier), self._recorder):
+        for outcome in run_stages(self._stages, _slices(bars, first, warmup_bars, earlier), self._recorder):
             self.bars_done += outcome.processed
             if outcome.is_stopped:
                 self._stop(outcome.failure)

@@ -191,7 +191,7 @@ class Painter:
             shown = times[max(stop - count, 0) : stop]
             view = View(width, height, int(shown[0]), int(shown[-1])) if len(shown) else View(width, height)
             paintings: list[Painting] = []
-            # One very slow frame settles it.
+            # One very slow frame already decides the verdict.
             while len(paintings) < _BENCH_FRAMES and sum(p.layout_ms + p.paint_ms for p in paintings) < 200:
                 paintings.append(self.paint(view))
                 if paintings[-1].failures:

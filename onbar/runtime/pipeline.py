@@ -22,7 +22,7 @@ from onbar.runtime.assembly import Node
 from onbar.runtime.audit import Audit
 from onbar.runtime.engine import FailedError, encode_columns
 from onbar.runtime.feeds import Feed
-from onbar.runtime.growth import Growth
+from onbar.runtime.memory_estimate import MemoryEstimate
 from onbar.runtime.replies import Page, Problem, SliceReply
 from onbar.runtime.result import Failure
 
@@ -51,7 +51,7 @@ class Slice:
 
 @dataclass
 class Outcome:
-    """Of one slice in one engine."""
+    """What came of running one slice in one engine."""
 
     piece: Slice
     processed: int = 0
@@ -128,8 +128,8 @@ class Stage:
         self._active = Charge(self.engine.budget, "active hlines and ranges")
         has_items = bool(node.inputs) or any(output.mode for output in self.manifest.outputs.values())
         self._keeps_past_items = has_items and can_read_past_items(node.linked.modules.values())
-        self._growth = Growth(self.manifest, keeps_past_items=self._keeps_past_items)
-        self.engine.explain_memory = partial(_explain_memory, self._growth, self._audit)
+        self._estimate = MemoryEstimate(self.manifest, keeps_past_items=self._keeps_past_items)
+        self.engine.explain_memory = partial(_explain_memory, self._estimate, self._audit)
         self._is_busy = False
         self.sources: dict[Node, str] = {}
         """Its distinct dependencies, each with its first alias."""
@@ -250,7 +250,7 @@ class Stage:
         earliest = self.engine.span_sent[0] if self.engine.span_sent else int(piece.bars.time[0])
         self.engine.span_sent = earliest, int(piece.bars.close_time[-1])
         sizes = sum(feed.size for feed in fed), sum(feed.items for feed in fed)
-        self._growth.note_slice(planned.processed, *sizes)
+        self._estimate.note_slice(planned.processed, *sizes)
         self.engine.send("bars", [*request, b"]}\n", piece.columns])
         for feed in fed:
             feed.done()
@@ -264,7 +264,7 @@ class Stage:
         self._audit.check_page(page, piece.first, asked)
         if page.puts or page.ends:
             self._active.set(_ACTIVE_BYTES * sum(self._audit.active_counts().values()))
-            self._growth.note_page(page)
+            self._estimate.note_page(page)
         sink.take(page, piece)
 
     def _settle(self, outcome: Outcome, reply: SliceReply) -> None:
@@ -284,7 +284,7 @@ class Stage:
 
 
 class _Span:
-    """Words for a slice, made only if it fails."""
+    """Describes a slice in an error message. The text is made only if the slice fails."""
 
     def __init__(self, bars: Bars) -> None:
         self._bars = bars
@@ -293,8 +293,8 @@ class _Span:
         return f"the bars from {format_time(self._bars.time[0])} to {format_time(self._bars.time[-1])}"
 
 
-def _explain_memory(growth: Growth, audit: Audit, limit_bytes: int, others_bytes: int) -> str:
-    return growth.explain(limit_bytes, others_bytes, audit.active_counts())
+def _explain_memory(estimate: MemoryEstimate, audit: Audit, limit_bytes: int, others_bytes: int) -> str:
+    return estimate.explain(limit_bytes, others_bytes, audit.active_counts())
 
 
 def is_multiple(tf: str, timeframe: Timeframe) -> bool:
@@ -314,7 +314,7 @@ def _contract(manifest: Manifest) -> dict[str, Any]:
     }
 
 
-def flow(stages: list[Stage], pieces: Iterator[Slice], sink: Sink) -> Iterator[Outcome]:
+def run_stages(stages: list[Stage], pieces: Iterator[Slice], sink: Sink) -> Iterator[Outcome]:
     """The outcomes of the last stage, whose rows go to `sink`. Each stage comes after its dependencies."""
     readers = [node for stage in stages for node in stage.sources]
     copies: dict[Node, list[Iterator[Outcome]]] = {}

@@ -263,7 +263,7 @@ class Recorder:
         for index, number, serial, reason in page.ends:
             item = self._active[number].pop(serial)
             if serial not in kept[number]:
-                # It belongs to an earlier result, which must stay as it was.
+                # The item belongs to an earlier result, which must stay as it was.
                 item = dict(item)
                 self._keep(number, serial, item, self._take_over(number, serial), piece, index)
             item["ended_at"], item["end_reason"] = times[index - first], reason

@@ -1,4 +1,4 @@
-"""The host's way in."""
+"""`Runtime`, through which a host checks and runs definitions."""
 
 import asyncio
 import os
@@ -320,7 +320,7 @@ def _derive_issues(derived: Derived) -> list[Diagnostic]:
 
 
 class _Following(Cancellation):
-    """Cancelled with another, but does not cancel that one in turn."""
+    """A cancellation that follows another one, but does not cancel that one in turn."""
 
     def __init__(self, other: Cancellation | None) -> None:
         super().__init__()

@@ -112,7 +112,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class Window:
-    """On opening times: from `start`, up to but not including `end`."""
+    """A span of bars, by their opening times: from `start`, up to but not including `end`."""
 
     start: int | None = None
     end: int | None = None

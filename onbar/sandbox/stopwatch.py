@@ -9,10 +9,10 @@ from onbar.sandbox.process import Process
 _GRACE_SECONDS = 0.5
 # Where the host cannot see a worker's processor time, it allows for a machine that is this overloaded.
 _OVERLOAD_FACTOR = 5
-_WALL_CLOCK_GRACE_SECONDS = 2
+_OVERLOAD_GRACE_SECONDS = 2
 # A wall-clock cap applies even where processor time is known, as a broken engine could sleep between checks.
 _WALL_CLOCK_CAP_FACTOR = 20
-_SIGHTED_GRACE_SECONDS = 10
+_CAP_GRACE_SECONDS = 10
 
 
 def out_of_time(seconds: float) -> WorkerError:
@@ -45,7 +45,7 @@ class Stopwatch:
         self._waited += elapsed
         cpu = self._process.cpu_seconds()
         if cpu is None or self._cpu_at_start is None:
-            if self._waited > self.seconds * _OVERLOAD_FACTOR + _WALL_CLOCK_GRACE_SECONDS:
+            if self._waited > self.seconds * _OVERLOAD_FACTOR + _OVERLOAD_GRACE_SECONDS:
                 raise self._stalled()
             return
         used = cpu - self._cpu_at_start
@@ -55,7 +55,7 @@ class Stopwatch:
             self._asleep += elapsed
             if used + self._asleep > self.seconds + _GRACE_SECONDS:
                 raise self._stalled()
-        if self._waited > self.seconds * _WALL_CLOCK_CAP_FACTOR + _SIGHTED_GRACE_SECONDS:
+        if self._waited > self.seconds * _WALL_CLOCK_CAP_FACTOR + _CAP_GRACE_SECONDS:
             raise self._stalled()
 
     def _stalled(self) -> WorkerError:

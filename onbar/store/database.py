@@ -69,7 +69,7 @@ class Database:
         with self._connect() as connection, self._unchanged():
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
-                # The first read takes the lock.
+                # SQLite takes its lock at the first read, so make one here.
                 sqlite.patiently(connection, "PRAGMA schema_version")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")

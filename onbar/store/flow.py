@@ -53,7 +53,7 @@ class Draft:
 
 
 class Flow:
-    """A handle from `Store.flow`. It keeps nothing: each call reads or writes the store, atomically.
+    """A project for one definition, from `Store.flow`. Each call reads or writes the store, atomically.
 
     A `change` function runs while other writers wait, so keep it short. If it raises, nothing is saved.
     """

@@ -30,7 +30,7 @@ class OvertakenError(Exception):
 
 
 class Staging:
-    """Use it in a `with` block, which discards whatever was not committed."""
+    """A collection that is being written. Leaving its `with` block discards what was not committed."""
 
     def __init__(self, store: Store, planned: Collection, base: Collection | None, extends: bool) -> None:
         """`planned` takes the place of `base`. If it `extends` it, add only what comes after it."""

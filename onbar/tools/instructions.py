@@ -1,6 +1,6 @@
 """How a model should work with the tools. The MCP server and the agent give it this same text."""
 
-# Some MCP clients keep only the first 2,048 characters, so it stays under that.
+# Some MCP clients keep only the first 2,048 characters, so the text stays under that.
 INSTRUCTIONS = """\
 You write and edit one onbar definition: JavaScript run on each closed bar, which emits events and draws on \
 the user's chart. It is not Pine Script: call read_flow_dsl before you write.

@@ -97,7 +97,7 @@ class Previewer:
         if params:
             self._box.runtime.derive(self._box.flow.draft().definition, params, resolver=self._box.store)
         if market not in (None, self._market):
-            # It was a place on the other market.
+            # The viewport was a place on the previous market.
             self._box.flow.set_viewport(None)
         with self._lock:
             self._market = self._market if market is None else market

@@ -43,7 +43,7 @@ def examine(draft: Draft, derived: "Derived", flow: Flow) -> DraftStatus:
         derived.manifest,
         link_errors=[issue for issue in errors if issue in linked.issues],
         derive_errors=[issue for issue in errors if issue not in linked.issues],
-        # One that is unpinned or missing has a derive error, and nothing to approve.
+        # A dependency that is unpinned or missing has a derive error, and nothing to approve.
         approval_errors=[_needs_approval(use) for use in unapproved if use.alias in derived.dependencies],
     )
 

@@ -14,7 +14,7 @@ STACK_BYTES = 16 << 20
 
 
 class ScriptError(Exception):
-    """Its arguments are the thrown value's text and stack."""
+    """A script threw. The arguments are the thrown value's text and stack."""
 
 
 class RuntimeHead(ctypes.Structure):

@@ -136,7 +136,7 @@ class FailedPatches:
                 if data["link_errors"] or data["derive_errors"]:
                     self._failures[patches] = outcome.result
             elif "saved" in data:
-                # With the right baseRevision, the same patches deserve their turn.
+                # The same patches may succeed with the right baseRevision, so they do not count as failed.
                 self._failures[whole_call if data.get("stale") else patches] = outcome.result
         elif name in _CHECKS and outcome.ok and data["revision"] in self._by_revision:
             if name == "dry_run_flow":

@@ -126,7 +126,7 @@ class Loop:
     async def _follow(self, response: ModelResponse) -> _Ending | None:
         text = encodable(response.text or "").strip()
         if response.finish_reason == "content_filter":
-            # Its calls may be cut off midway, so none is made.
+            # The response's tool calls may be cut off midway, so none is made.
             details = response.provider_details or {}
             reasons = (details.get(key) for key in ("refusal", "block_reason", "finish_reason"))
             return self._refused(str(next(filter(None, reasons), "")))

@@ -17,7 +17,7 @@ _SHOWN_CHARACTERS = 2000
 
 
 class GuardedTools:
-    """For one turn."""
+    """The toolbox as the model sees it for one turn, with the guards applied."""
 
     def __init__(self, box: Toolbox, show: Callable[[Progress], None]) -> None:
         self.verification = Verification()

@@ -172,7 +172,7 @@ def apply_flow_edits(box: Workspace, args: ApplyFlowEdits) -> ToolResult:
     try:
         status = box.status(draft.revision)
     except OnbarError as error:
-        # It is saved, so this must not read as a refusal.
+        # The edit is saved, so this must not read as a refusal.
         text = f"{saved} It could not be checked ({error}); call get_flow_state."
         return done(
             text, **facts, runnable=None, link_errors=[], derive_errors=[], approval_errors=[], bench={}

@@ -21,7 +21,7 @@ const dependencyHandles = {};
 
 let seed = 0x9e3779b9;
 
-/** Mulberry32. */
+/** The next number from Mulberry32, a small seeded generator. */
 function nextRandom() {
   seed = (seed + 0x6d2b79f5) | 0;
   let mixed = Math.imul(seed ^ (seed >>> 15), seed | 1);

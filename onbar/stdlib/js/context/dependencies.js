@@ -26,11 +26,14 @@ export class Dependency {
   series = new Map();
   /** @type {Map<unknown, Ledger>} */
   ledgers = new Map();
-  /** By output number. @type {{ ledger: Ledger, active: Map<number, import("../outputs/ledger.js").Entry> }[]} */
+  /**
+   * The state of each output's replay, by output number.
+   * @type {{ ledger: Ledger, active: Map<number, import("../outputs/ledger.js").Entry> }[]}
+   */
   replays = [];
   /** @type {Map<unknown, object | null>} */
   latest = new Map();
-  /** Those of the last bar that had any. @type {any[]} */
+  /** The events of the last bar that had any. @type {any[]} */
   recentEvents = [];
   /** @type {Feed} */
   feed = { series: [], puts: [], ends: [], events: [] };

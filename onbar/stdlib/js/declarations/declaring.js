@@ -81,7 +81,7 @@ export function checkNewId(noun, id, taken) {
 }
 
 /**
- * Words for people.
+ * Checks a text that is shown to people, such as a name or a description.
  * @param {string} what @param {unknown} text @param {number} most @param {string} [rule] @returns {string}
  */
 export function checkWords(what, text, most, rule) {

@@ -6,18 +6,18 @@ import { Snapshot } from "./snapshot.js";
 import { limits, run } from "./state.js";
 
 const WHOLE_CHARS = 4_000_000;
-/** A push copies so many values unasked, or the second number once that has used a quarter of the time. */
+/** How many values of accum a push copies: at first, and once copying has used a quarter of the time. */
 const BRIEF_VALUES = [10_000, 1000];
 const CHARS_PER_VALUE = 20;
 const CHECK_VALUES = 10_000;
 const RETRY_PUSHES = 100;
 
-/** Members of accum that overflowed a brief copy. Even listing their keys would be dear on every push. */
+/** Members of accum that overflowed a brief copy. Even listing their keys would be slow on every push. */
 let large = new WeakSet();
 let pushes = 0;
 
 /** Leaves out whole what cannot fit, so that the small members beside it are kept. */
-class Brief extends Snapshot {
+class BriefSnapshot extends Snapshot {
   /** @param {number} values */
   constructor(values) {
     super(values, values * CHARS_PER_VALUE, () => null);
@@ -43,7 +43,7 @@ class Brief extends Snapshot {
   }
 }
 
-class Timed extends Snapshot {
+class TimedSnapshot extends Snapshot {
   /** @param {number} values @param {number} until On the processor's clock. */
   constructor(values, until) {
     super(values, WHOLE_CHARS, () => null);
@@ -72,10 +72,10 @@ export function showAccum(accum, values) {
   // Writing the copy as JSON takes the rest of the time.
   const snapshot =
     values === null
-      ? new Brief(BRIEF_VALUES[showingSeconds() < limits.execution_seconds / 4 ? 0 : 1])
-      : new Timed(values, started + 0.6 * secondsLeft());
+      ? new BriefSnapshot(BRIEF_VALUES[showingSeconds() < limits.execution_seconds / 4 ? 0 : 1])
+      : new TimedSnapshot(values, started + 0.6 * secondsLeft());
   const text = wellFormedJson(snapshot.copy(accum));
   noteShowing(run.host.cpuSeconds() - started);
-  const isLate = snapshot instanceof Timed && snapshot.isLate;
+  const isLate = snapshot instanceof TimedSnapshot && snapshot.isLate;
   return `${isLate ? "time" : snapshot.isCut ? "size" : ""}\n${text}`;
 }

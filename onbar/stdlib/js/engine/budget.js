@@ -17,7 +17,7 @@ let showing = [0];
 /** Time on the processor's clock that went on the wire, and not on the definition. */
 let overhead = 0;
 let pausedAt = 0;
-/** Reading the clock is dear, so quick loops do it only on every so many ticks. */
+/** Reading the clock is slow, so quick loops do it only on every so many ticks. */
 let stride = 1;
 let ticksLeft = 0;
 let lastTick = 0;
@@ -34,7 +34,7 @@ export function pauseClock() {
 
 const spent = () => run.host.cpuSeconds() - overhead;
 
-/** For the first bar, and for each frame of a layer. */
+/** Starts the time budget afresh, before the first bar and before each frame of a layer. */
 export function restartBudget() {
   checkpoints = [spent()];
   showing = [0];
@@ -47,7 +47,7 @@ export function noteShowing(seconds) {
 
 export const showingSeconds = () => showing.reduce((sum, seconds) => sum + seconds);
 
-/** While the clock is paused. */
+/** Call this only while the clock is paused. */
 export function secondsLeft() {
   return limits.execution_seconds - Math.max(pausedAt - overhead - checkpoints[0], 0) - showingSeconds();
 }
@@ -63,7 +63,10 @@ function outOfTime(place) {
   return halt("timeout", message, help, place);
 }
 
-/** The outermost of the loops that still turn has the fewest turns. @returns {import("./state.js").Place} */
+/**
+ * Picks the loop to blame for a timeout: the outermost one still running, which has the fewest turns.
+ * @returns {import("./state.js").Place}
+ */
 function blamedLoop() {
   const sites = [...(watched?.turns ?? [])].sort((a, b) => a[1] - b[1]);
   return sites.length ? [0, sites[0][0]] : null;
@@ -81,7 +84,7 @@ export function checkBudget(isBlockEnd) {
 }
 
 /**
- * Every loop calls this when its fuel runs out.
+ * Every loop counts its turns down, and calls this when the count runs out.
  * @param {number} site @returns {number} Turns until the next call.
  */
 export function tick(site) {

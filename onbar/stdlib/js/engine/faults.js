@@ -103,7 +103,7 @@ function engineHelp(message) {
 /** @type {Map<string, [string, string, Place]>} */
 export const warnings = new Map();
 
-/** Once for each code and place. @param {string} code @param {string} message @param {Place} place */
+/** Warns once for each code and place. @param {string} code @param {string} message @param {Place} place */
 export function warn(code, message, place) {
   const key = `${code} ${place}`;
   if (!warnings.has(key) && warnings.size < MOST_WARNINGS) warnings.set(key, [code, message, place]);

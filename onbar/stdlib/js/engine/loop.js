@@ -18,26 +18,26 @@ import { AT_REST, effects, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } fr
 
 // A run stops once so many bars have failed among so many in a row.
 
-/** Shortest first. @type {import("../time/timeframes.js").Timeframe[]} */
+/** The higher timeframes, shortest first. @type {import("../time/timeframes.js").Timeframe[]} */
 let higher = [];
-/** How many periods of each closed on this bar. @type {number[]} */
+/** How many periods of each higher timeframe closed on this bar. @type {number[]} */
 const closedCounts = [];
 /** @type {import("../outputs/endings.js").Watch[]} */
 let watches = [];
 /**
- * Steps 3 and 4 of a bar, if it has any. It returns true where onBar is to be skipped.
+ * Runs a bar's timeframe handlers and ends its items, before onBar. It returns true to skip onBar.
  * @type {((at: number) => boolean | void) | null}
  */
 let prepare = null;
 /** @type {import("../context/dependencies.js").Dependency[]} */
 let fed = [];
-/** Which feed each of those reads: aliases of one dependency share theirs. @type {number[]} */
+/** The feed that each dependency in `fed` reads. Aliases of one dependency share a feed. @type {number[]} */
 let feedOf = [];
 /** A dependency's rows, and a scan's, are not kept, and so have no cap. */
 let fullRoom = {};
 /** What the definition gets as ctx. @type {object} */
 let shownContext = ctx;
-/** The latest, oldest first. @type {number[]} */
+/** The indexes of the latest bars that failed, oldest first. @type {number[]} */
 const failedBars = [];
 let failsTooOften = false;
 let lastFailedBar = -1;

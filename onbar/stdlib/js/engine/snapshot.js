@@ -26,12 +26,12 @@ export function peek(object, name) {
     const property = Object.getOwnPropertyDescriptor(owner, name);
     // The getters of Error's prototypes are ours: see subset.js.
     if (property)
-      return tamedGetters.has(/** @type {object} */ (property.get)) ? owner[name] : property.value;
+      return overridableGetters.has(/** @type {object} */ (property.get)) ? owner[name] : property.value;
   }
   return undefined;
 }
 
-export const tamedGetters = new WeakSet();
+export const overridableGetters = new WeakSet();
 
 /** @param {() => any} read */
 function orNull(read) {
@@ -68,7 +68,7 @@ export class Snapshot {
       case "boolean":
         return value;
       case "bigint":
-        // Printing a huge one takes seconds.
+        // Printing a huge BigInt takes seconds.
         return BigInt.asIntN(1024, value) === value ? this.text(String(value)) : null;
       case "object":
         break;

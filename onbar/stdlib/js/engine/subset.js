@@ -2,7 +2,7 @@
 // fork.
 
 import { lockStackTraces, undeclaredName } from "./quickjs.js";
-import { tamedGetters } from "./snapshot.js";
+import { overridableGetters } from "./snapshot.js";
 
 const NO_CODE_FROM_TEXT = "write the code as an ordinary function";
 const NO_WAITING = "definitions are synchronous: keep state in ctx.accum, and go on at the next bar";
@@ -94,10 +94,14 @@ function dateWithoutClock(refuseNow, refuseNew) {
 function allowOverrides() {
   const scope = /** @type {any} */ (globalThis);
   const errors = Object.getOwnPropertyNames(scope).filter((name) => name.endsWith("Error"));
-  for (const name of errors) tame(scope[name].prototype, ["name", "message", "constructor", "toString"]);
-  tame(Object.prototype, Object.getOwnPropertyNames(Object.prototype));
-  tame(Function.prototype, ["constructor", "toString", "name"]);
-  for (const owner of [Array, Date, RegExp]) tame(owner.prototype, ["toString", "toJSON", "valueOf"]);
+  for (const name of errors) {
+    makeOverridable(scope[name].prototype, ["name", "message", "constructor", "toString"]);
+  }
+  makeOverridable(Object.prototype, Object.getOwnPropertyNames(Object.prototype));
+  makeOverridable(Function.prototype, ["constructor", "toString", "name"]);
+  for (const owner of [Array, Date, RegExp]) {
+    makeOverridable(owner.prototype, ["toString", "toJSON", "valueOf"]);
+  }
   Object.assign = overridingAssign(Object.assign);
 }
 
@@ -143,13 +147,13 @@ function overridingAssign(nativeAssign) {
 const behindGetters = [];
 
 /** @param {object} prototype @param {string[]} names */
-function tame(prototype, names) {
+function makeOverridable(prototype, names) {
   for (const name of names) {
     const property = Object.getOwnPropertyDescriptor(prototype, name);
     if (!property || !("value" in property) || !property.configurable) continue;
     const { value } = property;
     const get = () => value;
-    tamedGetters.add(get);
+    overridableGetters.add(get);
     behindGetters.push(value);
     Object.defineProperty(prototype, name, {
       get,

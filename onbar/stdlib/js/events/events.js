@@ -18,7 +18,7 @@ import { recordText, tables } from "../engine/journal.js";
 import { show } from "../engine/snapshot.js";
 import { EARLIEST_TIME, effects, IN_ON_BAR, LATEST_TIME, limits, noteEffect, run } from "../engine/state.js";
 import { itemOutputs, misplaced } from "../outputs/outputs.js";
-import { Remembered } from "./remembered.js";
+import { RecentKeys } from "./recent_keys.js";
 
 /** @typedef {ReturnType<typeof openEvent>} OpenEvent */
 /** @typedef {import("../declarations/declarations.js").Field} Field */
@@ -42,7 +42,7 @@ const FIELD_FORMS = {
 
 /** @type {Map<unknown, OpenEvent>} */
 const openEvents = new Map();
-const oncePerTuples = new Remembered("oncePer tuples");
+const oncePerTuples = new RecentKeys("oncePer tuples");
 let isIndicator = false;
 /** @type {unknown} */
 let lastEventId = NaN;
@@ -76,7 +76,7 @@ function openEvent(event, number, outputs) {
       limits.payload_bytes - 2,
     ),
     keyIndexes: event.once_per?.map((name) => names.indexOf(name)) ?? [],
-    /** Of the only key; -1 for a tuple, and null without oncePer. */
+    /** The index of the only oncePer key; -1 for several keys, and null without oncePer. */
     keyIndex: event.once_per && (event.once_per.length === 1 ? names.indexOf(event.once_per[0]) : -1),
     seen: new Set(),
     suppressed: 0,
@@ -95,7 +95,7 @@ export function openAllEvents(declared, outputs, kind) {
   isIndicator = kind === "indicator";
 }
 
-/** For each event, since the last call. */
+/** How many emits of each event were suppressed since the last call. */
 export function takeSuppressed() {
   return Array.from(openEvents.values(), (event) => {
     const { suppressed } = event;
@@ -142,7 +142,7 @@ function subtitleText(subtitle) {
 }
 
 /**
- * For what `emitValues` did not accept at a glance.
+ * The full check of a value that failed the quick one in `emitValues`.
  * @param {OpenEvent} event @param {number} index @param {any} value
  */
 function otherValue(event, index, value) {

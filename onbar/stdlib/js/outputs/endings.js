@@ -16,7 +16,7 @@ import { firstPassing } from "../time/schedules.js";
 /** @typedef {(entry: Entry) => void} Close */
 
 /** Entries in the order of a level, so that a bar that reaches none of them costs one comparison. */
-class Ladder {
+class LevelQueue {
   /** @type {number[]} */
   levels = [];
   /** @type {Entry[]} */
@@ -55,7 +55,7 @@ class Ladder {
 /** @param {Close} close @returns {Watch} */
 export function touchWatch(close) {
   // Items under the price, by their tops; and items over it, by their bottoms, negated.
-  const [under, over] = [new Ladder(), new Ladder()];
+  const [under, over] = [new LevelQueue(), new LevelQueue()];
   /** @param {Entry} entry */
   const topOf = ({ item }) => item.top ?? item.price;
   /** @param {Entry} entry */
@@ -146,14 +146,14 @@ export function comparisonWatch(test, kind, close) {
   const column = bars[price];
   const sign = operator.startsWith("<") ? 1 : -1;
   const orEqual = operator.endsWith("=");
-  const ladder = new Ladder();
+  const queue = new LevelQueue();
   return {
-    add: (entry) => ladder.add(entry, sign * entry.item[edge]),
-    remove: (entry) => ladder.remove(entry),
+    add: (entry) => queue.add(entry, sign * entry.item[edge]),
+    remove: (entry) => queue.remove(entry),
     step(at) {
       const level = sign * column[at];
-      if (level > ladder.highest) return;
-      while (level < ladder.highest || (orEqual && level === ladder.highest)) close(ladder.pop());
+      if (level > queue.highest) return;
+      while (level < queue.highest || (orEqual && level === queue.highest)) close(queue.pop());
     },
   };
 }

@@ -7,7 +7,7 @@ import { warnOnce } from "../context/mistakes.js";
 import { fault, halt, here, resultIsFull, warn } from "../engine/faults.js";
 import { record, recordText, tables } from "../engine/journal.js";
 import { noteEffect, run } from "../engine/state.js";
-import { Remembered } from "../events/remembered.js";
+import { RecentKeys } from "../events/recent_keys.js";
 import { firstPassing } from "../time/schedules.js";
 import { ageWatch, comparisonWatch, functionWatch, touchWatch } from "./endings.js";
 import { Ledger, makeItem } from "./ledger.js";
@@ -36,7 +36,7 @@ function beginChange() {
   noteEffect();
 }
 
-const endedKeys = new Remembered("keys of ended items");
+const endedKeys = new RecentKeys("keys of ended items");
 
 /** @param {unknown} label */
 const optionalLabel = (label) =>
@@ -111,7 +111,7 @@ export class Items {
   }
 
   /**
-   * For a key that `named` lacks.
+   * Looks up a key that is not among the active ones in `named`.
    * @param {unknown} key
    * @returns {Entry | null | undefined} Null if it has ended, and undefined if it is new.
    */
@@ -196,7 +196,7 @@ export class Items {
     this.close(entry, reason);
   }
 
-  /** For an entry that no watch holds. @param {Entry} entry @param {string} reason */
+  /** Ends an entry that no watch is tracking. @param {Entry} entry @param {string} reason */
   close(entry, reason) {
     beginChange();
     this.ledger.end(entry, bars.time[bars.at], reason);

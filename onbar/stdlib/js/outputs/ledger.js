@@ -13,7 +13,7 @@ import { firstPassing } from "../time/schedules.js";
  * @property {Item} item As it is, or was just before it ended; or `final` itself, if nothing saw it active.
  * @property {Item | null} final
  * @property {{ since: number, item: Item }[] | null} versions Once it has been updated; the last is `item`.
- * @property {any} own For whoever keeps the ledger.
+ * @property {any} own Private state of the ledger's owner.
  */
 
 const LIFECYCLE_FIELDS = fieldSet("outputId", "at");
@@ -54,12 +54,12 @@ export class Ledger {
   entries = [];
   /** Their items, ready to be copied. @type {Item[]} */
   items = [];
-  /** In the order of their ending. @type {Entry[]} */
+  /** The ended entries, in the order of their ending. @type {Entry[]} */
   ended = [];
   lastEnding = -Infinity;
-  /** Those that ended at that time. @type {Entry[]} */
+  /** The entries that ended at a given time. @type {Entry[]} */
   lastEnded = [];
-  /** Active items with a lower serial are frozen. Freezing is dear, and many are never read while active. */
+  /** Active items with a lower serial are frozen. Freezing is slow, and many are never read while active. */
   firstUnseen = 0;
   /** Where the past is not kept, the time of the last update. */
   lastUpdate = -Infinity;
@@ -98,7 +98,7 @@ export class Ledger {
     const versions = (entry.versions ??= [{ since: entry.item.createdAt, item: entry.item }]);
     if (versions[versions.length - 1].since === time) versions.pop();
     versions.push({ since: time, item });
-    // One a bar at most, so the older half is out of reach.
+    // An item gains one version a bar at most, so the older half lies beyond the lookback.
     if (versions.length > 2 * bars.lookback + 2) versions.splice(0, bars.lookback + 1);
   }
 

@@ -146,7 +146,7 @@ export function buildVwap(history, [column], schedule) {
   };
 }
 
-/** Of highs, or with a sign of -1 of lows. @param {number} sign @returns {Build} */
+/** Finds pivots of highs, or of lows with a sign of -1. @param {number} sign @returns {Build} */
 export function pivotBuilder(sign) {
   return (history, [price, time], left, right) => {
     const [before, after] = [extremeKernel(left, sign), extremeKernel(right, sign)];

@@ -53,7 +53,7 @@ export function wmaKernel(n) {
 }
 
 /**
- * Of the population. Welford's update for each part, and Chan's to join them.
+ * The population's standard deviation: Welford's update for each part, and Chan's to join them.
  * @param {number} n @returns {Kernel}
  */
 export function stdevKernel(n) {

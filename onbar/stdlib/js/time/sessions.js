@@ -36,7 +36,7 @@ function archive(session) {
 }
 
 /**
- * For a bar at or past an edge: everything but its prices.
+ * Updates all of a session but its prices, for a bar at or past its open or close.
  * @param {Session} session @param {Cursor} cursor @param {number} position
  */
 function crossEdge(session, cursor, position) {
@@ -156,7 +156,7 @@ export function sessionNow(options) {
   };
 }
 
-/** Before the bars slide away. */
+/** Brings every session up to date, before the bars that it needs leave the columns. */
 export function catchUpSessions() {
   for (const schedule of schedules) schedule.session?.();
 }

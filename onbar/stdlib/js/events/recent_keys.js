@@ -3,7 +3,7 @@
 import { here, warn } from "../engine/faults.js";
 import { limits } from "../engine/state.js";
 
-export class Remembered {
+export class RecentKeys {
   /** @type {Set<unknown>[]} */
   owners = [];
   /** @type {unknown[]} */

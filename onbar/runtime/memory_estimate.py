@@ -16,7 +16,7 @@ OWN_VALUES = (
 )
 
 
-class Growth:
+class MemoryEstimate:
     def __init__(self, manifest: Manifest, *, keeps_past_items: bool) -> None:
         self._manifest = manifest
         self._keeps_past_items = keeps_past_items
