@@ -175,3 +175,10 @@ def test_a_memory_failure_names_what_grew(small, body, meta, named):
     (failure,) = small.run(define(body, LADDER, meta), minutes(4000)).failures
     assert failure.kind == "memory"
     assert named in failure.message
+
+
+def test_a_further_alias_is_typed_like_the_first(runtime):
+    top = 'for (const alias of ["a", "b"]) imports.use({ flowId: "source", version: 1, alias });'
+    body = 'ctx.deps.b.last("e")?.payload.text;\nctx.deps.b.last("e")?.payload.absent;'
+    report = runtime.typecheck(define(body, top), resolver=Shelf(source=[define("", TEXT_EVENT)]))
+    assert [issue.line for issue in report.issues] == [5]
