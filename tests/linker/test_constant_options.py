@@ -58,12 +58,19 @@ def test_a_result_that_may_outlive_its_bar_is_not(execute, body):
         'ctx.session({ ["tz"]: "UTC" });',
         "ctx.session({ __proto__: null });",
         "ctx.session({ days: [, 1] });",
+        "ctx.session({ breaks: [{ from: ctx.from }] });",
+        "ctx.session({ breaks: [{ __proto__: null }] });",
         "ctx.ta.constructor({ ago: 1 });",
         "let c = { ta: { sma: log } }; c.ta.sma(c = ctx, { ago: 1 });",
     ],
 )
 def test_other_options_are_left_alone(execute, body):
     assert hoisted(execute, body) == []
+
+
+def test_literal_breaks_are_made_once(execute):
+    body = 'ctx.session({ breaks: [{ from: "11:30", to: "13:00" }] }).isOpen;'
+    assert hoisted(execute, body) == [[{"breaks": [{"from": "11:30", "to": "13:00"}]}, True]]
 
 
 def test_only_the_real_ctx_gets_the_shared_object(execute):

@@ -44,7 +44,8 @@ def read_options_once(program: Rewriting, module: Module) -> Iterator[Edit]:
             yield wrap(argument, f"{binding.name} === {ctx} && {name} || {name}keep({binding.name}, ", ")")
 
 
-def _literal_values(argument: Node) -> dict[str, Any] | None:
+def _literal_values(argument: Node, *, is_outermost: bool = True) -> dict[str, Any] | None:
+    """Lists may hold objects one level deep, as a session's breaks are."""
     if argument.type != "ObjectExpression":
         return None
     values = {}
@@ -53,8 +54,13 @@ def _literal_values(argument: Node) -> dict[str, Any] | None:
         if key is None:
             return None
         is_list = entry.value.type == "ArrayExpression"
-        items = entry.value.elements if is_list else [entry.value]
-        if not all(item and item.type == "Literal" for item in items):
-            return None
-        values[key] = [item.value for item in items] if is_list else entry.value.value
+        items = []
+        for item in entry.value.elements if is_list else [entry.value]:
+            if item and item.type == "Literal":
+                items.append(item.value)
+            elif item and is_list and is_outermost and (inner := _literal_values(item, is_outermost=False)):
+                items.append(inner)
+            else:
+                return None
+        values[key] = items if is_list else items[0]
     return None if "__proto__" in values else values

@@ -50,7 +50,8 @@ export class History {
 
   /** Writes bars after `end`. @param {Map<string, string>} sent Base64, by the column's name. */
   receive(sent) {
-    for (const [name, column] of this.named) decodeInto(column, this.end, /** @type {string} */ (sent.get(name)));
+    for (const [name, column] of this.named)
+      decodeInto(column, this.end, /** @type {string} */ (sent.get(name)));
   }
 
   column() {
@@ -130,6 +131,7 @@ export function splitRequest(request) {
   /** @type {string[]} */
   const names = JSON.parse(request.slice(namesAt, start));
   const step = (request.length + 1 - start) / names.length;
-  const line = (/** @type {number} */ index) => request.slice(start + index * step, start + (index + 1) * step - 1);
+  const line = (/** @type {number} */ index) =>
+    request.slice(start + index * step, start + (index + 1) * step - 1);
   return [request.slice(0, namesAt), new Map(names.map((name, index) => [name, line(index)]))];
 }

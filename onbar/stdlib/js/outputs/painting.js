@@ -109,7 +109,8 @@ function displayList() {
 
 /** @param {Frame} frame @param {Map<string, string>} encoded */
 function viewOf({ width, height, priceMin, priceMax, logScale, barMs, count, data }, encoded) {
-  const [time, open, high, low, close, volume] = ["time", "open", "high", "low", "close", "volume"].map((name) => {
+  const names = ["time", "open", "high", "low", "close", "volume"];
+  const [time, open, high, low, close, volume] = names.map((name) => {
     const column = new Float64Array(count);
     decodeInto(column, 0, /** @type {string} */ (encoded.get(name)));
     return column;

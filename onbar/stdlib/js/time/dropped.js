@@ -30,7 +30,8 @@ export class Dropped {
   /** @param {number} position @param {import("./windows.js").Closure} closure */
   add(position, closure) {
     const time = bars.time[position];
-    if (time <= this.latest || !(bars.volume[position] > 0 || bars.high[position] > bars.low[position])) return;
+    const hasTrades = bars.volume[position] > 0 || bars.high[position] > bars.low[position];
+    if (time <= this.latest || !hasTrades) return;
     this.latest = time;
     const isDaily = bars.barMs >= DAY;
     if (closure.byCalendar) this.byCalendar.add(isDaily ? bars.tradingDate[position] : time, isDaily);

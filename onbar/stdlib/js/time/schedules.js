@@ -127,14 +127,16 @@ export function timeframeSchedule(options, period) {
 export function sessionSchedule(options) {
   const constant = sessionsByConstant.get(options);
   if (constant !== undefined) return constant;
-  const { period, open, close, tz, days, calendar, opensOn } = checkFields("a session", options, SESSION_FIELDS);
+  checkFields("a session", options, SESSION_FIELDS);
+  const { period, open, close, tz, days, calendar, opensOn } = options;
   const breaks = options.breaks === undefined ? undefined : copyBreaks(options.breaks);
   const daysText =
     Array.isArray(days) && days.length < 8 && days.every(Number.isInteger) ? days.join() : days && NaN;
   for (let index = 0; index < recentOptions.length; index++) {
     const seen = recentOptions[index];
     const isSame = seen.open === open && seen.close === close && seen.tz === tz && seen.period === period;
-    if (!isSame || seen.daysText !== daysText || seen.calendar !== calendar || seen.opensOn !== opensOn) continue;
+    if (!isSame || seen.daysText !== daysText || seen.calendar !== calendar || seen.opensOn !== opensOn)
+      continue;
     if (seen.breaks === breaks || isSameBreaks(seen.breaks, breaks)) return keep(options, seen.schedule);
   }
   const given = { period, open, close, tz, days, calendar, breaks, opensOn };

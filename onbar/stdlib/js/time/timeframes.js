@@ -106,7 +106,8 @@ export class Timeframe {
   locateInSession(i, cursor) {
     const { coverage } = cursor.schedule;
     if (coverage && (bars.time[i] < coverage.from || bars.time[i] >= coverage.to)) {
-      throw halt("script", bars.time[i] < coverage.from ? coverage.tooEarly : coverage.tooLate, null, this.place);
+      const problem = bars.time[i] < coverage.from ? coverage.tooEarly : coverage.tooLate;
+      throw halt("script", problem, null, this.place);
     }
     cursor.move(i);
     const { window, opens, closes, until } = cursor;

@@ -108,7 +108,7 @@ export class Cursor {
   moveByDate(date) {
     const [from, to] = datesCovered(date, this.history.barMs, this.history.months);
     const { windows, closures } = yearOf(this.schedule, utcYear(Math.max(date, from)));
-    const indexFrom = (/** @type {number} */ start) => firstPassing(windows, (window) => window.date >= start);
+    const indexFrom = (/** @type {number} */ start) => firstPassing(windows, (each) => each.date >= start);
     const first = indexFrom(from);
     const isOneDay = to - from === DAY;
     const stop = isOneDay ? first + Number(windows[first]?.date === from) : indexFrom(to);
