@@ -58,6 +58,9 @@ export class Cursor {
   /** The times that the bar counts as covering. */
   opens = NaN;
   closes = NaN;
+  /** Where the next daily bar most likely is, which spares it a search. @type {Window[]} */
+  windows = [];
+  nextIndex = 0;
 
   /** @param {Schedule} schedule @param {import("../context/history.js").History} history */
   constructor(schedule, history) {
@@ -106,12 +109,21 @@ export class Cursor {
    * @param {number} date @returns {Closure | null}
    */
   moveByDate(date) {
+    const likely = this.windows[this.nextIndex];
+    if (likely !== undefined && likely.date === date) {
+      this.nextIndex++;
+      this.window = likely;
+      this.opens = likely.open;
+      this.closes = likely.close;
+      return null;
+    }
     const [from, to] = datesCovered(date, this.history.barMs, this.history.months);
     const { windows, closures } = yearOf(this.schedule, utcYear(Math.max(date, from)));
     const indexFrom = (/** @type {number} */ start) => firstPassing(windows, (each) => each.date >= start);
     const first = indexFrom(from);
     const isOneDay = to - from === DAY;
     const stop = isOneDay ? first + Number(windows[first]?.date === from) : indexFrom(to);
+    if (isOneDay) [this.windows, this.nextIndex] = [windows, stop];
     if (first === stop) {
       this.window = null;
       this.opens = this.closes = Math.max(this.opens, windows[first - 1]?.close ?? -Infinity);
