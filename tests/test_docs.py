@@ -20,18 +20,32 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def blocks(page):
-    found = re.finditer(r"^(<!-- not run: [^\n]+ -->\n)?```(\w*)\n(.*?)^```$", page.read_text(), re.M | re.S)
-    return [(block[2], block[3]) for block in found if not block[1]]
+    """Each fenced block's language and text, and the comment above it: `file: PATH`, `output` or none."""
+    found = re.findall(r"^(?:<!-- ([^\n]+) -->\n)?```(\w*)\n(.*?)^```$", page.read_text(), re.M | re.S)
+    return [(language, code, note) for note, language, code in found if not note.startswith("not run: ")]
+
+
+def patched(text, diff):
+    lines = diff.splitlines(keepends=True)
+    old, new = ("".join(line[1:] for line in lines if line[0] != sign) for sign in "+-")
+    assert text.count(old) == 1, diff
+    return text.replace(old, new)
 
 
 @each_page
-def test_examples_run(page, runtime, tmp_path, monkeypatch):
+def test_examples_run(page, runtime, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     names = {"__name__": "example"}
-    for language, code in blocks(page):
-        if language == "python":
+    for language, code, note in blocks(page):
+        if note.startswith("file: "):
+            file = Path(note.removeprefix("file: "))
+            file.write_text(patched(file.read_text(), code) if language == "diff" else code)
+        if note == "output":
+            assert capsys.readouterr().out.split() == code.split()
+        elif language == "python":
+            capsys.readouterr()
             exec(compile(code, page.name, "exec"), names)
         elif language == "sh":
             done = subprocess.run(["sh", "-ec", code], capture_output=True, text=True)
