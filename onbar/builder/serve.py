@@ -36,7 +36,7 @@ class LoopbackServer(uvicorn.Server):
         self.url = f"http://{_LOOPBACK}:{self.port}/?token={app.state.token}"
 
     def run_until_stopped(self) -> None:
-        """By a signal, or by setting `should_exit`."""
+        """Serves until a signal comes, or `should_exit` is set."""
         with self._socket:
             self.run([self._socket])
 

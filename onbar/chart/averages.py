@@ -30,7 +30,7 @@ def average(values: Column, period: int, kind: Literal["sma", "ema", "rma"]) -> 
 
 
 def deviation(values: Column, period: int) -> Column:
-    """Of the population, not of a sample."""
+    """The moving standard deviation of the population, not of a sample."""
     return _series(values).rolling(period).std(ddof=0).to_numpy(np.float64)
 
 

@@ -53,7 +53,7 @@ class Rsi(Indicator):
     lower_band: Percent = 30
     upper_band: Percent = 70
     ma_period: Period = 14
-    """Of the moving average of the RSI."""
+    """The period of the RSI's moving average."""
     ma_type: MaType = "sma"
     ma_visible: bool = False
     bands_visible: bool = True
@@ -224,5 +224,5 @@ class ChartState(Part):
 
     @property
     def indicators(self) -> dict[str, Indicator]:
-        """By camelCase name, enabled or not."""
+        """Every indicator by its camelCase name, enabled or not."""
         return {to_camel(name): part for name, part in self if isinstance(part, Indicator)}

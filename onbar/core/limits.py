@@ -33,7 +33,7 @@ class Limits:
     subtitle_chars: int = 500
     key_chars: int = 256
     payload_bytes: int = 4096
-    """As JSON. Also bounds an item's `data`."""
+    """The size of an event's payload as JSON. It also bounds an item's `data`."""
     record_kb: int = 256
     """One record of a layer."""
     paint_commands: int = 100_000

@@ -142,7 +142,7 @@ def _differences(new: Bars, old: Bars) -> tuple[int, str]:
 
 
 def _index(bars: Bars, time: int) -> int:
-    """Of the first bar that opens at or after `time`."""
+    """The index of the first bar that opens at or after `time`."""
     return int(np.searchsorted(bars.time, time))
 
 

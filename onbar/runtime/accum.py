@@ -48,7 +48,7 @@ class AccumReader:
             result.defer_accum(partial(_read, weakref.ref(self), self._notice("late")))
 
     def move_on(self) -> None:
-        """Before the engine is sent more bars."""
+        """Call this before the engine is sent more bars, which change its accum."""
         with self.lock:
             self._unread.clear()
 
@@ -59,7 +59,7 @@ class AccumReader:
                 _ = result.accum
 
     def read(self, result: Result) -> dict[str, Any] | None:
-        """None if the engine no longer has it."""
+        """The accum of `result`, or None if the engine has moved past it."""
         with self.lock:
             if result not in self._unread:
                 return vars(result).get("accum")
@@ -77,7 +77,7 @@ class AccumReader:
             return result.accum
 
     def _copy(self, *, is_brief: bool) -> tuple[dict[str, Any], str]:
-        """Also says why it was cut, if it was."""
+        """A copy of the accum, and the reason why it was cut, if it was."""
         engine, values = self._engine, _MOST_VALUES
         with engine.doing("showing ctx.accum"):
             for _attempt in range(2):

@@ -31,12 +31,12 @@ class Derived:
 
     linked: Linked
     manifest: Manifest | None
-    """As far as it got, where there are errors."""
+    """With errors, this holds only the declarations that loaded."""
     issues: list[Diagnostic]
     """From linking, and then from the top level and the dependencies."""
     params: dict[str, ParamValue]
     dependencies: dict[str, Manifest]
-    """By alias, those that were found."""
+    """The manifests of the dependencies that were found, by alias."""
     held_bytes: int = 0
     """What its trees and manifests, and those of its dependencies, were charged."""
 
@@ -137,7 +137,7 @@ class Assembly:
     def _load(
         self, definition: Definition, params: Params | None, name: str
     ) -> tuple[Node, Callable[[], None]]:
-        """Also gives a way to end its worker early."""
+        """Returns the node, and a function that ends its worker early."""
         budget = self.allowance.budget
         if id(definition) not in self._linked:
             self._linked[id(definition)] = self._linker.link(definition, self._cancel, budget)

@@ -95,11 +95,11 @@ class Audit:
         return len(failed) == MOST_FAILED_BARS and failed[-1] - failed[0] < FAILURE_WINDOW_BARS
 
     def active_counts(self) -> dict[int, int]:
-        """By output number."""
+        """How many items are active, by output number."""
         return {number: len(active) for number, active in self._active.items()}
 
     def check_slice(self, reply: SliceReply, first: int, bars: Bars) -> list[Values]:
-        """After its last page. Returns the series."""
+        """Checks the reply that follows a slice's last page, and returns the series."""
         is_short = reply.processed < len(bars) or reply.halt is not None
         has_cause = reply.halt is not None or self._fails_too_often()
         if (

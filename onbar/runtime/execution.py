@@ -153,7 +153,7 @@ class Execution:
         return self._recorder.warmup_emits if self._recorder else {}
 
     def settle(self) -> None:
-        """Before the engines end."""
+        """Copies what results still need from the engines, so call it before they end."""
         if self._accum:
             self._accum.close()
 

@@ -23,7 +23,7 @@ _PLACE: TypeAdapter[Place] = TypeAdapter(Place)
 @dataclass
 class Loaded:
     manifest: Manifest | None = None
-    """As far as it got, where there are issues."""
+    """With issues, this holds only the declarations that loaded."""
     issues: list[Diagnostic] = field(default_factory=list)
     params: dict[str, ParamValue] = field(default_factory=dict)
     wrong_params: list[str] = field(default_factory=list)

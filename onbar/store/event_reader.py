@@ -32,7 +32,7 @@ _ROWS_AT_ONCE = 2000
 @dataclass(frozen=True)
 class Condition:
     field: str
-    """Of the payload. A declared id."""
+    """The declared id of a field of the payload."""
     comparison: str
     values: Sequence[ParamValue | None]
     """Readings of one value, since two events can give a field different types. Any may match."""

@@ -1,4 +1,4 @@
-"""The 28 built-in tools, in the order in which a model meets them."""
+"""The built-in tools, in the order in which a model meets them."""
 
 from onbar.tools.authoring import checks, dependencies, draft, dry_run, inspection, layers, manual
 from onbar.tools.charting import drawings, indicators, price_levels, view

@@ -40,7 +40,7 @@ def find(parts: Sequence[_Named], id: str, kind: str) -> _Named:
 
 
 def put(parts: Sequence[_Named], new: _Named, kind: str, most: int) -> tuple[_Named, ...]:
-    """In the place of the part with its id, else last."""
+    """Puts `new` in the place of the part that has its id, or else last."""
     if any(part.id == new.id for part in parts):
         return tuple(new if part.id == new.id else part for part in parts)
     if len(parts) >= most:

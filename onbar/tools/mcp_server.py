@@ -74,7 +74,7 @@ def create_server(box: Toolbox, *, text_only: bool = False) -> Server[Any]:
 
 
 async def serve_stdio(box: Toolbox, *, text_only: bool = False) -> None:
-    """Until the client closes standard input."""
+    """Serves until the client closes standard input."""
     server = create_server(box, text_only=text_only)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -17,7 +17,7 @@ class DraftStatus:
     entry: str | None
     roles: dict[str, str]
     manifest: Manifest | None
-    """As far as it got, where there are derive errors."""
+    """With derive errors, this holds only the declarations that loaded."""
     link_errors: list[Diagnostic]
     derive_errors: list[Diagnostic]
     approval_errors: list[Diagnostic]

@@ -97,7 +97,7 @@ class Workspace:
 
     @property
     def cancellation(self) -> Cancellation | None:
-        """Of the call in progress, for a tool to pass on."""
+        """The cancellation of the call in progress, for a tool to pass on."""
         return current_cancellation.get()
 
     @property
@@ -131,7 +131,7 @@ class Workspace:
         self.flow.set_viewport(checked(TimeRange, {"startMs": start_ms, "endMs": end_ms}).to_dict())
 
     def lock_drawing(self, id: str, locked: bool = True) -> None:
-        """As the user."""
+        """Locks or unlocks a drawing on the user's behalf."""
 
         def lock(chart: ChartState) -> ChartState:
             new = find(chart.drawings, id, "drawing").model_copy(update={"locked": bool(locked)})
@@ -142,7 +142,7 @@ class Workspace:
         self.change_chart(lock)
 
     def delete_drawing(self, id: str) -> None:
-        """As the user, whom a lock does not stop."""
+        """Deletes a drawing on the user's behalf, even a locked one."""
         self.change_chart(
             lambda chart: chart.model_copy(
                 update={"drawings": without(chart.drawings, [find(chart.drawings, id, "drawing")])}

@@ -38,7 +38,7 @@ def run_scene(result: "Result") -> Scene:
 
 
 def unrun_scene(issues: Iterable[Diagnostic], cause: str | None = None) -> Scene:
-    """For a draft that could not be run."""
+    """The scene of a draft that could not be run."""
     return {
         "status": "invalid",
         "events": [],

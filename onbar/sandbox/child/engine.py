@@ -58,7 +58,7 @@ class Engine:
         return reply
 
     def memory_bytes(self) -> int:
-        """On top of the image."""
+        """The memory that the engine uses beyond that of its image."""
         used: int = self.head.malloc_size
         return max(0, used - self._image_bytes)
 

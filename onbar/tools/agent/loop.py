@@ -256,7 +256,7 @@ class Loop:
         return "The draft was not changed."
 
     async def _title_if_untitled(self) -> None:
-        """Where the model forgot."""
+        """Gives the draft a title, if the model did not."""
         if self._tools.edited and not self._box.flow.state().title:
             manifest = (await self._box.acall("get_flow_state")).data.get("manifest") or {}
             words = (manifest.get("name") or self._turn.text("request")).split()

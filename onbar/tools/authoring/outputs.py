@@ -18,7 +18,7 @@ _DATA_CHARACTERS = 4096
 
 
 def summarize(output: Output, bars: Bars, window: slice | None) -> dict[str, Any]:
-    """With a window of bars, only what it shows."""
+    """Sums up an output. Given a window of bars, it covers only those."""
     if "values" in output:
         return {"kind": output["kind"], **_series(output["values"], bars, window)}
     items = output["items"]
