@@ -2,6 +2,7 @@
 
 from onbar.core.diagnostics import Report
 from onbar.core.errors import OnbarError
+from onbar.core.merge import Merged
 
 
 class StoreError(OnbarError):
@@ -25,6 +26,20 @@ class StaleRevisionError(OnbarError):
             f"the draft is at revision {self.current}, not {self.base}, so nothing was saved; "
             "read it again and repeat the change"
         )
+
+
+class MergeConflictError(OnbarError):
+    """Two writers changed the same lines, so nothing was saved. `merged` has both sides."""
+
+    def __init__(self, merged: Merged, revision: int) -> None:
+        super().__init__(merged, revision)
+        self.merged = merged
+        self.revision = revision
+        """The draft's revision, which is the base for saving the resolved files."""
+
+    def __str__(self) -> str:
+        paths = ", ".join(dict.fromkeys(conflict.path for conflict in self.merged.conflicts))
+        return f"both sides changed the same lines of {paths}, so nothing was saved"
 
 
 class InvalidDefinitionError(OnbarError):

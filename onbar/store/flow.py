@@ -1,7 +1,7 @@
 """One definition in the making: its draft, title, approvals, chart and notes."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -10,10 +10,11 @@ from sqlalchemy import Connection, select
 from onbar.core.definition import Definition
 from onbar.core.errors import UsageError
 from onbar.core.manifest import DependencyUse, Manifest
+from onbar.core.merge import Side, changed_paths, merge_files, unified_diff
 from onbar.store.approvals import Approval, FlowApprovals
 from onbar.store.columns import checked_name, is_serial, now_ms
 from onbar.store.database import Database
-from onbar.store.errors import StaleRevisionError
+from onbar.store.errors import MergeConflictError, StaleRevisionError
 from onbar.store.schema import flows, notes, revisions, versions
 from onbar.store.versions import Version, read_versions
 
@@ -27,7 +28,7 @@ class FlowState:
     revision: int
     """0 until the first save."""
     changes: int
-    """Grows with every change of the draft, title, approvals, chart or published versions.
+    """Grows with every change of the draft, title, approvals, chart, settings or published versions.
 
     Poll it to notice another process's work. The viewport and the notes do not count.
     """
@@ -50,6 +51,20 @@ class Draft:
     @property
     def definition(self) -> Definition:
         return Definition(self.files, name=self.flow_id)
+
+
+@dataclass(frozen=True)
+class Revision:
+    revision: int
+    saved_at: int
+    author: str | None
+    """Such as "user", "agent" or "folder". None where the writer gave none."""
+    restored_from: int | None
+    paths: list[str]
+    """The files that differ from the revision before."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 class Flow:
@@ -89,26 +104,106 @@ class Flow:
                 raise UsageError(f'the flow "{self.id}" has revisions 0 to {current}, not {revision!r}')
             return Draft(self.id, revision, self._files(connection, revision))
 
-    def save(self, files: Mapping[str, str], *, base_revision: int | None = None) -> Draft:
+    def save(
+        self, files: Mapping[str, str], *, base_revision: int | None = None, author: str | None = None
+    ) -> Draft:
         """Makes `files` the next revision. Raises StaleRevisionError unless `base_revision` is current."""
-        return self.edit(lambda _: files, base_revision=base_revision)
+        return self.edit(lambda _: files, base_revision=base_revision, author=author)
 
     def edit(
-        self, change: Callable[[dict[str, str]], Mapping[str, str]], *, base_revision: int | None = None
+        self,
+        change: Callable[[dict[str, str]], Mapping[str, str]],
+        *,
+        base_revision: int | None = None,
+        author: str | None = None,
+        restored_from: int | None = None,
     ) -> Draft:
         """As `save`, with the files that `change` makes of the current ones."""
-        with self._change() as connection:
+        with self._write() as connection:
+            current = self._draft(connection)
+            if base_revision is not None and base_revision != current.revision:
+                raise StaleRevisionError(base_revision, current.revision)
+            return self._add(connection, current.revision + 1, change(current.files), author, restored_from)
+
+    def merge(
+        self,
+        files: Mapping[str, str],
+        *,
+        base_revision: int,
+        author: str | None = None,
+        prefer: Side | None = None,
+        check: Callable[[dict[str, str], dict[str, str]], object] = lambda before, after: None,
+    ) -> Draft:
+        """Saves how `files` differ from `base_revision`, and keeps what others have saved since.
+
+        Raises MergeConflictError where both changed a line, unless `prefer` names "ours" or "theirs".
+        `check` may refuse the result by raising. If no text changes, no revision is made.
+        """
+        base, ours = self.draft(base_revision).files, Definition(files).files
+        while True:
+            # Merging can be slow, so it is done while no other writer waits.
+            current = self.draft()
+            merged = merge_files(base, ours, current.files, prefer=prefer)
+            if merged.conflicts:
+                raise MergeConflictError(merged, current.revision)
+            if merged.files == current.files:
+                return current
+            check(current.files, merged.files)
+            with suppress(StaleRevisionError):
+                return self.save(merged.files, base_revision=current.revision, author=author)
+
+    def restore(self, revision: int, *, base_revision: int | None = None, author: str | None = None) -> Draft:
+        """Saves an earlier revision's files as the next revision, so a restore can be undone too."""
+        files = self.draft(revision).files
+        return self.edit(lambda _: files, base_revision=base_revision, author=author, restored_from=revision)
+
+    def revisions(self, *, limit: int | None = None, before: int | None = None) -> list[Revision]:
+        """Newest first. `before` gives the next page: those with a lower number."""
+        with self._database.read() as connection:
             (current,) = self._read(connection, flows.c.revision)
-            if base_revision is not None and base_revision != current:
-                raise StaleRevisionError(base_revision, current)
-            changed = change(self._files(connection, current))
-            if not isinstance(changed, Mapping):
-                raise UsageError(f"a draft maps paths to text, and cannot be a {type(changed).__name__}")
-            draft = Draft(self.id, current + 1, Definition(changed).files)
-            row = {**self._owner, "revision": draft.revision, "files": draft.files, "saved_at": now_ms()}
-            connection.execute(revisions.insert(), row)
-            self._set(connection, revision=draft.revision)
-            return draft
+            newest = current if before is None else max(0, min(current, before - 1))
+            oldest = 1 if limit is None else max(1, newest - limit + 1)
+            wanted = revisions.c.revision.between(oldest, newest)
+            query = select(revisions).filter_by(**self._owner).where(wanted).order_by(revisions.c.revision)
+            found, earlier = [], self._files(connection, oldest - 1)
+            for row in connection.execute(query.execution_options(yield_per=20)):
+                paths = changed_paths(earlier, row.files)
+                found.append(Revision(row.revision, row.saved_at, row.author, row.restored_from, paths))
+                earlier = row.files
+            return found[::-1]
+
+    def diff(self, revision: int) -> str:
+        """What that revision changed, as a unified diff."""
+        after = self.draft(revision)
+        return unified_diff(self.draft(max(0, after.revision - 1)).files, after.files)
+
+    def edit_with_note(
+        self,
+        name: str,
+        change: Callable[[Draft, Any], tuple[Mapping[str, str], Any]],
+        *,
+        author: str | None = None,
+    ) -> Draft:
+        """Saves the files and the note that `change` makes, both or neither. Equal files make no revision."""
+        with self._write() as connection:
+            current, note = self._draft(connection), self._note(connection, name)
+            files, new_note = change(current, note)
+            if new_note != note:
+                self._put_note(connection, name, new_note)
+            if files == current.files:
+                return current
+            return self._add(connection, current.revision + 1, files, author)
+
+    def settings(self) -> JsonObject:
+        """The market and the params that the user chose. Empty until the first update."""
+        with self._database.read() as connection:
+            return self._read(connection, flows.c.settings)[0] or {}
+
+    def update_settings(self, change: Callable[[JsonObject], JsonObject]) -> JsonObject:
+        with self._change() as connection:
+            settings = change(self._read(connection, flows.c.settings)[0] or {})
+            self._set(connection, settings=settings)
+            return settings
 
     def approvals(self) -> list[Approval]:
         with self._database.read() as connection:
@@ -203,6 +298,29 @@ class Flow:
 
     def _set(self, connection: Connection, **values: Any) -> None:
         connection.execute(flows.update().filter_by(**self._key).values(**values))
+
+    def _draft(self, connection: Connection) -> Draft:
+        (revision,) = self._read(connection, flows.c.revision)
+        return Draft(self.id, revision, self._files(connection, revision))
+
+    def _add(
+        self,
+        connection: Connection,
+        revision: int,
+        files: Mapping[str, str],
+        author: str | None,
+        restored_from: int | None = None,
+    ) -> Draft:
+        if not isinstance(files, Mapping):
+            raise UsageError(f"a draft maps paths to text, and cannot be a {type(files).__name__}")
+        if author is not None:
+            checked_name("an author", author)
+        draft = Draft(self.id, revision, Definition(files).files)
+        row = {"revision": revision, "files": draft.files, "author": author, "restored_from": restored_from}
+        connection.execute(revisions.insert(), {**self._owner, **row, "saved_at": now_ms()})
+        self._set(connection, revision=revision)
+        count_change(connection, self._tenant, self.id)
+        return draft
 
     def _files(self, connection: Connection, revision: int) -> dict[str, str]:
         return connection.scalar(select(revisions.c.files).filter_by(**self._owner, revision=revision)) or {}

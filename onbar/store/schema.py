@@ -64,6 +64,7 @@ flows = Table(
     Column("viewport", AnyJson),
     _required("created_at", BigInteger),
     _required("updated_at", BigInteger),
+    Column("settings", AnyJson),
 )
 
 revisions = _flow_part(
@@ -71,6 +72,8 @@ revisions = _flow_part(
     _key("revision", Integer),
     _required("files", AnyJson),
     _required("saved_at", BigInteger),
+    Column("author", AnyText),
+    Column("restored_from", Integer),
 )
 
 approvals = _flow_part(

@@ -18,7 +18,7 @@ from onbar.store.flow import STATE_COLUMNS, Draft, Flow, FlowState, count_change
 from onbar.store.library import LibraryEntry, built_in_entry, built_in_ids, latest_built_in
 from onbar.store.location import locate
 from onbar.store.publishing import check_id, checked_manifest, refuse_unapproved
-from onbar.store.schema import flows, versions
+from onbar.store.schema import approvals, flows, notes, revisions, versions
 from onbar.store.search import rank
 from onbar.store.versions import Version, add_version, highest_version, is_latest, read_versions
 
@@ -97,6 +97,26 @@ class Store:
         with self._database.read() as connection:
             rows = connection.execute(select(*STATE_COLUMNS).filter_by(tenant=self.tenant))
             return sorted((FlowState(*row) for row in rows), key=lambda state: state.id)
+
+    def rename_flow(self, id: str, new_id: str) -> Flow:
+        """Moves all of it to an unused id. Handles on the old id act as on a deleted flow."""
+        self.flow(id)
+        renamed = Flow(self._database, self.tenant, new_id)
+        if new_id == id:
+            return renamed
+        with self._database.write(self.tenant, "flow", id) as connection:
+            if self._has_flow(connection, new_id):
+                raise UsageError(f'there is already a flow "{new_id}"; choose another id')
+            row = connection.execute(select(flows).filter_by(tenant=self.tenant, id=id)).mappings().first()
+            if row is None:
+                raise UsageError(f'the flow "{id}" has been deleted')
+            connection.execute(flows.insert(), {**row, "id": new_id})
+            for table in (revisions, approvals, notes, versions):
+                owned = table.update().filter_by(tenant=self.tenant, flow_id=id)
+                connection.execute(owned.values(flow_id=new_id))
+            connection.execute(flows.delete().filter_by(tenant=self.tenant, id=id))
+            count_change(connection, self.tenant, new_id)
+        return renamed
 
     def delete_flow(self, id: str) -> None:
         """Deletes its drafts, approvals, chart and notes. What was published from it stays."""

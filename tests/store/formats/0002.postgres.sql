@@ -145,3 +145,8 @@ ALTER TABLE ONLY onbar_notes
     ADD CONSTRAINT onbar_notes_flow FOREIGN KEY (tenant, flow_id) REFERENCES onbar_flows(tenant, id) ON DELETE CASCADE;
 ALTER TABLE ONLY onbar_revisions
     ADD CONSTRAINT onbar_revisions_flow FOREIGN KEY (tenant, flow_id) REFERENCES onbar_flows(tenant, id) ON DELETE CASCADE;
+ALTER TABLE onbar_flows ADD COLUMN settings TEXT;
+ALTER TABLE onbar_revisions ADD COLUMN author TEXT;
+ALTER TABLE onbar_revisions ADD COLUMN restored_from INTEGER;
+UPDATE onbar_flows SET settings = '{"params":{"margin":2}}' WHERE id = 'idea';
+UPDATE onbar_revisions SET author = 'agent' WHERE revision = 2;

@@ -128,3 +128,8 @@ CREATE UNIQUE INDEX onbar_collections_live ON onbar_collections (tenant, digest)
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('onbar_collections',2);
 COMMIT;
+ALTER TABLE onbar_flows ADD COLUMN settings TEXT;
+ALTER TABLE onbar_revisions ADD COLUMN author TEXT;
+ALTER TABLE onbar_revisions ADD COLUMN restored_from INTEGER;
+UPDATE onbar_flows SET settings = '{"params":{"margin":2}}' WHERE id = 'idea';
+UPDATE onbar_revisions SET author = 'agent' WHERE revision = 2;
