@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 import typer
 
+from onbar.core.errors import UsageError
+
 if TYPE_CHECKING:
     from onbar.core.definition import Definition
     from onbar.store import Store
@@ -38,6 +40,16 @@ def open_store(store: str | None, tenant: str | None = None) -> "Store":
     opened = Store(store) if tenant is None else Store(store, tenant=tenant)
     opened.shows_location = store is not None
     return opened
+
+
+def open_existing_store(store: str | None, tenant: str | None = None) -> "Store":
+    """As `open_store`, for a command that only uses what is there, so that a typing error makes no file."""
+    from onbar.store.location import locate
+
+    location = locate(store)
+    if location.is_absent_file():
+        raise UsageError(f"there is no store at {location.name}")
+    return open_store(store, tenant)
 
 
 class LazyResolver:

@@ -1,9 +1,8 @@
 """`onbar check`: lint and typecheck."""
 
-from typing import Annotated
-
 import typer
 
+from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition
 from onbar.cli.issues import print_issues
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.terminal import EXIT_INVALID, JsonOption, console, plain, print_json
@@ -15,16 +14,16 @@ def register(app: typer.Typer) -> None:
 
 
 def check(
-    path: Annotated[str, typer.Argument(metavar="DEF", help="A definition's folder, or its entry file.")],
+    path: DefinitionArgument = None,
+    flow: DraftOption = None,
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Lint and typecheck a definition, without running it on any bars."""
-    from onbar.linker import load
     from onbar.runtime import default_runtime
 
-    definition = load(path)
+    definition = find_definition(path, flow, store, tenant)
     with LazyResolver(store, tenant) as resolver:
         report = default_runtime().check(definition, resolver=resolver)
     if as_json:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from onbar.cli.data_options import DataFlags
+from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.run_options import FromOption, SetOption, ToOption, WarmupOption, parse_settings, parse_window
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
@@ -25,10 +26,9 @@ def register(app: typer.Typer) -> None:
 
 @with_option_groups
 def run(
-    definition: Annotated[
-        Path, typer.Argument(metavar="DEF", help="A definition's folder, or its entry file.")
-    ],
     source: DataFlags,
+    definition: DefinitionArgument = None,
+    flow: DraftOption = None,
     from_: FromOption = None,
     to: ToOption = None,
     warmup: WarmupOption = "all",
@@ -50,14 +50,14 @@ def run(
     """Run a definition over bars, and show its events. Times are shown in --tz, or UTC."""
     from onbar.cli.run_lint import linted_run
     from onbar.cli.run_report import print_result, progress_bar
-    from onbar.linker import load
     from onbar.market.zones import shifted_zone
     from onbar.runtime import Runtime
     from onbar.runtime.export import write_whole
 
     tz = source.tz
     _check_destinations(out, chart, source.data)
-    files, params, (start, end) = load(definition), parse_settings(settings), parse_window(from_, to, tz)
+    files = find_definition(definition, flow, store, tenant)
+    params, (start, end) = parse_settings(settings), parse_window(from_, to, tz)
     bars = source.load()
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver) as runtime:
         with progress_bar() as progress:
