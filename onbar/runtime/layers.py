@@ -161,7 +161,8 @@ class Painter:
             return Painting(view, failures=[error.failure])
 
     def _send(self, engine: Engine, view: View, bars: Bars) -> None:
-        charge, rows = Charge(engine.budget, "the layer's records in view"), []
+        charge = Charge(engine.budget, "the layer's records in view")
+        rows: list[bytes] = []
         for record in self._records:
             times = record["start"], record["time"]
             if min(times) <= view.end and max(times) >= view.start:

@@ -11,7 +11,7 @@ from typing import Literal, Self
 from onbar.core.errors import CancelledError, IsolationError, UsageError
 from onbar.sandbox.admission import Admission
 from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
-from onbar.sandbox.child.seccomp import jail_obstacle
+from onbar.sandbox.child.seccomp import jail_obstacle as jail_obstacle
 from onbar.sandbox.forked import ForkingSpawner
 from onbar.sandbox.image import Image
 from onbar.sandbox.plain import PlainSpawner

@@ -28,7 +28,8 @@ class SeenRevisions:
 
     def record(self, name: str, arguments: Any, outcome: ToolResult) -> None:
         if name == get_flow_files.name and outcome.ok:
-            is_whole = not read_arguments(get_flow_files.arguments, get_flow_files.schema, arguments).paths
+            asked = read_arguments(get_flow_files.arguments, get_flow_files.schema, arguments)
+            is_whole = not asked.model_dump()["paths"]
             paths = None if is_whole else [file["path"] for file in outcome.data["files"]]
             self._unseen_reads.append((outcome.data["revision"], paths))
         elif name == apply_flow_edits.name and outcome.ok:
