@@ -64,6 +64,36 @@ def test_currency_signs_in_unicode(encoding):
     assert rows_of(read(text(rows).encode(encoding))) == BARS
 
 
+HEADERS = [
+    ("cp1252", "Date,Open,High,Low,Close"),
+    ("cp1252", "Date,Open (£),High (£),Low (£),Close (£)"),
+    ("cp1252", "Datum,Eröffnung,Hoch,Tief,Schluss"),
+    ("cp1252", "Data,Abertura,Máxima,Mínima,Fechamento"),
+    ("cp1250", "Data,Otwarcie,Najwyższy,Najniższy,Zamknięcie"),
+    ("cp1251", "ДАТА,ОТКР,МАКС,МИН,ЦЕНА"),
+    ("gb18030", "日期,开盘,最高,最低,收盘"),
+    ("cp932", "日付,始値,高値,安値,終値"),
+]
+
+
+@pytest.mark.parametrize(("encoding", "header"), HEADERS)
+@pytest.mark.parametrize("separator", ",|")
+def test_a_code_page_is_told_from_a_short_header(encoding, header, separator):
+    for form in ["£{}", "¥{}", "{}\xa0€", "GB£{}"] if encoding == "cp1252" else ["{}"]:
+        rows = [[f"2024-03-0{day}", *map(form.format, (5.25, 6.25, 4.25, day))] for day in (5, 6)]
+        assert read(text([header.split(","), *rows], separator).encode(encoding)).close.tolist() == [5, 6]
+
+
+def test_one_column_of_numbers_can_give_every_price():
+    rows = [["2024-03-04 09:30", 1.25], ["2024-03-04 09:35", 1.5]]
+    assert "--column" in refusal(rows)
+    for header, name in ([["time", "rate"]], "rate"), ([], "2"):
+        for separator in ",;":
+            columns = dict.fromkeys(["open", "high", "low", "close"], name)
+            bars = read(text([*header, *rows], separator), columns=columns)
+            assert (bars.open.tolist(), bars.close.tolist()) == ([1.25, 1.5], [1.25, 1.5])
+
+
 def test_a_stated_encoding():
     content = text(table(ISO, ["Дата", "Откр.", "Макс.", "Мин.", "Цена", "Объём"])).encode("cp866")
     assert "--encoding" in refusal(content)
@@ -160,5 +190,7 @@ def test_ninjatrader_is_known_to_export_in_utc():
     content = text(table([f"{time:%Y%m%d %H%M%S}" for time in TIMES], None), ";")
     local = read(content, tz="America/Chicago", stamp="close")
     assert "--tz UTC --stamp close" in warnings_of(local)["timezone_doubtful"]
+    [assumed] = read(content).warnings
+    assert "NinjaTrader" in assumed.message
     assert not read(content, tz="UTC", stamp="close").warnings
     assert not read(content, tz="America/Chicago", stamp="open").warnings

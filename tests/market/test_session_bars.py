@@ -37,6 +37,17 @@ def test_fx_has_no_sunday_stub():
     assert (days.time[0], days.close_time[-1]) == (week[0], ms("2024-03-15 17:00", NEW_YORK))
 
 
+def test_a_brokers_clock_with_a_session():
+    # New York's clocks change on 10 March, and the broker's midnight stays 17:00 there.
+    clock = [pd.date_range(f"2024-03-{day}", periods=24, freq="h") for day in ("08", "11")]
+    frame = pd.DataFrame(1.0, clock[0].append(clock[1]), ["open", "high", "low", "close", "volume"])
+    days = onbar.Bars.from_frame(frame, tz=f"{NEW_YORK}+7", tf="1d", session=FX)
+    assert (dates(days), days.volume.tolist()) == (["2024-03-08", "2024-03-11"], [24, 24])
+    assert days.time.tolist() == [ms(f"2024-03-{day} 17:00", NEW_YORK) for day in ("07", "10")]
+    with pytest.raises(onbar.UsageError, match="names no zone"):
+        onbar.Bars.from_frame(frame, tz=f"{NEW_YORK}+7", tf="1d", session="00:00-24:00")
+
+
 def test_stock_hours_start_at_the_open_and_the_last_is_short():
     hours = read(
         times("2024-03-11 08:00", "2024-03-11 17:00", "30min", NEW_YORK), "30m", tf="1h", session="XNYS"

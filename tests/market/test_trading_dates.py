@@ -131,6 +131,13 @@ def test_a_short_first_bar_draws_a_warning_and_opens_when_told():
     assert not read(closing_at("10:30", "11:30", "12:30", "13:00"), **options).warnings
 
 
+def test_a_whole_first_bar_is_confirmed_as_the_warning_says():
+    rows, options = closing_at("10:00", "11:00", "12:00"), {"tz": "UTC", "stamp": "close"}
+    doubted, confirmed = read(rows, **options), read(rows, opens="09:00", **options)
+    assert "--opens 09:00" in warnings_of(doubted)["first_bar_doubtful"]
+    assert (rows_of(confirmed), confirmed.warnings) == (rows_of(doubted), ())
+
+
 def test_an_auction_row_draws_a_warning_and_joins_the_first_bar_when_told():
     rows = [HEADER, ["2024-03-04 09:30", 7, 7, 7, 7, 50], ["2024-03-04 09:31", 8, 9, 8, 9, 5]]
     rows.append(["2024-03-04 09:32", 9, 9, 8, 8, 3])

@@ -73,7 +73,9 @@ def assemble(table: Table, options: Options) -> BarColumns:
         notices += longer_stretches(time, timeframe, rows.numbers)
         notices += doubtful_timeframe(time, timeframe)
     if timeframe.ms < DAY:
-        notices += platform_warnings(table, options)
+        # A platform's warning says more than a general one of the same code.
+        for known in platform_warnings(table, options):
+            notices = [*(notice for notice in notices if notice.code != known.code), known]
     dates = None
     if timeframe.ms >= DAY:
         dates = time if dated else _dates(table, layout, stamps, rows, timeframe, options, notices)

@@ -24,6 +24,7 @@ from onbar.market.reading.header import (
     prices_named,
 )
 from onbar.market.reading.names import time_of
+from onbar.market.reading.options import Options
 from onbar.market.reading.table import Column, Table
 
 # The first wins a tie, since commas and spaces also stand inside numbers.
@@ -35,23 +36,24 @@ _CUT_IN_QUOTES = re.compile(rb'(?:[^"]*+"[^"]*+")*+[^"]*[,;\t|]"[^"]*+')
 _CLOCK = re.compile(r"\d\d?:\d\d\S*")
 
 
-def table_of_text(data: bytes, symbol: str | None) -> Table:
+def table_of_text(data: bytes, options: Options) -> Table:
+    numbers = options.numbers_in_bar
     lines = data[:_TOP_BYTES].splitlines(keepends=True)[:TOP_ROWS]
     start = b"".join(lines)
     present = [separator for separator in _SEPARATORS if separator == "," or separator.encode() in start]
     tops = {separator: _top_rows(lines, separator) for separator in present}
-    separator = max(tops, key=lambda separator: _fit(tops[separator]))
+    separator = max(tops, key=lambda separator: _fit(tops[separator], numbers))
     top = tops[separator]
-    header = find_header(top)
+    header = find_header(top, numbers)
     if header is None:
         if data.lstrip().startswith(b'"') and all(len(row) <= 1 for row in tops[","]):
             # A spreadsheet that opened the file with the wrong separator saves each line as one quoted cell.
             unquoted = "\n".join("".join(row) for _, row in _records(data, ",", 0)).encode()
             if unquoted.count(b'"') * 2 < data.count(b'"'):
-                return table_of_text(unquoted, symbol)
+                return table_of_text(unquoted, options)
         raise no_bars_found(top)
     body = memoryview(data)[sum(map(len, lines[: header.first_row])) : _end_of_rows(data)]
-    bars = [row for row in top[header.first_row :] if holds_numbers(row)]
+    bars = [row for row in top[header.first_row :] if holds_numbers(row, numbers)]
     names = _names_of_all_columns(header, bars, separator)
     width = len(names) if names else Counter(map(len, bars or top[header.first_row :])).most_common(1)[0][0]
     if _CUT_IN_QUOTES.fullmatch(data[-_TOP_BYTES:].splitlines()[-1]) and not data.endswith((b"\n", b"\r")):
@@ -65,7 +67,7 @@ def table_of_text(data: bytes, symbol: str | None) -> Table:
         or _read_with_uneven_end(bytes(body), separator, width, header.first_row)
         or _read_uneven_rows(bytes(body), separator, width, header.first_row)
     )
-    return one_ticker(replace(table, names=names, separator=separator), header.tickers, symbol)
+    return one_ticker(replace(table, names=names, separator=separator), header.tickers, options.symbol)
 
 
 def _end_of_rows(data: bytes) -> int:
@@ -84,8 +86,8 @@ def _top_rows(lines: list[bytes], separator: str) -> list[list[str]]:
     return [next(csv.reader([text], delimiter=separator, skipinitialspace=True), []) for text in texts]
 
 
-def _fit(top: list[list[str]]) -> tuple[bool, int, int]:
-    bars = sum(map(holds_numbers, top))
+def _fit(top: list[list[str]], numbers: int) -> tuple[bool, int, int]:
+    bars = sum(len(row) > 1 and holds_numbers(row, numbers) for row in top)
     return bars > 0, max(map(prices_named, top), default=0), bars
 
 

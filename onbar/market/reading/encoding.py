@@ -7,7 +7,11 @@ from contextlib import contextmanager
 
 from onbar.core.errors import DataError
 
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1250", "gb18030", "cp932"]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_CODE_PAGES = ["cp1252", "cp1251", "cp1250", "gb18030", "cp932"]
+# The second byte of a Chinese or Japanese character is "@" or above.
+# The lookahead leaves out a word that the sample cuts short, and the currency in "GB£5".
+_WORD = re.compile(rb"[A-Za-z\x81-\x9f\xa1-\xff][@-\xff]++(?=\D)")
 _CONTROL_CODE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1e]")
 _SAMPLE = 8192
 
@@ -23,11 +27,13 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     elif not _is_utf8(data):
         from charset_normalizer import from_bytes
 
+        data = data.removeprefix(codecs.BOM_UTF8)
+        sample, encodings = (data, _WIDE) if b"\x00" in data else (_words(data), _CODE_PAGES)
         # At the default threshold, a table full of currency signs is rejected as noise.
-        match = from_bytes(data.removeprefix(codecs.BOM_UTF8), cp_isolation=_ENCODINGS, threshold=1).best()
+        match = from_bytes(sample, cp_isolation=encodings, threshold=10).best()
         if match is None:
             raise _not_text()
-        data, detected = str(match).encode(), match.encoding
+        data, detected = data.decode(match.encoding, "replace").encode(), match.encoding
     while data.startswith(codecs.BOM_UTF8):
         data = data[len(codecs.BOM_UTF8) :]
     # DOS programs end a file with Ctrl-Z.
@@ -49,6 +55,15 @@ def encoding_doubted(detected: str) -> Iterator[None]:
             f"{error}. The file was decoded as {detected}; if its text looks garbled, it is binary or "
             "needs --encoding, such as --encoding cp1252"
         ) from None
+
+
+def _words(data: bytes) -> bytes:
+    """A sample for charset-normalizer, which judges prose, and is misled by rows of numbers and signs.
+
+    It tries a declared encoding first, and passes over a short text, so the words are repeated.
+    """
+    words = dict.fromkeys(_WORD.findall(data[:_SAMPLE]))
+    return b"charset=cp1252 " + b" ".join([*words] * 4)
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -37,7 +37,7 @@ def doubtful_first_bars(
         message = (
             f"--stamp close makes the day's first bar open at {clock} in {counted(rows[firsts[doubtful]])}; "
             f"{cause}, and a session that opens after {clock} leaves it out. Give the market's opening with "
-            "--opens, such as --opens 09:30"
+            f"--opens, such as --opens 09:30, or confirm this one with --opens {clock}"
         )
         yield Notice("first_bar_doubtful", message)
 

@@ -41,7 +41,7 @@ def _read_unpacked(data: bytes, options: Options, limit: int) -> Table:
         from onbar.market.reading.workbook import table_of_workbook
 
         source.check_size(sum(info.file_size for info in _open_zip(data).infolist()), limit)
-        return table_of_workbook(data, symbol)
+        return table_of_workbook(data, options)
     if data.startswith(b"PAR1"):
         from onbar.market.reading.frames import table_of_parquet
 
@@ -68,7 +68,7 @@ def _read_text(text: bytes, options: Options) -> Table:
     start = comments.end() if comments else 0
     if _JSON_START.match(text, start):
         return table_of_json(b"\n" * text.count(b"\n", 0, start) + text[start:], options)
-    return table_of_text(text, options.symbol)
+    return table_of_text(text, options)
 
 
 def _without_fence(text: bytes) -> bytes:

@@ -31,31 +31,33 @@ class Header:
     """The index of the first row below the header."""
 
 
-def holds_numbers(row: Row) -> bool:
-    return sum(len(cell) < 60 and _NUMBER.fullmatch(cell) is not None for cell in row) >= 3
+def holds_numbers(row: Row, least: int = 3) -> bool:
+    return sum(len(cell) < 60 and _NUMBER.fullmatch(cell) is not None for cell in row) >= least
 
 
 def prices_named(row: Row) -> int:
     return len({found.price for cell in row if (found := price_of(cell))})
 
 
-def find_header(top: Sequence[Row]) -> Header | None:
-    """None where the rows hold neither a header nor a bar."""
+def find_header(top: Sequence[Row], numbers: int) -> Header | None:
+    """None where the rows hold neither a header nor a bar, which has at least that many `numbers`."""
     named = None
     for index, row in enumerate(top):
         # A title may say "open, high, low" too, so the header is the last row that names the most prices.
         if prices_named(row) >= (3 if named is None else prices_named(top[named])):
             named = index
-        elif named is not None and _is_bar(row):
+        elif named is not None and _is_bar(row, numbers):
             break
     if named is not None:
         # Sorting a sheet, or joining two files, can leave bars above the header.
         for index, row in enumerate(top[:named]):
-            if len(_filled(row)) >= 5 and _is_bar(row) and _is_dated_like(row, top[named]):
+            if len(_filled(row)) >= 5 and _is_bar(row, numbers) and _is_dated_like(row, top[named]):
                 return Header([cell.strip() for cell in top[named]], [], index)
         return _with_tickers(top, named)
     # pandas writes 0,1,2,… above columns that have no names.
-    first = next((index for index, row in enumerate(top) if _is_bar(row) and not _counts_up(row)), None)
+    first = next(
+        (index for index, row in enumerate(top) if _is_bar(row, numbers) and not _counts_up(row)), None
+    )
     if first is None:
         return None
     above = next((row for row in reversed(top[:first]) if _filled(row)), [])
@@ -81,6 +83,7 @@ def no_bars_found(top: Sequence[Row]) -> DataError:
         return DataError("the file is empty")
     return DataError(
         f'found no bars: they need a time and open, high, low and close columns, and it begins "{first[:80]}"'
+        "; if one column is all of those prices, name it for each with --column, as in --column open=2"
     )
 
 
@@ -115,8 +118,8 @@ def _spread(cells: Row) -> list[str]:
     return spread
 
 
-def _is_bar(row: Row) -> bool:
-    return holds_numbers(row) or (len(_filled(row)) >= 5 and DATE.match(row[0].strip()) is not None)
+def _is_bar(row: Row, numbers: int) -> bool:
+    return holds_numbers(row, numbers) or (len(_filled(row)) >= 5 and DATE.match(row[0].strip()) is not None)
 
 
 def _is_dated_like(row: Row, names: Row) -> bool:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
+from onbar.market.columns import PRICES
 from onbar.market.session_text import parse_session, session_text
 from onbar.market.sessions import Hours
 from onbar.market.timeframe import HOUR, MINUTE, Timeframe
@@ -101,6 +102,11 @@ class Options:
     @property
     def column_names(self) -> dict[str, str]:
         return _column_names(() if self.columns is None else self.columns)
+
+    @property
+    def numbers_in_bar(self) -> int:
+        """How many numbers show that a row is a bar. With --column, one column may give every price."""
+        return min(3, len({self.column_names.get(price, price) for price in PRICES}))
 
     @property
     def stamped_at_close(self) -> bool:

@@ -13,6 +13,7 @@ import openpyxl
 from onbar.core.errors import DataError
 from onbar.market.reading.delimited import table_of_text
 from onbar.market.reading.header import TOP_ROWS, Header, find_header, no_bars_found, one_ticker, prices_named
+from onbar.market.reading.options import Options
 from onbar.market.reading.table import Table, cell_text, choose, column_of
 
 Rows = list[list[Any]]
@@ -20,16 +21,22 @@ Rows = list[list[Any]]
 _EXCEL_DAY_ZERO = dt.datetime(1899, 12, 30)
 
 
-def table_of_workbook(data: bytes, symbol: str | None) -> Table:
-    sheets = _read_sheets(data)
-    headers = {name: header for name, rows in sheets.items() if (header := find_header(_top(rows)))}
+def table_of_workbook(data: bytes, options: Options) -> Table:
+    sheets, symbol = _read_sheets(data), options.symbol
+    headers = {
+        name: header
+        for name, rows in sheets.items()
+        if (header := find_header(_top(rows), options.numbers_in_bar))
+    }
     # Sheets of notes and sums are no choice to put to the user.
     headers = {name: h for name, h in headers.items() if prices_named(h.names or []) >= 3} or headers
     if not headers:
         rows = max(sheets.values(), key=len, default=[])
         if any(rows) and all(len(row) <= 1 for row in rows):
             # CSV that was opened with the wrong separator lies whole in column A.
-            return table_of_text("\n".join(cell_text(row[0]) if row else "" for row in rows).encode(), symbol)
+            return table_of_text(
+                "\n".join(cell_text(row[0]) if row else "" for row in rows).encode(), options
+            )
         raise no_bars_found(_top(rows))
     if len(headers) == 1:
         [(name, header)] = headers.items()
