@@ -9,7 +9,7 @@ from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError, UsageError
 from onbar.market import Bars
 from onbar.market.bars import FIELDS
-from onbar.market.timeframe import DAY, format_time
+from onbar.market.timeframe import DAY, HOUR, Timeframe, format_time
 from onbar.market.trading_dates import bar_name, date_at
 from onbar.runtime.window import Window, bar_index
 from onbar.store.collections import Collection
@@ -53,7 +53,7 @@ def joined_span(asked: Span, given: Bars, collection: Collection, collected: Bar
         seams = [seam for seam in (first, first + len(added)) if 0 < seam < len(bars)]
         if not collection.symbol:
             _require_same_market(bars, seams, collected)
-        return Span(bars, start, tuple(_hole_warnings(bars, seams)))
+        return Span(bars, start, (*_hole_warnings(bars, seams), *_alignment_warnings(given, collected)))
     _require_same_overlap(given, collected, collection.symbol)
     before = given[: _index(given, collection.first_bar_time)]
     after = asked.bars[_index(asked.bars, collection.last_bar_time + 1) :]
@@ -89,7 +89,8 @@ def _require_same_market(bars: Bars, seams: list[int], collected: Bars) -> None:
         raise DataError(
             f"these bars name no symbol, and may be another market's than those collected "
             f"({_ends(collected)}): {doubt}. Nothing was stored. If they are another market's, name it with "
-            "--symbol; if they are the same market's, give a file that also holds one of the collected bars"
+            "--symbol; if they are the same market's, give a file that also holds one of the collected bars, "
+            "or collect every file with one --symbol"
         )
 
 
@@ -107,6 +108,22 @@ def _hole_warnings(bars: Bars, seams: list[int]) -> Iterator[Notice]:
             yield Notice(
                 "gap_in_span", f"the span now runs across {hole}, for which it has no bars; {repair}"
             )
+
+
+def _alignment_warnings(given: Bars, collected: Bars) -> Iterator[Notice]:
+    """A collection's key holds no session, so only the bars' times show that two sessions differ."""
+    length = min(Timeframe.parse(given.timeframe).ms, DAY)
+    if DAY % length:
+        return
+    new, old = (np.unique(bars.time % length) for bars in (given, collected))
+    # A clock change moves a session by an hour.
+    if not any(np.isin((new + shift) % length, old).any() for shift in (0, HOUR, -HOUR)):
+        message = (
+            f"these {given.timeframe} bars open at other times of day than the collected ones, such as "
+            f"{format_time(given.time[0])} and {format_time(collected.time[0])}, and were joined to them; if "
+            "--session or --tz differed, start over with --replace, and give each its own --symbol"
+        )
+        yield Notice("bars_misaligned", message)
 
 
 def _require_same_overlap(given: Bars, collected: Bars, symbol: str) -> None:

@@ -4,12 +4,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import onbar
 from onbar import history
 from onbar.core.errors import CancelledError, DataError, UsageError
 from onbar.history import BarsChangedError, collecting
+from onbar.market.bars import FIELDS
 from onbar.store import Store
 from tests.history.flows import BARS, CROSS, altered, as_emitted, publish
 from tests.store.databases import connected, contents
@@ -276,3 +278,13 @@ def test_mistakes_are_named(store, runtime, collect):
         with pytest.raises(UsageError, match=message):
             mistake()
     assert history.summarize(store, "cross") == []
+
+
+def test_bars_of_a_session_do_not_join_plain_ones_in_silence(collect):
+    def hourly(day, **options):
+        frame = pd.DataFrame(1.0, pd.date_range(day, periods=48, freq="30min", tz="UTC"), list(FIELDS))
+        return onbar.Bars.from_frame(frame, tf="1h", symbol="ACME", **options)
+
+    collect(hourly("2024-03-08", session=(stocks := "09:30-16:00 America/New_York")))
+    assert "bars_misaligned" not in codes(collect(hourly("2024-03-11", session=stocks)))
+    assert "bars_misaligned" in codes(collect(hourly("2024-03-12")))

@@ -67,6 +67,11 @@ def test_params_market_and_last_bars(box):
     assert "only 120" in refused(box, "dry_run_flow", {"lastBars": 121}).result
 
 
+def test_last_bars_remember_every_earlier_bar(box):
+    source = flow('if (++seen % 50 === 0) ctx.emit("hit", { label: "Hit" });', "let seen = 0;")
+    assert bars_of(dry_run(box, source, lastBars=30).data["events"]) == [99]
+
+
 def test_many_events_and_logs_are_cut_and_counted(make_box):
     box = make_box(markets={"ramp": ramp(1500)})
     outcome = dry_run(box, flow('ctx.emit("hit", { label: "Hit" }); ctx.log("x".repeat(900));'))
