@@ -5,6 +5,7 @@ import re
 import stat
 from collections import deque
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 from onbar.core.definition import Definition
@@ -19,6 +20,8 @@ _MAX_SOURCE_BYTES = 32 << 20
 # Files that are not source, such as a README, come along while they are small text.
 _MAX_OTHER_FILES = 32
 _MAX_OTHER_BYTES = 64 << 10
+# Tests come along beyond those, up to this much in all.
+_MAX_TEST_BYTES = 4 << 20
 
 # Enough of JavaScript's tokens to tell an import from a comment or a string that looks like one.
 _TOKEN = re.compile(
@@ -78,6 +81,7 @@ class _Reader:
         self._files: dict[str, str] = {}
         self._issues: list[Diagnostic] = []
         self._source_bytes_left = _MAX_SOURCE_BYTES
+        self._test_bytes_left = _MAX_TEST_BYTES
 
     def folder(self) -> Definition:
         others_left = _MAX_OTHER_FILES
@@ -86,6 +90,8 @@ class _Reader:
                 self._add_source(path)
             elif others_left and self._add_other(path):
                 others_left -= 1
+            elif paths.is_test(path):
+                self._add_test(path)
         return Definition(self._files, self._root.name, tuple(self._issues))
 
     def file(self, name: str) -> Definition:
@@ -104,8 +110,13 @@ class _Reader:
                         self._add_source(path)
                         pending.append(path)
         stem = Path(name).stem
-        title = self._root.name if stem in ("main", "index") else stem
-        return Definition(self._files, title, tuple(self._issues))
+        # Under any other name, the file may be one of several definitions in its folder.
+        owns_folder = stem in ("main", "index")
+        if owns_folder:
+            for test in sorted(islice(self._root.glob("tests/*.json"), _MAX_ENTRIES)):
+                if paths.is_test(path := f"tests/{test.name}"):
+                    self._add_test(path)
+        return Definition(self._files, self._root.name if owns_folder else stem, tuple(self._issues))
 
     def _exists(self, path: str) -> bool:
         return os.path.lexists(self._root / path)
@@ -179,6 +190,22 @@ class _Reader:
         except (OSError, UnicodeDecodeError):
             return False
         return True
+
+    def _add_test(self, path: str) -> None:
+        """A test that cannot be read is reported, since leaving it out would let it pass."""
+        try:
+            content = self._read(path, self._test_bytes_left)
+            if content is None:
+                raise OSError(0, f"the tests are over {_MAX_TEST_BYTES >> 20} MB in all")
+            self._test_bytes_left -= len(content)
+            text = content.decode()
+        except (OSError, UnicodeDecodeError) as error:
+            cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+            repair = 'save it as UTF-8, and name a market with "data" in place of many bars'
+            self._report(path, "file", f"this test was left out: {cause}", repair, "warning")
+            return
+        if paths.is_well_formed(path) and re.search(r'"(expect|bars|data)"\s*:', text):
+            self._files[path] = text
 
     def _report(self, path: str, rule: str, message: str, help: str, severity: Severity = "error") -> None:
         self._issues.append(Diagnostic.at(Position(path, 1, 1), rule, message, help, severity))

@@ -20,6 +20,15 @@ def is_source(path: str) -> bool:
     )
 
 
+def is_test(path: str) -> bool:
+    return re.fullmatch(r"tests/[^./][^/]*\.json", path) is not None
+
+
+def states_expectations(path: str, text: str) -> bool:
+    """Whether the file is meant as a test. A package may also keep other JSON in that folder."""
+    return is_test(path) and '"expect"' in text
+
+
 def is_well_formed(path: str) -> bool:
     return (
         len(path) <= _MAX_PATH_CHARS

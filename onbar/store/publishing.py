@@ -27,7 +27,7 @@ def check_id(id: object) -> None:
 
 
 def checked_manifest(definition: Definition, runtime: "Runtime | None", resolver: Resolver) -> Manifest:
-    """Raises InvalidDefinitionError for whatever `onbar check` calls an error."""
+    """Raises InvalidDefinitionError for whatever `onbar check` calls an error, and for a failed test."""
     from onbar.runtime import default_runtime
 
     runtime = runtime or default_runtime()
@@ -37,7 +37,21 @@ def checked_manifest(definition: Definition, runtime: "Runtime | None", resolver
     derived = runtime.derive(definition, resolver=resolver)
     if not derived.ok or derived.manifest is None:
         raise InvalidDefinitionError(Report(list(derived.issues)))
+    _require_passing_tests(definition, runtime, resolver)
     return derived.manifest
+
+
+def _require_passing_tests(definition: Definition, runtime: "Runtime", resolver: Resolver) -> None:
+    """Of those that need no market from the caller."""
+    from onbar.linker.paths import states_expectations
+    from onbar.testing import run_tests
+
+    files = definition.files
+    paths = {path for path, text in files.items() if states_expectations(path, text)}
+    suite = run_tests(definition, paths=paths, runtime=runtime, resolver=resolver)
+    if not suite.ok:
+        issues = [issue for test in suite.tests for issue in test.issues(files[test.path], limit=5)]
+        raise InvalidDefinitionError(Report(issues))
 
 
 def refuse_unapproved(uses: list[DependencyUse], approve_command: Callable[[str], str]) -> None:

@@ -12,6 +12,7 @@ from onbar.cli.terminal import JsonOption, console, plain, print_json
 from onbar.core.errors import UsageError
 
 _STARTER = Path(__file__).parent.parent / "starter"
+_COPIED = ("jsconfig.json", "tests/cross.json")
 _MAX_NAME_CHARS = 80
 
 
@@ -32,8 +33,8 @@ def new(
     try:
         files = _starter_files(folder.resolve().name)
         _require_unused(folder)
-        folder.mkdir(parents=True, exist_ok=True)
         for file, text in files.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
             with (folder / file).open("x", encoding="utf-8", newline="\n") as out:
                 out.write(text)
     except (OSError, RuntimeError) as error:
@@ -43,7 +44,7 @@ def new(
         return
     argument = shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
     console().print(plain(f"Made {folder / 'main.js'}. Edit it, then:", "green"))
-    for command in ("check", "run"):
+    for command in ("check", "run", "test"):
         console().print(plain(f"  onbar {command} {argument}"))
 
 
@@ -63,5 +64,5 @@ def _starter_files(title: str) -> dict[str, str]:
     return {
         "main.js": entry.replace('"NAME"', name),
         "onbar.d.ts": declarations_file(),
-        "jsconfig.json": (_STARTER / "jsconfig.json").read_text(encoding="utf-8"),
+        **{file: (_STARTER / file).read_text(encoding="utf-8") for file in _COPIED},
     }
