@@ -52,8 +52,8 @@ class Case(_Part):
         for index, row in enumerate(self.bars or []):
             if len(row) not in (5, 6) or any(type(cell) not in (int, float) for cell in row[1:]):
                 raise UsageError(
-                    f"bars[{index}] is {json.dumps(row)[:100]}; write [time, open, high, low, close, volume], "
-                    "with numbers after the time"
+                    f"bars[{index}] is {json.dumps(row)[:100]}; "
+                    "write [time, open, high, low, close, volume], with numbers after the time"
                 )
             times.append(self.instant(row[0], f"bars[{index}]"))
             prices.append([*row[1:], 0][:5])
@@ -108,7 +108,8 @@ def _describe(fault: Any) -> str:
     if fault["type"] == "extra_forbidden":
         model = Case if len(steps) == 1 else Expected
         known = [field.alias or name for name, field in model.model_fields.items()]
-        return f"{place} is unknown; {did_you_mean(steps[-1], known) or f'the fields are {_listed(known)}'}"
+        repair = did_you_mean(steps[-1], known) or f"the fields are {', '.join(known)}"
+        return f"{place} is unknown; {repair}"
     if fault["type"] == "missing":
         return f"{place} is missing; a test is {FORM}"
     if steps and steps[-1] in ("time", "from", "to"):
@@ -116,7 +117,3 @@ def _describe(fault: Any) -> str:
     if len(steps) < len(fault["loc"]) and "outputs" not in steps:
         return f"{place} must be a number, text, true or false"
     return f"{place or 'the file'}: {fault['msg'].lower()}; a test is {FORM}"
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names)

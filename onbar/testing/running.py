@@ -35,9 +35,9 @@ class CaseResult:
 
     def issues(self, text: str, limit: int) -> list[Diagnostic]:
         """A failed test's first faults, at their lines in its file, whose content is `text`."""
-        if self.problem:
-            return [Diagnostic("test", "error", self.problem, self.path, 1, 1)] * (self.status == "failed")
-        repair = "fix the definition; if it is right, correct the test, or run onbar test --update"
+        repair = "fix the definition; if it is right, correct the test (onbar test --update) or delete it"
+        if self.problem and self.status == "failed":
+            return [Diagnostic.at(Position(self.path, 1, 1), "test", self.problem, repair)]
         lines = [
             line_of_expectation(text, -1 if each.expectation is None else each.expectation)
             for each in self.differences[:limit]
@@ -94,7 +94,9 @@ def run_tests(
             return CaseResult(path, "skipped", problem)
         start = None if case.start is None else case.instant(case.start, "from")
         end = None if case.end is None else case.instant(case.end, "to", is_end=True)
-        result = runtime.run(loaded, bars, case.params, start=start, end=end, cancel=cancel, resolver=resolver)
+        result = runtime.run(
+            loaded, bars, case.params, start=start, end=end, cancel=cancel, resolver=resolver
+        )
         _require_success(result)
         if on_run:
             on_run(path, case, result)

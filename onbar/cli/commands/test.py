@@ -1,14 +1,16 @@
 """`onbar test`: runs a definition's own tests."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from onbar.cli.data_options import DataFlags
+from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition
 from onbar.cli.option_groups import with_option_groups
-from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
+from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption, open_store
 from onbar.cli.terminal import EXIT_INVALID, JsonOption, console, plain, print_json
 from onbar.core.definition import Definition
 from onbar.core.errors import UsageError
@@ -30,8 +32,9 @@ def register(app: typer.Typer) -> None:
 
 @with_option_groups
 def test(
-    path: Annotated[str, typer.Argument(metavar="DEF", help="A definition's folder, or its main.js.")],
     source: DataFlags,
+    path: DefinitionArgument = None,
+    flow: DraftOption = None,
     update: Annotated[
         bool, typer.Option("--update", help="Write the expectations of each test that differs from its run.")
     ] = False,
@@ -39,11 +42,12 @@ def test(
     tenant: TenantOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run a definition's tests/*.json, and exit 1 if one differs. --data supplies a market that they name."""
-    from onbar.linker import load
+    """Run a definition's tests/*.json, and exit 1 if one differs. --data supplies a market they name."""
     from onbar.testing import run_tests, updated_text
 
-    definition = load(path)
+    definition = find_definition(path, flow, store, tenant)
+    if update and path is not None and not Path(path).expanduser().exists():
+        raise UsageError(f"{path} is published, and never changes; --update takes a folder or --flow ID")
     markets = _supplied(definition, source)
     texts: dict[str, str] = {}
 
@@ -54,7 +58,11 @@ def test(
         suite = run_tests(definition, markets, resolver=resolver, on_run=keep if update else None)
         changed = {t.path: texts[t.path] for t in suite.tests if t.status == "failed" and t.path in texts}
         if changed:
-            _write(Path(path).expanduser(), changed)
+            if path is not None:
+                _write(Path(path).expanduser(), changed)
+            else:
+                with open_store(store, tenant) as opened:
+                    opened.flow(str(flow)).edit(partial(_replaced, definition.files, changed))
             definition = Definition(definition.files | changed, definition.name, definition.issues)
             suite = run_tests(definition, markets, resolver=resolver)
     if not suite.tests:
@@ -81,7 +89,7 @@ def _supplied(definition: Definition, source: DataFlags) -> "dict[str, Bars]":
     if source == DataFlags():
         return {}
     if source.data is None and source.market is None:
-        raise UsageError("the data options describe --data FILE; a test's own bars have \"tz\" in its file")
+        raise UsageError('the data options describe --data FILE; a test\'s own bars have "tz" in its file')
     bars, open_names = source.load(), set()
     for file, text in definition.files.items():
         with suppress(UsageError):
@@ -97,8 +105,13 @@ def _write(place: Path, texts: dict[str, str]) -> None:
 
     folder = place if place.is_dir() else place.resolve().parent
     for file, text in texts.items():
-        content = text.encode()
-        write_whole(folder / file, lambda draft, content=content: draft.write_bytes(content))  # type: ignore[misc]
+        write_whole(folder / file, partial(Path.write_bytes, data=text.encode()))
+
+
+def _replaced(tested: dict[str, str], texts: dict[str, str], files: dict[str, str]) -> dict[str, str]:
+    if files != tested:
+        raise UsageError("the draft was saved while its tests ran, so nothing was updated; run it again")
+    return files | texts
 
 
 def _print(suite: "SuiteResult", definition: Definition, updated: list[str]) -> None:
@@ -116,4 +129,4 @@ def _print(suite: "SuiteResult", definition: Definition, updated: list[str]) -> 
     counts = ", ".join(f"{suite.count(status)} {status}" for status in _STYLES if suite.count(status))
     out.print(plain(f"{definition.name}: {counts}", "green" if suite.ok else "red"))
     if any(each.differences for each in suite.tests):
-        out.print(plain("onbar explain tells why a bar did not fire. If the run is right, use --update.", "dim"))
+        out.print(plain("onbar explain tells why a bar did not fire. If the run is right: --update", "dim"))
