@@ -64,7 +64,8 @@ class MemoryEstimate:
             message = (
                 f"the earlier states of the items of {max(past, key=past.__getitem__)} grew, which are kept "
                 f"for {lookback:,} bars since lifecycle may be asked about an earlier bar; "
-                "pass it at: ctx.time, lower lookbackBars in meta, or redraw less often"
+                "ask it only with at: ctx.time, and hand ctx only to plain functions; or lower "
+                "lookbackBars in meta, or redraw less often"
             )
             sizes[message] = int(share * sum(past.values()))
         largest = max(sizes, key=sizes.__getitem__)

@@ -127,7 +127,7 @@ class Stage:
         self._audit = Audit(self.manifest, self.engine.limits)
         self._active = Charge(self.engine.budget, "active hlines and ranges")
         has_items = bool(node.inputs) or any(output.mode for output in self.manifest.outputs.values())
-        self._keeps_past_items = has_items and can_read_past_items(node.linked.modules.values())
+        self._keeps_past_items = has_items and can_read_past_items(node.linked)
         self._estimate = MemoryEstimate(self.manifest, keeps_past_items=self._keeps_past_items)
         self.engine.explain_memory = partial(_explain_memory, self._estimate, self._audit)
         self._is_busy = False

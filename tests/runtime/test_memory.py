@@ -144,19 +144,15 @@ def test_redrawing_keeps_memory_flat(small, reading):
         "(({ lifecycle }) => lifecycle({ outputId, at }))(ctx.outputs)",
         'ctx.outputs["life" + "cycle"]({ outputId, at })',
         "((bar) => ctx.outputs.lifecycle({ outputId, at: bar.time }))(ctx.bar(1))",
+        "((ctx, o) => o.lifecycle({ outputId, at: ctx.time }))(ctx.bar(1), ctx.outputs)",
+        'Reflect.get(ctx.outputs, "life" + "cycle")({ outputId, at })',
+        'Object.entries(ctx.outputs).find(([name]) => name.endsWith("cycle"))[1]({ outputId, at })',
     ],
 )
 def test_the_past_is_kept_for_code_that_asks(runtime, asking):
     body = f"""{REDRAW} const outputId = "row", at = ctx.bar(1).time;
       if (ctx.barIndex) ctx.accum.bottom = {asking}.active[0].bottom;"""
     assert runtime.run(define(body, LADDER), minutes(4)).accum == {"bottom": 102}
-
-
-def test_code_that_hides_its_question_is_refused_and_not_misled(runtime):
-    body = f"""{REDRAW} const ask = (ctx, outputs) => outputs.lifecycle({{ outputId: "row", at: ctx.time }});
-      if (ctx.barIndex) ask(ctx.bar(1), ctx.outputs);"""
-    (failure,) = runtime.run(define(body, LADDER), minutes(4)).failures
-    assert "at: ctx.bar(1).time" in failure.message
 
 
 @pytest.mark.parametrize(

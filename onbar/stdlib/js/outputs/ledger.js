@@ -18,7 +18,7 @@ import { firstPassing } from "../time/schedules.js";
 
 const LIFECYCLE_FIELDS = fieldSet("outputId", "at");
 
-/** Earlier states and ended items are kept only where the source shows that it can ask for them. */
+/** Earlier states and ended items are kept unless the source proves that it never asks for them. */
 export const pastItems = { areKept: true };
 
 /** @param {Entry} a @param {Entry} b */
@@ -61,8 +61,6 @@ export class Ledger {
   lastEnded = [];
   /** Active items with a lower serial are frozen. Freezing is slow, and many are never read while active. */
   firstUnseen = 0;
-  /** Where the past is not kept, the time of the last update. */
-  lastUpdate = -Infinity;
 
   /** The active items, fit to be seen by a definition. */
   shared() {
@@ -88,7 +86,6 @@ export class Ledger {
   update(entry, item, time) {
     Object.freeze(item);
     if (pastItems.areKept) this.keepVersion(entry, item, time);
-    else this.lastUpdate = time;
     entry.item = this.items[this.entries.lastIndexOf(entry)] = item;
   }
 
@@ -157,12 +154,8 @@ export class Ledger {
 
   /** @param {number} at */
   earlier(at) {
-    if (!pastItems.areKept && (at < this.lastUpdate || at <= this.lastEnding)) {
-      throw fault(
-        "earlier states of items were not kept, since the source seems to ask lifecycle only about ctx.time",
-        "call it by its name, with the time spelled out, as in lifecycle({ outputId, at: ctx.bar(1).time })",
-      );
-    }
+    // The linker proved that nothing asks. Should it be wrong, an error is better than a wrong answer.
+    if (!pastItems.areKept) throw fault("earlier states of items were not kept", "pass at: ctx.time");
     this.shared();
     const ended = this.ended.slice(firstPassing(this.ended, (entry) => entry.final?.endedAt >= at));
     const alive = [...this.entries, ...ended].filter((entry) => entry.item.createdAt <= at).sort(bySerial);
