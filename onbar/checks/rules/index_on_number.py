@@ -18,7 +18,7 @@ from onbar.checks.analysis.language import member_at
 from onbar.checks.analysis.origins import Origin
 from onbar.checks.analysis.syntax import ANY, EQUALITY, ORDERING, is_operator, key_name, method_name
 from onbar.checks.finding import Finding
-from onbar.linker.estree import Node, is_written
+from onbar.linker.estree import FUNCTIONS, Node, is_written
 
 _NUMBER, _BOOLEAN = "a number", "true or false"
 _WITHOUT_HISTORY = {
@@ -53,7 +53,9 @@ def check(code: Code) -> Iterator[Finding]:
 
 def _origin_without_history(code: Code, use: Node, depth: int = 0) -> tuple[Origin, str] | None:
     """Where a value that cannot be indexed comes from, and what it is."""
-    origins = [origin for origin in code.origins.of(use) if not _is_nullish(origin.node)]
+    origins = [
+        each for each in code.origins.of(use) if not (_is_nullish(each.node) or _is_omitted(code, each))
+    ]
     kinds = [(origin, _kind(code, origin.node, depth)) for origin in origins if origin.node]
     found = [(origin, what) for origin, what in kinds if what]
     if len(found) == len(kinds) < len(origins) and (what := _declared_kind(code, use)):
@@ -76,6 +78,21 @@ def _is_nullish(node: Node | None) -> bool:
         is_unset = node.parent.type == "VariableDeclarator" and node.parent.parent.parent.type in _BLOCKS
         return is_unset or (node.binding is None and node.name in ("undefined", "NaN"))
     return node.type == "Literal" and node.value is None
+
+
+def _is_omitted(code: Code, origin: Origin) -> bool:
+    """Whether it is a parameter that the helper's call leaves out, as `nz(x)` does its replacement."""
+    param = origin.node
+    if param is None or param.parent.type not in FUNCTIONS or param not in param.parent.params:
+        return False
+    calls = [call for call in origin.within if param.parent in code.dataflow.graph.callees[call]]
+    return (
+        param.type != "RestElement"
+        and bool(calls)
+        and len(calls[-1].arguments) <= param.parent.params.index(param)
+        and method_name(calls[-1]) not in ("apply", "call")
+        and not any(each.type in ("SpreadElement", *FUNCTIONS) for each in calls[-1].arguments)
+    )
 
 
 def _kind(code: Code, node: Node, depth: int) -> str | None:
@@ -107,7 +124,9 @@ def _declared_kind(code: Code, node: Node) -> str | None:
             kinds.add(_NUMBER)
         elif not value.path.startswith("ctx.accum"):
             member = member_at(value.path)
-            kinds.add(_WITHOUT_HISTORY.get(member.type, "") if member and member.parameters is None else "")
+            kind = _WITHOUT_HISTORY.get(member.type, "") if member and member.parameters is None else ""
+            is_ta_result = member and value.path.endswith("()") and value.path.split(".")[-2:-1] == ["ta"]
+            kinds.add(kind or ("one bar's values" if is_ta_result else ""))
     return min(kinds, default=None) or None
 
 
