@@ -37,6 +37,8 @@ class AccumReader:
         self._engine = engine
         self._unread: weakref.WeakSet[Result] = weakref.WeakSet()
         """Results whose large accum the engine still has."""
+        self._is_read_late = False
+        """Whether the host has shown that it reads results after the next push."""
 
     def add_to(self, result: Result, *, is_last: bool) -> None:
         result.accum, cut = self._copy(is_brief=not is_last)
@@ -50,10 +52,12 @@ class AccumReader:
     def move_on(self) -> None:
         """Call this before the engine is sent more bars, which change its accum."""
         with self.lock:
+            if self._is_read_late:
+                self.copy_unread()
             self._unread.clear()
 
-    def close(self) -> None:
-        """The last result of a stream may still be read after it is closed."""
+    def copy_unread(self) -> None:
+        """For results that may be read when the engine has moved on, or ended."""
         with self.lock:
             for result in list(self._unread):
                 _ = result.accum
@@ -62,6 +66,7 @@ class AccumReader:
         """The accum of `result`, or None if the engine has moved past it."""
         with self.lock:
             if result not in self._unread:
+                self._is_read_late |= "accum" not in vars(result)
                 return vars(result).get("accum")
             self._unread.remove(result)
             try:

@@ -155,7 +155,7 @@ class Execution:
     def settle(self) -> None:
         """Copies what results still need from the engines, so call it before they end."""
         if self._accum:
-            self._accum.close()
+            self._accum.copy_unread()
 
     def _add_state(self, result: Result, is_last: bool) -> None:
         """The warnings that have not been given yet, and `accum`."""

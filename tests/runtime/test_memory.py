@@ -105,6 +105,24 @@ def test_a_large_accum_read_too_late_keeps_its_small_members_and_warns(runtime):
     assert "read it before the next push" in shown["warnings"][0]["message"]
 
 
+def test_a_host_that_has_read_late_once_gets_every_later_accum_whole(runtime):
+    bars = minutes(4)
+    with runtime.stream(LARGE, "1m") as live:
+        first, second = live.push(bars[:1]), live.push(bars[1:2])
+        assert first.accum["weights"] is None
+        results = [second, live.push(bars[2:3]), live.push(bars[3:])]
+    assert [each.accum for each in results] == [weights(1), weights(2), weights(3)]
+
+
+def test_an_accum_of_many_keys_is_not_listed_on_every_push(runtime):
+    bars = minutes(3)
+    wide = define('if (!ctx.barIndex) for (let i = 0; i < 20_000; i++) ctx.accum["k" + i] = i;')
+    with runtime.stream(wide, "1m") as live:
+        results = [live.push(bars[at : at + 1]) for at in range(3)]
+        assert len(results[2].accum) == 20_000
+    assert results[1].accum == {}
+
+
 def test_a_small_accum_is_that_of_its_own_push(runtime):
     bars = minutes(3)
     with runtime.stream(define("(ctx.accum.seen ??= []).push(ctx.close);"), "1m") as live:
@@ -119,13 +137,16 @@ def test_a_copy_of_a_push_has_the_whole_accum(runtime, clone):
 
 
 def test_showing_accum_stops_when_the_time_is_up_and_the_stream_goes_on():
-    bars, huge = minutes(3), define("ctx.accum.rows ??= Array(1000).fill(Array(990).fill(1));")
+    bars, huge = minutes(100), define("ctx.accum.rows ??= Array(1000).fill(Array(990).fill(1));")
     with onbar.Runtime(onbar.Limits(execution_seconds=0.05)) as runtime, runtime.stream(huge, "1m") as live:
-        for at in range(3):
+        shown = []
+        for at in range(100):
             result = live.push(bars[at : at + 1])
-            assert 0 < len(result.accum["rows"]) < 1000
+            shown.append(len(result.accum.get("rows", [])))
             assert result.status == "ok"
             assert "Limits.execution_seconds" in result.warnings[0].message
+    assert 0 < shown[0] < 1000
+    assert shown[-1] == 0
 
 
 @pytest.mark.parametrize("reading", ["", 'ctx.outputs.lifecycle({ outputId: "row", at: ctx.time });'])

@@ -10,9 +10,10 @@ const WHOLE_CHARS = 4_000_000;
 const BRIEF_VALUES = [10_000, 1000];
 const CHARS_PER_VALUE = 20;
 const CHECK_VALUES = 10_000;
+const MANY_KEYS = 500;
 const RETRY_PUSHES = 100;
 
-/** Members of accum that overflowed a brief copy. Even listing their keys would be slow on every push. */
+/** Members of accum, and objects of many keys, that overflowed a brief copy. Even listing keys is slow. */
 let large = new WeakSet();
 let pushes = 0;
 
@@ -38,7 +39,9 @@ class BriefSnapshot extends Snapshot {
   object(value) {
     if (large.has(value)) return this.leaveOut();
     const copied = super.object(value);
-    if (this.path.length === 2 && (this.values < 1 || this.characters < 1)) large.add(value);
+    const hasOverflowed = this.values < 1 || this.characters < 1;
+    if (hasOverflowed && (this.path.length === 2 || Object.keys(copied ?? {}).length > MANY_KEYS))
+      large.add(value);
     return copied;
   }
 }
@@ -67,6 +70,8 @@ class TimedSnapshot extends Snapshot {
  * @returns {string} A line that says why it was cut, if it was, and then its JSON.
  */
 export function showAccum(accum, values) {
+  // Even the least copy takes time, so a reader of every push would otherwise use it without bound.
+  if (showingSeconds() >= limits.execution_seconds) return "time\n{}";
   const started = run.host.cpuSeconds();
   if (++pushes % RETRY_PUSHES === 0) large = new WeakSet();
   // Writing the copy as JSON takes the rest of the time.
@@ -74,7 +79,7 @@ export function showAccum(accum, values) {
     values === null
       ? new BriefSnapshot(BRIEF_VALUES[showingSeconds() < limits.execution_seconds / 4 ? 0 : 1])
       : new TimedSnapshot(values, started + 0.6 * secondsLeft());
-  const text = wellFormedJson(snapshot.copy(accum));
+  const text = wellFormedJson(snapshot.copy(accum) ?? {});
   noteShowing(run.host.cpuSeconds() - started);
   const isLate = snapshot instanceof TimedSnapshot && snapshot.isLate;
   return `${isLate ? "time" : snapshot.isCut ? "size" : ""}\n${text}`;
