@@ -21,6 +21,10 @@ DEFAULT_FLOW = "default"
 FlowOption = Annotated[
     str, typer.Option("--flow", metavar="ID", help="The definition to work on. It is created on first use.")
 ]
+FolderArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="DIR", help="A definition's folder, to use as the draft.", show_default=False),
+]
 
 
 def offered_markets(bars: "Bars", data: str | None, market: str | None) -> "dict[str, MarketSource]":
@@ -37,18 +41,28 @@ def offered_markets(bars: "Bars", data: str | None, market: str | None) -> "dict
 
 @dataclass(frozen=True, kw_only=True)
 class ToolboxOptions(DataFlags):
-    flow: FlowOption = DEFAULT_FLOW
+    flow: Annotated[
+        str | None,
+        typer.Option(
+            "--flow",
+            metavar="ID",
+            help='The definition to work on, created on first use. By default the folder\'s, or "default".',
+        ),
+    ] = None
     store: StoreOption = None
     tenant: TenantOption = None
 
     @contextmanager
-    def open(self, **settings: Any) -> "Iterator[Toolbox]":
+    def open(self, folder: str | None = None, **settings: Any) -> "Iterator[Toolbox]":
         """`settings` are the toolbox's."""
         from onbar.tools import Toolbox
+        from onbar.tools.folder import existing, flow_of
 
+        path = None if folder is None else existing(folder)
         markets = offered_markets(self.load(), self.data, self.market)
-        with (
-            open_store(self.store, self.tenant) as store,
-            Toolbox(store, self.flow, markets=markets, **settings) as box,
-        ):
-            yield box
+        if self.data or self.market:
+            settings.setdefault("market", next(iter(markets)))
+        with open_store(self.store, self.tenant) as store:
+            flow = self.flow if self.flow is not None else flow_of(store, path) if path else DEFAULT_FLOW
+            with Toolbox(store, flow, markets=markets, folder=path, **settings) as box:
+                yield box

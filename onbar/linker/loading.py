@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -56,6 +56,11 @@ def load(source: "str | os.PathLike[str] | Mapping[str, str] | Definition") -> D
         raise UsageError(f"cannot read the definition at {source}: {error}") from None
 
 
+def load_chosen(folder: Path, is_wanted: Callable[[str], bool]) -> Definition:
+    """Only the files that `is_wanted` names, each read as strictly as source. `folder` is a real path."""
+    return _Reader(folder).chosen(is_wanted)
+
+
 def _from_mapping(files: Mapping[str, str]) -> Definition:
     given = Definition(files).files
     tidied = {path.removeprefix("./"): text for path, text in given.items()}
@@ -92,6 +97,11 @@ class _Reader:
                 others_left -= 1
             elif paths.is_test(path):
                 self._add_test(path)
+        return Definition(self._files, self._root.name, tuple(self._issues))
+
+    def chosen(self, is_wanted: Callable[[str], bool]) -> Definition:
+        for path in filter(is_wanted, self._walk()):
+            self._add_source(path)
         return Definition(self._files, self._root.name, tuple(self._issues))
 
     def file(self, name: str) -> Definition:

@@ -1,9 +1,26 @@
 """The built-in tools, in the order in which a model meets them."""
 
-from onbar.tools.authoring import checks, dependencies, draft, dry_run, inspection, layers, manual
+from onbar.tools.authoring import checks, dependencies, draft, dry_run, inspection, layers, manual, revisions
 from onbar.tools.charting import drawings, indicators, price_levels, view
 from onbar.tools.markets import Markets
 from onbar.tools.registry import Tool
+
+WITHOUT_MARKET = frozenset(
+    tool.name
+    for tool in (
+        draft.get_flow_files,
+        draft.apply_flow_edits,
+        draft.update_title,
+        checks.lint_flow,
+        checks.typecheck_flow,
+        manual.read_flow_dsl,
+        revisions.restore_revision,
+        dependencies.search_indicators,
+        dependencies.resolve_dependency_contract,
+        dependencies.request_add_indicator,
+    )
+)
+"""The tools whose results do not depend on the chart's market."""
 
 
 def built_in_tools(markets: Markets) -> list[Tool]:
@@ -24,6 +41,8 @@ def built_in_tools(markets: Markets) -> list[Tool]:
         dependencies.resolve_dependency_contract,
         dependencies.request_add_indicator,
         draft.update_title,
+        revisions.list_revisions,
+        revisions.restore_revision,
         indicators.set_indicators,
         indicators.add_moving_average,
         indicators.remove_moving_average,

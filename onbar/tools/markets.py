@@ -24,6 +24,14 @@ class Markets:
             raise UsageError("a toolbox needs at least one market")
         self.descriptions = {name: _describe(name, source) for name, source in self._sources.items()}
 
+    def add(self, name: str, source: MarketSource) -> None:
+        """Offers one more, under a name that is not taken."""
+        if name in self._sources:
+            raise UsageError(f'there is already a market "{name}"')
+        self._sources[name] = source
+        # Another thread may be reading the descriptions, so they are replaced, not changed.
+        self.descriptions = {**self.descriptions, name: _describe(name, source)}
+
     def check(self, name: str) -> str:
         if name not in self._sources:
             raise UsageError(no_such("market", str(name), self._sources))

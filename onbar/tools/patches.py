@@ -9,7 +9,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from onbar.linker.paths import is_well_formed
+from onbar.core.limits import Limits
+from onbar.linker.paths import is_test, is_well_formed
 from onbar.tools.arguments import Arguments
 from onbar.tools.results import Refusal, clip, no_such
 
@@ -17,6 +18,8 @@ _LINE_END = re.compile("\r\n|[\r\n]")
 _FIELDS_BY_OP = {"create": ("content",), "replace": ("content",), "edit": ("old", "new"), "delete": ()}
 _MATCHES_LISTED = 20
 _NEAREST_LINES = 30
+# A test may hold its bars, which take far more room than code.
+_TEST_ROOM = 16
 
 
 class Patch(Arguments):
@@ -61,6 +64,34 @@ def apply_patches(files: Mapping[str, str], patches: Sequence[Patch]) -> dict[st
                 **refusal.data,
             ) from None
     return patched
+
+
+def check_change(before: Mapping[str, str], after: Mapping[str, str], limits: Limits) -> None:
+    """Refuses whole files as patches would be refused: for a new path, or for their size."""
+    check_size(before, after, limits)
+    for path in after.keys() - before.keys():
+        try:
+            _check_new_path(path, {other: text for other, text in after.items() if other != path})
+        except Refusal as refusal:
+            raise Refusal(f'Nothing was saved, because of the name "{clip(path)}". {refusal}') from None
+
+
+def check_size(before: Mapping[str, str], after: Mapping[str, str], limits: Limits) -> None:
+    """The store keeps every revision, so a draft may not grow past what could ever run."""
+    for are_tests, room in ((False, 1), (True, _TEST_ROOM)):
+        old, new = (
+            [len(text.encode(errors="replace")) for path, text in files.items() if is_test(path) == are_tests]
+            for files in (before, after)
+        )
+        what, allowed = (" of tests", f"tests may take {room} times as much as ") if are_tests else ("", "")
+        if len(new) > max(limits.files * room, len(old)):
+            limit = f"Limits.files{', which' * are_tests} is {limits.files}"
+            raise Refusal(f"Nothing was saved: that makes {len(new)} files{what}, and {allowed}{limit}.")
+        if sum(new) > max(limits.source_kb * 1024 * room, sum(old)):
+            limit = f"Limits.source_kb{', which' * are_tests} is {limits.source_kb}"
+            raise Refusal(
+                f"Nothing was saved: that makes {sum(new) / 1024:.1f} KB{what}, and {allowed}{limit}."
+            )
 
 
 def _apply(files: dict[str, str], patch: Patch) -> None:

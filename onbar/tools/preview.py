@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 from onbar.core.diagnostics import Diagnostic
 from onbar.core.errors import OnbarError, UsageError
-from onbar.core.manifest import ParamValue
+from onbar.core.manifest import Manifest, ParamValue
 from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
 from onbar.store import Flow, Store
 from onbar.tools.markets import Markets
+from onbar.tools.settings import Settings
 from onbar.tools.status import DraftStatus
 from onbar.tools.updates import Update
 
@@ -44,6 +45,7 @@ class _Inputs:
     approved: frozenset[tuple[str, int]]
     market: str
     params: dict[str, ParamValue]
+    folder_problem: str | None
 
 
 @dataclass
@@ -64,17 +66,19 @@ class _Owner(Protocol):
     @property
     def runtime(self) -> "Runtime": ...
 
+    @property
+    def folder_problem(self) -> str | None: ...
+
     def status(self, revision: int | None, cancel: Cancellation | None) -> DraftStatus: ...
 
 
 class Previewer:
     """Every answer is checked against the store, so an older revision is never given as the current one."""
 
-    def __init__(self, box: _Owner, market: str, publish: Callable[[Update], None]) -> None:
+    def __init__(self, box: _Owner, market: str | None, publish: Callable[[Update], None]) -> None:
         self._box = box
         self._publish = publish
-        self._market = box.markets.check(market)
-        self._params: dict[str, ParamValue] = {}
+        self._settings = Settings(box.flow, box.markets, market)
         self._lock = threading.Lock()
         self._job: _Job | None = None
         self._threads: list[threading.Thread] = []
@@ -83,26 +87,45 @@ class Previewer:
     @property
     def market(self) -> str:
         """Also the chart tools' market, and a dry run's default."""
-        return self._market
+        return self._settings.market
+
+    @property
+    def market_notice(self) -> str | None:
+        """Says so if the user's chart, in another process, shows other bars than `market`."""
+        return self._settings.market_notice
 
     @property
     def params(self) -> dict[str, ParamValue]:
-        """The values that the user chose. One applies while the draft declares its id."""
-        return dict(self._params)
+        """The values that the user chose. Each lasts until a revision leaves its param out."""
+        return self._params(None)
 
     def configure(self, *, market: str | None = None, params: Mapping[str, ParamValue] | None = None) -> None:
         """`params` replaces all earlier values. A wrong market or param raises, and changes nothing."""
-        if market is not None:
-            self._box.markets.bars(market)
+        draft = self._box.flow.draft()
         if params:
-            self._box.runtime.derive(self._box.flow.draft().definition, params, resolver=self._box.store)
-        if market not in (None, self._market):
-            # The viewport was a place on the previous market.
-            self._box.flow.set_viewport(None)
-        with self._lock:
-            self._market = self._market if market is None else market
-            self._params = self._params if params is None else dict(params)
+            self._box.runtime.derive(draft.definition, params, resolver=self._box.store)
+        self._settings.choose(market, params, draft.revision)
         self.current()
+
+    def show(self) -> None:
+        """For a page that opens: tells other processes that this one's market is what the user sees."""
+        self._settings.choose(self.market, None, 0)
+
+    def run(
+        self, revision: int, market: str, chosen: Mapping[str, ParamValue], cancel: Cancellation | None
+    ) -> Preview:
+        """Any revision, with those of the chosen params that it declares."""
+        box, empty = self._box, Preview(revision, market)
+        status = box.status(revision, cancel)
+        if not status.runnable or status.manifest is None:
+            return replace(empty, issues=status.issues)
+        params = {id: value for id, value in chosen.items() if id in status.manifest.params}
+        bars = box.markets.bars(market)
+        try:
+            result = box.runtime.run(status.draft.definition, bars, params, cancel=cancel, resolver=box.store)
+        except UsageError as error:
+            return replace(empty, problem=str(error))
+        return replace(empty, result=result, issues=list(result.issues))
 
     def current(self) -> Preview | None:
         """None while it is being calculated. This starts the calculation if need be."""
@@ -136,7 +159,8 @@ class Previewer:
             approved = frozenset(
                 (each.id, each.version) for each in flow.approvals() if each.status == "approved"
             )
-            inputs = _Inputs(flow.state().revision, approved, self._market, self._params)
+            chosen = (self.market, self._settings.params)
+            inputs = _Inputs(flow.state().revision, approved, *chosen, self._box.folder_problem)
             last = self._job
             announced = None
             if last and last.inputs == inputs:
@@ -156,7 +180,13 @@ class Previewer:
     def _work(self, job: _Job, announced: Preview | None) -> None:
         empty = Preview(job.inputs.revision, job.inputs.market)
         try:
-            job.preview = preview = self._calculate(job, empty)
+            if job.inputs.folder_problem:
+                # A run of the stored draft would contradict the files that the user sees.
+                raise UsageError(job.inputs.folder_problem)
+            job.inputs = replace(job.inputs, params=self._params(job.cancellation))
+            job.preview = preview = self.run(
+                empty.revision, empty.market, job.inputs.params, job.cancellation
+            )
         except Exception as error:
             if job.cancellation.cancelled:
                 return
@@ -172,14 +202,10 @@ class Previewer:
                 )
             )
 
-    def _calculate(self, job: _Job, empty: Preview) -> Preview:
-        box, inputs = self._box, job.inputs
-        status = box.status(inputs.revision, job.cancellation)
-        if not status.runnable or status.manifest is None:
-            return replace(empty, issues=status.issues)
-        params = {id: value for id, value in inputs.params.items() if id in status.manifest.params}
-        bars = box.markets.bars(inputs.market)
-        result = box.runtime.run(
-            status.draft.definition, bars, params, cancel=job.cancellation, resolver=box.store
-        )
-        return replace(empty, result=result, issues=list(result.issues))
+    def _params(self, cancel: Cancellation | None) -> dict[str, ParamValue]:
+        def manifest_of(revision: int) -> Manifest | None:
+            status = self._box.status(revision, cancel)
+            return None if status.link_errors or status.derive_errors else status.manifest
+
+        self._settings.forget_removed_params(manifest_of)
+        return self._settings.params

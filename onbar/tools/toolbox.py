@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import os
 import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -16,7 +17,7 @@ from onbar.core.errors import OnbarError, UsageError
 from onbar.sandbox.cancellation import Cancellation
 from onbar.store import Approval, Store
 from onbar.tools.arguments import read_arguments
-from onbar.tools.catalog import built_in_tools
+from onbar.tools.catalog import WITHOUT_MARKET, built_in_tools
 from onbar.tools.markets import Markets, MarketSource
 from onbar.tools.registry import Registry, SchemaFormat, Tool
 from onbar.tools.results import MOST_CHARACTERS, Refusal, ToolResult
@@ -44,15 +45,17 @@ class Toolbox(Workspace):
         tools: Iterable[Tool] = (),
         price_lines: Iterable[PriceLine] = (),
         preview_on_edit: bool = True,
+        folder: str | os.PathLike[str] | None = None,
     ) -> None:
         """The flow is created, with no files, if it is new.
 
         markets: bars by name, or functions that load them; by default the presets.
-        market: the chart's; by default the first.
+        market: this toolbox's; by default the one that the user chose for the flow, or else the first.
         approve: asks the user about an indicator, and may block. None leaves it pending, for `decide`.
         runtime: shared with others; by default the toolbox starts its own when it first needs one.
         tools, price_lines: the host's own. No tool sees those price lines.
         preview_on_edit: False calculates the preview only when it is asked for.
+        folder: makes that folder the draft. Saves write to it, and an outside editor's saves arrive.
         """
         known = Markets(markets)
         self.tools = Registry([*built_in_tools(known), *tools])
@@ -66,6 +69,7 @@ class Toolbox(Workspace):
             runtime=runtime,
             price_lines=price_lines,
             preview_on_edit=preview_on_edit,
+            folder=folder,
         )
 
     def schemas(self, format: SchemaFormat = "mcp") -> list[dict[str, Any]]:
@@ -86,7 +90,9 @@ class Toolbox(Workspace):
             if self._closed:
                 raise UsageError("this toolbox is closed")
             tool = self.tools.find(str(name))
-            return _bounded(tool.function(self, read_arguments(tool.arguments, tool.schema, arguments)))
+            given = read_arguments(tool.arguments, tool.schema, arguments)
+            self.sync_folder()
+            return _bounded(self._with_notices(tool, tool.function(self, given)))
         except Exception as error:
             return self._failure(name, error)
         finally:
@@ -114,6 +120,17 @@ class Toolbox(Workspace):
         for cancel in list(self._calls):
             cancel.cancel()
         super().close()
+
+    def _with_notices(self, tool: Tool, outcome: ToolResult) -> ToolResult:
+        """Puts first whatever makes the result differ from what the user sees."""
+        notices = [self.folder_problem]
+        # The tool has done its work, so a store that fails now must not make it look refused.
+        with suppress(OnbarError):
+            notices.append(None if tool.name in WITHOUT_MARKET else self.preview.market_notice)
+        found = list(filter(None, notices))
+        if not found:
+            return outcome
+        return ToolResult(outcome.ok, "\n".join([*found, outcome.result]), {**outcome.data, "notices": found})
 
     def _failure(self, name: str, error: Exception) -> ToolResult:
         message = str(error)

@@ -1,7 +1,8 @@
 """One flow as its tools see it: the draft, the markets, the chart, the preview and the runtime."""
 
+import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Self
@@ -9,12 +10,18 @@ from typing import TYPE_CHECKING, Self
 from onbar.chart.readings import checked
 from onbar.chart.state import ChartState, PriceLine, TimeRange
 from onbar.core.errors import OnbarError, UsageError
+from onbar.core.merge import Side
 from onbar.market import Bars
 from onbar.sandbox.cancellation import Cancellation
-from onbar.store import Approval, Store
+from onbar.store import Approval, Draft, Store
 from onbar.tools.chart_parts import find, without
+from onbar.tools.folder import Folder
+from onbar.tools.folder_files import FolderError
+from onbar.tools.folder_watcher import FolderWatcher
 from onbar.tools.markets import Markets
+from onbar.tools.patches import check_change
 from onbar.tools.preview import Previewer
+from onbar.tools.results import Refusal
 from onbar.tools.status import DraftStatus, examine
 from onbar.tools.updates import Update, Updates
 
@@ -38,6 +45,7 @@ class Workspace:
         runtime: "Runtime | None",
         price_lines: Iterable[PriceLine],
         preview_on_edit: bool,
+        folder: str | os.PathLike[str] | None = None,
     ) -> None:
         self.store = store
         self.markets = markets
@@ -49,10 +57,17 @@ class Workspace:
         self._lock = threading.Lock()
         self._last_derived: Derived | None = None
         self._closed = False
-        market = self.markets.check(next(iter(self.markets.descriptions)) if market is None else market)
+        if market is not None:
+            self.markets.check(market)
         self.flow = store.flow(flow_id, create=True)
         self._updates = Updates(self.flow, self._recalculate)
         self.preview = Previewer(self, market, self._updates.publish)
+        self.folder = (
+            None if folder is None else Folder(self.flow, folder, runtime.limits if runtime else None)
+        )
+        self._watcher = FolderWatcher(self.folder, self._announce) if self.folder else None
+        if self._watcher:
+            self._watcher.start()
 
     def subscribe(self, listener: Callable[[Update], object]) -> Callable[[], None]:
         """Returns the function that ends it. A listener is called from any thread, and should be quick.
@@ -71,6 +86,54 @@ class Workspace:
             self._last_derived = derived
         return examine(draft, derived, self.flow)
 
+    def save(self, files: Mapping[str, str], *, base_revision: int, prefer: Side | None = None) -> Draft:
+        """As the user, with `Flow.merge`: what others saved since `base_revision` is kept."""
+        self.sync_folder()
+        draft = self.flow.merge(
+            files, base_revision=base_revision, author="user", prefer=prefer, check=self._check_change
+        )
+        self.announce_changes()
+        return draft
+
+    def restore(self, revision: int, *, base_revision: int | None = None) -> Draft:
+        """As the user: saves an earlier revision's files as the next revision."""
+        files = self.flow.draft(revision).files
+        draft = self.edit(lambda _: files, base_revision=base_revision, author="user", restored_from=revision)
+        self.announce_changes()
+        return draft
+
+    def edit(
+        self,
+        change: Callable[[dict[str, str]], dict[str, str]],
+        *,
+        base_revision: int | None,
+        author: str,
+        restored_from: int | None = None,
+    ) -> Draft:
+        """`Flow.edit`, but refuses what is too large, or unfit for the folder. Announce it afterwards."""
+
+        def checked_change(files: dict[str, str]) -> dict[str, str]:
+            changed = change(files)
+            self._check_change(files, changed)
+            return changed
+
+        self.sync_folder()
+        draft = self.flow.edit(
+            checked_change, base_revision=base_revision, author=author, restored_from=restored_from
+        )
+        self.sync_folder()
+        return draft
+
+    def sync_folder(self) -> None:
+        """Takes in the folder's saves and writes out the draft's, without waiting for the next poll."""
+        if self._watcher and self._watcher.sync():
+            self._announce()
+
+    @property
+    def folder_problem(self) -> str | None:
+        """Why the folder and the draft are out of step, if they are."""
+        return self._watcher.problem if self._watcher else None
+
     def decide(self, id: str, approved: bool, version: int | None = None) -> Approval:
         """The user's answer to a proposal; without `version`, to the latest for that indicator."""
         approval = (self.flow.approve if approved else self.flow.decline)(id, version)
@@ -79,6 +142,11 @@ class Workspace:
 
     def announce_changes(self) -> None:
         """After a write through `flow`: tells the listeners now, and brings the preview up to date."""
+        if self._watcher:
+            self._watcher.sync()
+        self._announce()
+
+    def _announce(self) -> None:
         # The write has happened, so a store that fails now must not make it look refused.
         with suppress(OnbarError):
             self._updates.refresh()
@@ -125,7 +193,7 @@ class Workspace:
     def viewport(self) -> TimeRange | None:
         """Where the user has panned or zoomed since the agent last moved the view."""
         stored = self.flow.viewport()
-        return checked(TimeRange, stored) if stored else None
+        return checked(TimeRange, stored) if stored and not self.preview.market_notice else None
 
     def set_user_viewport(self, start_ms: int, end_ms: int) -> None:
         self.flow.set_viewport(checked(TimeRange, {"startMs": start_ms, "endMs": end_ms}).to_dict())
@@ -151,6 +219,8 @@ class Workspace:
 
     def close(self) -> None:
         """Stops its threads, and its own runtime. The store stays open."""
+        if self._watcher:
+            self._watcher.close()
         self._updates.close()
         self.preview.close()
         with self._lock:
@@ -163,6 +233,14 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _check_change(self, before: dict[str, str], after: dict[str, str]) -> None:
+        check_change(before, after, self.runtime.limits)
+        try:
+            if self.folder:
+                self.folder.check_change(before, after)
+        except FolderError as error:
+            raise Refusal(f"Nothing was saved: {error}.") from None
 
     def _recalculate(self) -> None:
         if self._preview_on_edit:

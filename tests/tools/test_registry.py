@@ -20,6 +20,7 @@ typecheck_flow; read_flow_dsl topic?; dry_run_flow market? params? lastBars?; be
 dry_run_layer_paint outputId width? height?; wait_for_preview timeoutMs?;
 inspect_preview outputId? eventId? aroundTime?; get_flow_logs contains? limit?; search_indicators query;
 resolve_dependency_contract id version?; request_add_indicator id version reason; update_title title;
+list_revisions revision? before? limit?; restore_revision revision baseRevision?;
 set_indicators rsi? macd? atr? vwap? bollingerBands? ichimoku? fairValueGaps? volume?;
 add_moving_average maType period source? color? width? id?; remove_moving_average id;
 add_drawing type points color? width? label? fill?;
@@ -28,7 +29,7 @@ add_price_level price id? text? color? lineStyle?; remove_price_levels ids? all?
 set_viewport lastBars? startMs? endMs?; set_chart_display chartType? priceScaleMode?;
 get_market_context strength? maxLevels?; get_chart_state
 """
-AUTHORING = list(TOOLS)[:16]
+AUTHORING = list(TOOLS)[:18]
 
 
 def furnish(box):
@@ -47,9 +48,9 @@ def examples(name):
     return [json.loads(text) for text in re.findall("^Example: (.*)", TOOLS[name].description, re.MULTILINE)]
 
 
-def test_the_28_tools_take_the_promised_arguments():
+def test_the_tools_take_the_promised_arguments():
     promised = {name: set(rest) for name, *rest in map(str.split, SIGNATURES.split(";"))}
-    assert len(promised) == 28
+    assert len(promised) == 30
     assert promised == {
         name: {key + "?" * (key not in each.schema.get("required", ())) for key in each.schema["properties"]}
         for name, each in TOOLS.items()

@@ -28,6 +28,9 @@ def agent(
         str | None,
         typer.Option(envvar="ONBAR_MODEL", metavar="PROVIDER:NAME", help="Any model that pydantic-ai knows."),
     ] = None,
+    folder: Annotated[
+        str | None, typer.Option("--dir", metavar="DIR", help="A definition's folder, to use as the draft.")
+    ] = None,
     new: Annotated[
         bool, typer.Option("--new", help="Forget the conversation first. The draft stays.")
     ] = False,
@@ -45,13 +48,13 @@ def agent(
         steps.append(step)
         _print_step(step)
 
-    with options.open(approve=approve) as box:
+    with options.open(folder, approve=approve) as box:
         author = Agent(box, model, max_steps=max_steps)
         if new and not author.setup_problem():
             author.reset()
         reply = author.run(request, on_progress)
     if as_json:
-        print_json({**reply.to_dict(), "flow": options.flow, "progress": [step.to_dict() for step in steps]})
+        print_json({**reply.to_dict(), "flow": box.flow.id, "progress": [step.to_dict() for step in steps]})
     else:
         console(stderr=not reply.ok).print(plain(reply.text, keep="\n\t"))
     if not reply.ok:

@@ -8,7 +8,7 @@ import typer
 
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.terminal import JsonOption, console, plain, print_json
-from onbar.cli.toolbox_options import ToolboxOptions
+from onbar.cli.toolbox_options import FolderArgument, ToolboxOptions
 
 ModelOption = Annotated[
     str | None,
@@ -28,15 +28,20 @@ def register(app: typer.Typer) -> None:
 
 @with_option_groups
 def builder(
-    options: ToolboxOptions, model: ModelOption = None, port: PortOption = None, as_json: JsonOption = False
+    options: ToolboxOptions,
+    folder: FolderArgument = None,
+    model: ModelOption = None,
+    port: PortOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Serve the builder page on this machine: a chat and an editor beside the chart."""
     from onbar.builder import create_app
     from onbar.builder.serve import LoopbackServer
     from onbar.tools.agent import Agent
 
-    flow = options.flow
-    with options.open() as box:
+    with options.open(folder) as box:
+        flow = box.flow.id
+        box.preview.show()
         app = create_app(box, agent=Agent(box, model), tz=options.tz)
         server = LoopbackServer(app, port)
         if as_json:

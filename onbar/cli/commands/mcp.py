@@ -7,7 +7,7 @@ import typer
 
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.terminal import JsonOption
-from onbar.cli.toolbox_options import ToolboxOptions
+from onbar.cli.toolbox_options import FolderArgument, ToolboxOptions
 from onbar.core.errors import UsageError
 
 
@@ -18,6 +18,7 @@ def register(app: typer.Typer) -> None:
 @with_option_groups
 def mcp(
     options: ToolboxOptions,
+    folder: FolderArgument = None,
     text_only: Annotated[
         bool,
         typer.Option(
@@ -35,5 +36,5 @@ def mcp(
 
     from onbar.tools.mcp_server import serve_stdio
 
-    with options.open() as box:
+    with options.open(folder) as box:
         asyncio.run(serve_stdio(box, text_only=text_only))

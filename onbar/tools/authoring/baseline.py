@@ -62,6 +62,16 @@ def compare(flow: Flow, key: str, revision: int, events: Sequence["Event"], reme
     )
 
 
+def compare_runs(
+    before: Sequence["Event"], now: Sequence["Event"]
+) -> tuple[list["Event"], list["Event"], list["Event"]]:
+    """The events added, removed and altered."""
+    traces = [_trace(event) for event in before]
+    changes = _changes(0, traces, [_trace(event) for event in now], now)
+    by_trace = dict(zip(traces, before, strict=True))
+    return changes.added, [by_trace[trace] for trace in sorted(changes.removed)], changes.altered
+
+
 def _revision(run: dict[str, Any]) -> int:
     return int(run["revision"])
 

@@ -1,13 +1,13 @@
 """Reading and changing the draft."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 from pydantic import Field
 
 from onbar.core.errors import OnbarError
-from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest
+from onbar.core.merge import changed_paths
 from onbar.core.text import printable
 from onbar.store import StaleRevisionError
 from onbar.tools.arguments import Arguments
@@ -16,7 +16,6 @@ from onbar.tools.authoring.wording import NO_FILES, as_dicts, compact, not_runna
 from onbar.tools.patches import Patch, apply_patches, with_line_feeds
 from onbar.tools.registry import tool
 from onbar.tools.results import MOST_CHARACTERS, Refusal, ToolResult, clip, counted, done, names, no_such
-from onbar.tools.updates import changed_paths
 from onbar.tools.workspace import Workspace
 
 # Leaves room for the headings, and for the notes on what was cut.
@@ -35,6 +34,7 @@ def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
     status = box.status(state.revision)
     approvals, versions = box.flow.approvals(), box.flow.versions()
     files, market = status.draft.files, box.markets.descriptions[box.preview.market]
+    chosen = box.preview.params
     title = f'titled "{clip(state.title)}"' if state.title else "untitled (call update_title)"
     return done(
         [
@@ -42,6 +42,9 @@ def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
             f"Files: {names(files)}." if files else "",
             *(["It is runnable."] if status.runnable else not_runnable(state.revision, status.issues, files)),
             *(_declarations(status.manifest) if status.manifest else []),
+            f"The user has set these params on the chart, in place of their defaults: {compact(chosen)}."
+            if chosen
+            else "",
             f"Indicators asked for: {names(f'{a.id} v{a.version} {a.status}' for a in approvals)}.",
             f"Published: {names(f'{each.id} v{each.version}' for each in versions)}.",
             f"The chart's market is {box.preview.market}{f': {market}' if market else ''}.",
@@ -52,6 +55,7 @@ def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
         runnable=status.runnable,
         issues=as_dicts(status.issues),
         manifest=status.manifest.to_dict() if status.manifest else None,
+        chosen_params=chosen,
         approved_dependencies=[
             {"id": each.id, "version": each.version} for each in approvals if each.status == "approved"
         ],
@@ -146,17 +150,27 @@ def apply_flow_edits(box: Workspace, args: ApplyFlowEdits) -> ToolResult:
     Example: {"baseRevision": 1, "patches": [{"op": "edit", "path": "main.js", "old": "highest(20", "new":
     "highest(50"}]}
     """
-    limits = box.runtime.limits
+    return save_and_report(box, lambda files: apply_patches(files, args.patches), args.base_revision)
+
+
+def save_and_report(
+    box: Workspace,
+    change: Callable[[dict[str, str]], dict[str, str]],
+    base_revision: int | None,
+    restored_from: int | None = None,
+) -> ToolResult:
+    """Saves the next revision for a tool, and says whether it runs."""
     paths: list[str] = []
 
-    def change(files: dict[str, str]) -> dict[str, str]:
-        patched = apply_patches(files, args.patches)
-        _check_size(files, patched, limits)
-        paths[:] = changed_paths(files, patched)
-        return patched
+    def noting_paths(files: dict[str, str]) -> dict[str, str]:
+        changed = change(files)
+        paths[:] = changed_paths(files, changed)
+        return changed
 
     try:
-        draft = box.flow.edit(change, base_revision=args.base_revision)
+        draft = box.edit(
+            noting_paths, base_revision=base_revision, author="agent", restored_from=restored_from
+        )
     except StaleRevisionError as stale:
         raise Refusal(
             f"Nothing was saved: baseRevision is {stale.base}, and the draft is at revision {stale.current}. "
@@ -191,22 +205,6 @@ def apply_flow_edits(box: Workspace, args: ApplyFlowEdits) -> ToolResult:
         approval_errors=as_dicts(status.approval_errors),
         bench=bench,
     )
-
-
-def _check_size(before: dict[str, str], after: dict[str, str], limits: Limits) -> None:
-    """The store keeps every revision, so a draft may not grow past what could ever run."""
-
-    def kilobytes(files: dict[str, str]) -> float:
-        return sum(len(text.encode(errors="replace")) for text in files.values()) / 1024
-
-    if len(after) > max(limits.files, len(before)):
-        raise Refusal(
-            f"Nothing was saved: that makes {len(after)} files, and Limits.files is {limits.files}."
-        )
-    if (size := kilobytes(after)) > max(limits.source_kb, kilobytes(before)):
-        raise Refusal(
-            f"Nothing was saved: that makes {size:.1f} KB, and Limits.source_kb is {limits.source_kb}."
-        )
 
 
 class UpdateTitle(Arguments):

@@ -23,12 +23,12 @@ def read_flow_dsl(box: Workspace, args: ReadFlowDsl) -> ToolResult:
 
     Example: {}
     """
-    topic = _topic_of(args.topic) if args.topic else None
+    topic = topic_of(args.topic) if args.topic else None
     text = declarations(topic, box.runtime.limits)
     return done(text, revision=box.flow.state().revision, topic=topic, topics=list(TOPICS))
 
 
-def _topic_of(asked: str) -> str:
+def topic_of(asked: str) -> str:
     """A model asks by the name that it knows, such as "ctx.session", "emit" or "hline"."""
     word = asked.strip().removeprefix("ctx.").removesuffix("()")
     head = re.escape(word.partition(".")[0].removesuffix("s"))
