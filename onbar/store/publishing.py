@@ -48,6 +48,8 @@ def _require_passing_tests(definition: Definition, runtime: "Runtime", resolver:
 
     files = definition.files
     paths = {path for path, text in files.items() if states_expectations(path, text)}
+    if not paths:
+        return
     suite = run_tests(definition, paths=paths, runtime=runtime, resolver=resolver)
     if not suite.ok:
         issues = [issue for test in suite.tests for issue in test.issues(files[test.path], limit=5)]
