@@ -53,6 +53,7 @@ def print_result(result: "Result", zone: tzinfo) -> None:
     if result.status != "invalid":
         out.print(_heading(result, zone))
         _print_events(result, zone)
+        _print_tables(result, zone)
         _print_logs(result, zone)
     reported = {(issue.path, issue.line, issue.column) for issue in result.issues}
     failures = [each for each in result.failures if (each.path, each.line, each.column) not in reported]
@@ -126,6 +127,22 @@ def _print_events(result: "Result", zone: tzinfo) -> None:
         out.print(f"… and {more:,} more; --out FILE or --json gives them all", style="dim")
 
 
+def _print_tables(result: "Result", zone: tzinfo) -> None:
+    out = console()
+    for id, output in result.outputs.items():
+        for item in output["items"] if output["kind"] == "table" else ():
+            if not item["rows"]:
+                continue
+            table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
+            for row in item["rows"]:
+                contents = (cell["text"] if isinstance(cell, dict) else cell for cell in row)
+                table.add_row(*(plain("" if each is None else _value(each)) for each in contents))
+            for column in table.columns:
+                column.overflow = "fold"
+            out.print(f"table {id}, on {_clock(item['time'], zone, result.market)}:", style="dim")
+            out.print(table, soft_wrap=False)
+
+
 def _print_logs(result: "Result", zone: tzinfo) -> None:
     out = console()
     for log in result.logs[:_LOGS_SHOWN]:
@@ -154,7 +171,7 @@ def _totals(result: "Result") -> str:
         parts.append(f"{counted(suppressed, 'repeat')} suppressed")
     if drawn := sum(len(output.get("items", ())) for output in result.outputs.values()):
         parts.append(counted(drawn, "drawing"))
-    if series := sum("values" in output for output in result.outputs.values()):
+    if series := sum("items" not in output for output in result.outputs.values()):
         parts.append(f"{series} series")
     warmup = f" ({result.warmup_bars:,} of warm-up)" if result.warmup_bars else ""
     return f"{', '.join(parts)}; {counted(result.bars, 'bar')}{warmup} in {result.usage['seconds']:.2f} s"

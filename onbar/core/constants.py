@@ -14,6 +14,11 @@ COLOR_FORMS: str = _VALUES["COLOR_FORMS"]
 
 MOST_ACTIVE_ITEMS: int = _VALUES["MOST_ACTIVE_ITEMS"]
 """Of one output. Beyond it, the oldest is evicted."""
+MOST_TABLE_ROWS: int = _VALUES["MOST_TABLE_ROWS"]
+MOST_TABLE_COLUMNS: int = _VALUES["MOST_TABLE_COLUMNS"]
+LEAST_WIDTH: float = _VALUES["LEAST_WIDTH"]
+MOST_WIDTH: float = _VALUES["MOST_WIDTH"]
+"""Of an output's stroke, in pixels."""
 MOST_FAILED_BARS: int = _VALUES["MOST_FAILED_BARS"]
 FAILURE_WINDOW_BARS: int = _VALUES["FAILURE_WINDOW_BARS"]
 """A run stops once MOST_FAILED_BARS fail among this many bars."""

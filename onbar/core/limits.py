@@ -24,7 +24,7 @@ class Limits:
     result_mb: int = 128
     """Events and drawn items together."""
     series_mb: int = 1024
-    """Lines and histograms, at 8 bytes a bar each."""
+    """What outputs hold for each bar: 8 bytes a number, and 1 to 4 a color."""
     host_mb: int | None = None
     """All else that the host holds for a call: syntax trees, manifests, dependencies' rows and `accum`."""
     remembered_keys: int = 100_000

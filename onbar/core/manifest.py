@@ -2,10 +2,24 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    model_serializer,
+)
 
 from onbar.core.colors import COLOR_PATTERN
-from onbar.core.constants import DEFAULT_LOOKBACK_BARS, MOST_LOOKBACK_BARS, MOST_WARMUP_BARS, MOST_WARMUP_DAYS
+from onbar.core.constants import (
+    DEFAULT_LOOKBACK_BARS,
+    LEAST_WIDTH,
+    MOST_LOOKBACK_BARS,
+    MOST_WARMUP_BARS,
+    MOST_WARMUP_DAYS,
+    MOST_WIDTH,
+)
 from onbar.core.diagnostics import Position
 from onbar.core.output_kinds import OUTPUT_KINDS
 
@@ -69,6 +83,17 @@ class OutputDeclaration(_Declared):
     mode: Mode | None = None
     bars: int | None = None
     event_ids: list[Id] | None = None
+    width: float | None = Field(None, ge=LEAST_WIDTH, le=MOST_WIDTH)
+    style: str | None = None
+    between: list[Id] | None = None
+    """The two lines of a fill."""
+    position: str | None = None
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored manifests may lack these four, and a definition's manifest must equal its stored one."""
+        unused = [name for name in ("width", "style", "between", "position") if getattr(self, name) is None]
+        return {name: value for name, value in serialize(self).items() if name not in unused}
 
 
 class TimeframeUse(_Declared):

@@ -7,18 +7,18 @@ from typing import Any, Literal
 
 from onbar.core.limits import Limits
 
-Storage = Literal["series", "shapes", "items", "records"]
-"""A number for each bar; figures that stay as drawn; levels and zones that end; JSON for a layer to paint."""
+Storage = Literal["series", "columns", "colors", "shapes", "items", "latest", "records"]
+"""How a kind is kept. docs/extending.md describes each."""
 
 
 @dataclass(frozen=True)
 class OutputField:
     name: str
-    type: Literal["time", "price", "point", "text", "color", "choice", "data"]
+    type: Literal["time", "price", "point", "text", "color", "choice", "data", "cells"]
     optional: bool = False
     """Left out, a time is the bar's own, a choice is the first, and anything else is None."""
     limit: str | None = None
-    """The field of `Limits` that bounds its length."""
+    """The field of `Limits` that bounds its length, or that of each cell."""
     choices: tuple[str, ...] = ()
 
     def longest(self, limits: Limits) -> int:
@@ -34,9 +34,19 @@ class OutputKind:
     fields: tuple[OutputField, ...]
     """Of a drawing call, in the order that they have on the wire."""
     table: str
-    """The name of its rows on the wire and in a page's scene, for shapes and records."""
+    """The name of its rows on the wire and in a page's scene, where it has rows of its own."""
     colors_by_sign: bool
-    """Whether, with no color declared, it is green above zero and red below."""
+    """Whether, with no color declared, it is green where it is up and red where it is down."""
+    columns: tuple[str, ...]
+    """The names of the numbers that it has for each bar."""
+    styles: tuple[str, ...]
+    positions: tuple[str, ...]
+    """What a declaration may choose from. The first of each is the default."""
+
+    @property
+    def is_per_bar(self) -> bool:
+        """Whether it may have a color for each bar, and has no items."""
+        return self.storage in ("series", "columns", "colors")
 
 
 def _kind(name: str, row: dict[str, Any]) -> OutputKind:
@@ -44,7 +54,16 @@ def _kind(name: str, row: dict[str, Any]) -> OutputKind:
         OutputField(name, **{**field, "choices": tuple(field.get("choices", ()))})
         for name, field in row.get("fields", {}).items()
     )
-    return OutputKind(name, row["storage"], fields, row.get("table", ""), row.get("colorsBySign", False))
+    return OutputKind(
+        name,
+        row["storage"],
+        fields,
+        table=row.get("table", ""),
+        colors_by_sign=row.get("colorsBySign", False),
+        columns=("values",) if row["storage"] == "series" else tuple(row.get("columns", ())),
+        styles=tuple(row.get("styles", ())),
+        positions=tuple(row.get("positions", ())),
+    )
 
 
 _TABLE = json.loads(Path(__file__).with_suffix(".json").read_text(encoding="utf-8"))
@@ -57,3 +76,4 @@ def kinds_stored_as(storage: Storage) -> tuple[str, ...]:
 
 SERIES_KINDS = kinds_stored_as("series")
 ITEM_KINDS = kinds_stored_as("items")
+REMOVABLE_KINDS = (*kinds_stored_as("shapes"), *ITEM_KINDS)

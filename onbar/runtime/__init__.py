@@ -3,11 +3,13 @@
 from onbar.runtime.assembly import Derived
 from onbar.runtime.layers import LayerBench, Painting, View
 from onbar.runtime.params import ParamText
+from onbar.runtime.per_bar import BarColors
 from onbar.runtime.result import Event, Failure, Log, Result
 from onbar.runtime.runtime import Runtime, default_runtime, run
 from onbar.runtime.stream import Stream
 
 __all__ = [
+    "BarColors",
     "Derived",
     "Event",
     "Failure",

@@ -12,10 +12,11 @@ from pydantic_core import from_json, to_json
 from onbar.core.constants import FAILURE_WINDOW_BARS, MOST_ACTIVE_ITEMS, MOST_FAILED_BARS
 from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest, PayloadField
-from onbar.core.output_kinds import SERIES_KINDS
+from onbar.core.output_kinds import OUTPUT_KINDS, REMOVABLE_KINDS, SERIES_KINDS
 from onbar.market import Bars
 from onbar.market.bars import EARLIEST, LATEST, Values
-from onbar.runtime.drawing_rows import ROW_LAYOUTS, RowLayout
+from onbar.runtime.drawing_rows import ROW_LAYOUTS, RowLayout, cell_texts
+from onbar.runtime.per_bar import Codes
 from onbar.runtime.replies import Page, SliceReply, columns_of, violation
 
 _BAR_OF = columns_of("events", "bar")
@@ -42,6 +43,13 @@ def read_data(text: str) -> Any:
     return value
 
 
+def read_codes(text: str) -> Codes:
+    try:
+        return np.frombuffer(b64decode(text, validate=True), dtype=np.uint16)
+    except (binascii.Error, ValueError):
+        raise violation("its colors are not base64 of codes") from None
+
+
 def _fits(field: PayloadField) -> Callable[[Any], bool]:
     fits = _FITS[field.type]
     return (lambda value: value is None or fits(value)) if field.nullable else fits
@@ -58,6 +66,8 @@ class Audit:
         outputs = list(manifest.outputs.values())
         self._kinds = {number: output.kind for number, output in enumerate(outputs)}
         self._series_count = sum(output.kind in SERIES_KINDS for output in outputs)
+        self.column_count = sum(len(OUTPUT_KINDS[output.kind].columns) for output in outputs)
+        """Of all the numbers that its outputs have for one bar."""
         self._reasons = {
             number: {output.mode, "manual", "evicted"} - {"extend"} for number, output in enumerate(outputs)
         }
@@ -78,6 +88,11 @@ class Audit:
         if page.puts or page.ends:
             self._check_items(page)
         limits = self._limits
+        if page.colors:
+            self._check_colors(page, first)
+        for _, number, key in page.removals:
+            if self._kinds.get(number) not in REMOVABLE_KINDS or len(key) > limits.key_chars:
+                raise violation("it removed what cannot be removed, or by a key that is too long")
         for layout in ROW_LAYOUTS:
             if rows := page.drawing_rows(layout):
                 self._check_drawings(layout, rows)
@@ -99,7 +114,7 @@ class Audit:
         return {number: len(active) for number, active in self._active.items()}
 
     def check_slice(self, reply: SliceReply, first: int, bars: Bars) -> list[Values]:
-        """Checks the reply that follows a slice's last page, and returns the series."""
+        """Checks the reply that follows a slice's last page, and returns the series, then other columns."""
         is_short = reply.processed < len(bars) or reply.halt is not None
         has_cause = reply.halt is not None or self._fails_too_often()
         if (
@@ -110,12 +125,14 @@ class Audit:
             raise violation(f"it claims {reply.processed} of the {len(bars)} bars that it was sent")
         if self._last_row >= first + reply.processed:
             raise violation("it sent a row of a bar that it did not process")
-        if len(reply.suppressed) != len(self._payloads) or len(reply.series) != self._series_count:
+        texts, declared = (
+            reply.series + reply.columns,
+            (len(self._payloads), self._series_count, self.column_count),
+        )
+        if (len(reply.suppressed), len(reply.series), len(texts)) != declared:
             raise violation("it reports other events or series than those declared")
         try:
-            series = [
-                np.frombuffer(b64decode(text, validate=True), dtype=np.float64) for text in reply.series
-            ]
+            series = [np.frombuffer(b64decode(text, validate=True), dtype=np.float64) for text in texts]
         except (binascii.Error, ValueError):
             raise violation("a series is not base64 of numbers") from None
         if any(len(values) != reply.processed or np.isinf(values).any() for values in series):
@@ -132,12 +149,23 @@ class Audit:
         self._latest[table] = ordered[-1]
         self._last_row = max(self._last_row, ordered[-1])
 
+    def _check_colors(self, page: Page, first: int) -> None:
+        for last, number, colors, text in page.colors:
+            if number not in self._kinds or not OUTPUT_KINDS[self._kinds[number]].is_per_bar:
+                raise violation("it colored the bars of an output that has none")
+            codes = read_codes(text)
+            if len(codes) != last - first + 1 or codes.max() > len(colors):
+                raise violation("its colors have the wrong length, or are not in their palette")
+
     def _check_drawings(self, layout: RowLayout, rows: list[tuple[Any, ...]]) -> None:
         kind = layout.kind.name
         longest = [(at, column.longest(self._limits)) for at, column in layout.texts]
         for _, number, *values in rows:
             if self._kinds.get(number) != kind or any(len(values[at] or "") > most for at, most in longest):
                 raise violation(f"a {kind} that it drew is not declared, or is too large")
+            for at, column in layout.cells:
+                if max(map(len, cell_texts(values[at])), default=0) > column.longest(self._limits):
+                    raise violation(f"a cell of a {kind} is too long")
 
     def _check_events(self, page: Page, first: int, bars: Bars) -> None:
         limits, payloads = self._limits, self._payloads

@@ -9,6 +9,7 @@ import numpy as np
 
 from onbar.core.diagnostics import Notice
 from onbar.core.manifest import Manifest
+from onbar.core.output_kinds import OUTPUT_KINDS
 from onbar.market import Bars, Timeframe
 from onbar.runtime.execution import Execution, Progress
 from onbar.runtime.result import Event, Failure, Log, Result
@@ -85,4 +86,9 @@ def _explain_silence(
 
 
 def _shows_something(output: dict[str, Any]) -> bool:
-    return bool(output["items"]) if "items" in output else not np.isnan(output["values"]).all()
+    if "items" in output:
+        return bool(output["items"])
+    if columns := OUTPUT_KINDS[output["kind"]].columns:
+        return not np.isnan(output[columns[0]]).all()
+    # A fill shows only where its lines do.
+    return output["kind"] != "fill" and bool(output["colors"].codes.any())

@@ -95,7 +95,7 @@ class Execution:
 
     def _reserve_series(self, count: int) -> None:
         assert self._recorder is not None
-        series, most_mb = self._recorder.contents.series, self._allowance.limits.series_mb
+        series, most_mb = self._recorder.contents.per_bar.kinds, self._allowance.limits.series_mb
         try:
             self._recorder.reserve_series(count)
         except OverBudgetError:

@@ -10,7 +10,7 @@ from onbar.core.diagnostics import Diagnostic, Position
 from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
 from onbar.core.memory import Charge, parsed_bytes, text_bytes
-from onbar.core.output_kinds import ITEM_KINDS
+from onbar.core.output_kinds import ITEM_KINDS, OUTPUT_KINDS
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.params import Params, encode_overrides
 from onbar.runtime.replies import LoadReply, Page, Place, invalid, violation
@@ -126,3 +126,10 @@ def _check_consistent(manifest: Manifest) -> None:
         raise violation("its manifest has an indicator with events")
     if any((output.mode is None) == (output.kind in ITEM_KINDS) for output in manifest.outputs.values()):
         raise violation("its manifest has an output with the wrong mode")
+    lines = {id for id, output in manifest.outputs.items() if output.kind == "line"}
+    for output in manifest.outputs.values():
+        kind, between = OUTPUT_KINDS[output.kind], output.between or []
+        if output.style not in (None, *kind.styles) or output.position not in (kind.positions or (None,)):
+            raise violation("its manifest has an output with the wrong style or position")
+        if len(between) != 2 * (output.kind == "fill") or not lines.issuperset(between):
+            raise violation("its manifest has a fill that is not between two lines")

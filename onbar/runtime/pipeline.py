@@ -258,7 +258,7 @@ class Stage:
 
     def _receive(self, take: Callable[[Page], None] | None) -> str:
         self._is_busy = False
-        return self.engine.receive(take, _SERIES_BYTES * len(self.manifest.outputs))
+        return self.engine.receive(take, _SERIES_BYTES * self._audit.column_count)
 
     def _take(self, piece: Slice, asked: Bars, sink: Sink, page: Page) -> None:
         self._audit.check_page(page, piece.first, asked)

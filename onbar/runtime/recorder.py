@@ -1,31 +1,26 @@
 """Turns a definition's checked rows into the contents of a result, within the limits on one."""
 
-from typing import Any
-
-import numpy as np
+import itertools
 
 from onbar.core.manifest import Manifest
-from onbar.core.memory import Charge, MemoryBudget, text_bytes
-from onbar.core.output_kinds import SERIES_KINDS
-from onbar.market.bars import EARLIEST, Values
+from onbar.core.memory import Charge, text_bytes
+from onbar.market.bars import EARLIEST
 from onbar.market.trading_dates import date_at
-from onbar.runtime.audit import read_data
-from onbar.runtime.drawing_rows import RECORD_LAYOUT, SHAPE_LAYOUTS
+from onbar.runtime.audit import read_codes, read_data
+from onbar.runtime.contents import ROW_BYTES, Contents, Item, Where
+from onbar.runtime.drawing_rows import LATEST_LAYOUTS, RECORD_LAYOUT, SHAPE_LAYOUTS, cell_texts
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.pipeline import Outcome, Slice
 from onbar.runtime.replies import Page, columns_of, violation
-from onbar.runtime.result import Event, Failure, Log
+from onbar.runtime.result import Event, Log
 
 _MOST_FAILURES = 200
 """How many places one result lists. A long run can fail rarely, and in another way each time."""
-# What a row and each of its values count for, besides their text.
-_ROW_BYTES = 160
 _VALUE_BYTES = 32
+"""What each value of a row counts for, besides its text."""
+_CELL_BYTES = 128
 _FAILURE_BYTES = 800
 _MOST_PLACES_HELD = 10_000
-
-Item = dict[str, Any]
-_Where = tuple[str, int, int, str]
 
 
 def _data_bytes(text: str | None) -> int:
@@ -33,53 +28,6 @@ def _data_bytes(text: str | None) -> int:
     if text is None:
         return 0
     return text_bytes(text) + 64 * (text.count("[") + text.count("{")) + _VALUE_BYTES * text.count(",")
-
-
-class Contents:
-    """What has been recorded for one result."""
-
-    def __init__(self, manifest: Manifest, budget: MemoryBudget) -> None:
-        self.row_charge = Charge(budget, "events and items", "result_mb")
-        self.series_charge = Charge(budget, "series", "series_mb")
-        self.text_charge = Charge(budget, "logs and failures")
-        self.bars = 0
-        self.warmup_bars = 0
-        self.events: list[Event] = []
-        self.emits = dict.fromkeys(manifest.events, 0)
-        self.suppressed = dict.fromkeys(manifest.events, 0)
-        self.series: dict[str, Values] = {
-            id: np.empty(0) for id, output in manifest.outputs.items() if output.kind in SERIES_KINDS
-        }
-        self.items: list[dict[Any, Item | None]] = [{} for _ in manifest.outputs]
-        """By output number, then by serial, key or count. None holds the place of an earlier record."""
-        self.failures: dict[_Where, Failure] = {}
-        self.logs: list[Log] = []
-        self.logs_dropped = 0
-        self.item_count = 0
-        self.bytes = 0
-        self.replaceable_bytes: dict[tuple[int, object], int] = {}
-
-    def discard(self, number: int, name: object) -> None:
-        if self.items[number].get(name) is not None:
-            self.items[number][name] = None
-            self.item_count -= 1
-            self.bytes -= self.replaceable_bytes.pop((number, name), _ROW_BYTES)
-
-    def drop_after(self, index: int) -> None:
-        while self.events and self.events[-1].bar_index > index:
-            self.emits[self.events.pop().event] -= 1
-        self.logs = [log for log in self.logs if (log.bar_index or 0) <= index]
-        self.failures = {at: each for at, each in self.failures.items() if (each.bar_index or 0) <= index}
-
-    def outputs(self, manifest: Manifest) -> dict[str, dict[str, Any]]:
-        outputs: dict[str, dict[str, Any]] = {}
-        for (id, output), items in zip(manifest.outputs.items(), self.items, strict=True):
-            if id in self.series:
-                outputs[id] = {"kind": output.kind, "values": self.series[id][: self.bars]}
-            else:
-                ordered = [items[serial] for serial in sorted(items)] if output.mode else items.values()
-                outputs[id] = {"kind": output.kind, "items": list(filter(None, ordered))}
-        return outputs
 
 
 class Recorder:
@@ -99,10 +47,13 @@ class Recorder:
         self._carried_bytes = 0
         self._carried_charge = Charge(engine.budget, "active hlines and ranges")
         self._most_bytes = engine.budget.room("result_mb")
-        self._last_failed: dict[_Where, int] = {}
+        self._last_failed: dict[Where, int] = {}
         self._logged = len(logs)
         self._slice_first = -1
         self._places_held = 0
+        self._unkeyed = itertools.count()
+        """Names the drawings that have no key."""
+        self._has_earlier_results = False
 
     def cut(self) -> Contents:
         contents, self.contents = self.contents, Contents(self._manifest, self._engine.budget)
@@ -110,18 +61,16 @@ class Recorder:
             charge.release()
         for number, (items, active) in enumerate(zip(contents.items, self._active, strict=True)):
             for serial in filter(active.__contains__, items):
-                size = contents.replaceable_bytes.get((number, serial), _ROW_BYTES)
+                size = contents.replaceable_bytes.get((number, serial), ROW_BYTES)
                 self._carried[number, serial] = size
                 self._carried_bytes += size
         self._last_failed.clear()
+        self._has_earlier_results |= contents.bars > 0
         return contents
 
-    def reserve_series(self, count: int) -> None:
-        """Once for each result, with the number of its bars. The slices are written in place."""
+    def reserve_series(self, bar_count: int) -> None:
         if not self._events_only:
-            series = self.contents.series
-            self.contents.series_charge.add(8 * count * len(series))
-            series.update({id: np.empty(count) for id in series})
+            self.contents.per_bar.reserve(bar_count)
 
     def _take_over(self, number: int, serial: int) -> int:
         """Gives the size of an item of an earlier result, which this one changes."""
@@ -152,6 +101,10 @@ class Recorder:
                 page = self._still_active(page)
             self._take_items(page, piece, times)
             self._take_drawings(page, piece, times)
+            self._take_removals(page, piece)
+            for _, number, colors, codes in page.colors if piece.result_from is None else ():
+                id, start = self._outputs[number].id, self.contents.bars
+                self.contents.per_bar.write_colors(id, start, colors, read_codes(codes))
         self.contents.row_charge.set(self.contents.bytes)
 
     def finish(self, outcome: Outcome) -> None:
@@ -166,8 +119,7 @@ class Recorder:
         contents.warmup_bars += outcome.processed * outcome.piece.is_warmup
         if not self._events_only:
             span = slice(contents.bars - outcome.processed, contents.bars)
-            for index, values in enumerate(contents.series.values()):
-                values[span] = outcome.series[index] if reply else np.nan
+            contents.per_bar.write_numbers(span, outcome.series if reply else None)
         if reply:
             contents.logs_dropped += reply.logs_dropped
             for id, count in zip(contents.suppressed, reply.suppressed, strict=True):
@@ -194,7 +146,7 @@ class Recorder:
         self._logged += len(page.logs)
         if self._logged > self._engine.limits.log_lines:
             raise violation("it logged too many lines")
-        self.contents.text_charge.add(sum(_ROW_BYTES + text_bytes(message) for _, message in page.logs))
+        self.contents.text_charge.add(sum(ROW_BYTES + text_bytes(message) for _, message in page.logs))
         self.contents.logs += [
             Log(index, times[index - piece.first], message) for index, message in page.logs
         ]
@@ -207,7 +159,7 @@ class Recorder:
         is_daily = piece.bars.trading_date is not None
         for index, number, label, subtitle, price, start, values in page.events:
             id, intent, names = self._events[number]
-            size = _ROW_BYTES + text_bytes(label) + (text_bytes(subtitle) if subtitle else 0)
+            size = ROW_BYTES + text_bytes(label) + (text_bytes(subtitle) if subtitle else 0)
             for value in values:
                 size += text_bytes(value) + _VALUE_BYTES if type(value) is str else _VALUE_BYTES
             contents.bytes += size
@@ -230,8 +182,7 @@ class Recorder:
         ended = {(number, serial) for _, number, serial, _ in page.ends}
         for number, serial in ended:
             if self._active[number].pop(serial, None):
-                self.contents.discard(number, serial)
-                self.contents.items[number].pop(serial, None)
+                self.contents.remove(number, serial)
         item_of = columns_of("puts", "number", "serial")
         puts = [row for row in page.puts if item_of(row) not in ended]
         return page.model_copy(update={"puts": puts, "ends": []})
@@ -252,9 +203,9 @@ class Recorder:
             item["created_at"] = earlier["created_at"] if earlier else time
             item["ended_at"] = item["end_reason"] = None
             size = (
-                _ROW_BYTES
+                ROW_BYTES
                 if key is label is data is None
-                else _ROW_BYTES + text_bytes(key or "") + text_bytes(label or "") + _data_bytes(data)
+                else ROW_BYTES + text_bytes(key or "") + text_bytes(label or "") + _data_bytes(data)
             )
             self._keep(number, serial, item, size, piece, index)
             active[serial] = item
@@ -270,14 +221,24 @@ class Recorder:
 
     def _take_drawings(self, page: Page, piece: Slice, times: list[int]) -> None:
         """Of those drawn before the result's bars, only the ones that reach into them are kept."""
-        first, kept = piece.first, self.contents.items
+        first = piece.first
         since = EARLIEST if piece.result_from is None else piece.result_from
         for layout in SHAPE_LAYOUTS:
             for index, number, *values in page.drawing_rows(layout):
+                if (key := values[-1]) is not None:
+                    # A shape that moves goes last, so that its place does not depend on bars before a window.
+                    self.contents.remove(number, key)
                 if layout.fill_times(values, times[index - first]) >= since:
-                    size = _ROW_BYTES * max(len(layout.times), 1)
+                    size = ROW_BYTES * max(len(layout.times), 1)
                     size += sum(text_bytes(values[at] or "") for at, _ in layout.texts)
-                    self._keep(number, len(kept[number]), layout.item(values), size, piece, index)
+                    name = next(self._unkeyed) if key is None else key
+                    self._keep(number, name, layout.item(values), size, piece, index)
+        for layout in LATEST_LAYOUTS:
+            for index, number, *values in page.drawing_rows(layout):
+                cells = [text for at, _ in layout.cells for text in cell_texts(values[at])]
+                size = ROW_BYTES + sum(_CELL_BYTES + text_bytes(text) for text in cells)
+                item = {"time": times[index - first], **layout.item(values)}
+                self._keep(number, "latest", item, size, piece, index)
         for index, number, key, start, data in page.drawing_rows(RECORD_LAYOUT):
             time = times[index - first]
             start = time if start is None else start
@@ -286,8 +247,18 @@ class Recorder:
                     self._hold_place(number, key)
                 continue
             record = {"key": key, "time": time, "start": start, "data": read_data(data)}
-            size = _ROW_BYTES + text_bytes(key or "") + _data_bytes(data)
-            self._keep(number, len(kept[number]) if key is None else key, record, size, piece, index)
+            size = ROW_BYTES + text_bytes(key or "") + _data_bytes(data)
+            self._keep(number, next(self._unkeyed) if key is None else key, record, size, piece, index)
+
+    def _take_removals(self, page: Page, piece: Slice) -> None:
+        contents = self.contents
+        for index, number, key in page.removals:
+            contents.remove(number, contents.serial_of(number, key) if self._outputs[number].mode else key)
+            if self._has_earlier_results and key not in contents.removed[number]:
+                contents.bytes += ROW_BYTES + text_bytes(key)
+                if contents.bytes > self._most_bytes:
+                    raise self._too_much("result_mb", piece, index, number)
+                contents.removed[number][key] = None
 
     def _hold_place(self, number: int, key: str) -> None:
         """A record that is replaced keeps its place, which decides what is painted over what."""
@@ -301,17 +272,19 @@ class Recorder:
         contents, limits = self.contents, self._engine.limits
         items = contents.items[number]
         if items.get(name) is not None:
-            contents.bytes -= contents.replaceable_bytes.pop((number, name), _ROW_BYTES)
+            contents.bytes -= contents.replaceable_bytes.pop((number, name), ROW_BYTES)
         else:
             contents.item_count += 1
         contents.bytes += size
-        if size != _ROW_BYTES and "key" in item:
+        if size != ROW_BYTES and ("key" in item or type(name) is str):
             contents.replaceable_bytes[number, name] = size
         if contents.item_count > limits.items or contents.bytes > self._most_bytes:
             raise self._too_much(
                 "items" if contents.item_count > limits.items else "result_mb", piece, index, number
             )
         items[name] = item
+        if number in contents.serials and isinstance(name, int):
+            contents.serials[number][item["key"]] = name
 
     def _too_much(self, limit: str, piece: Slice, index: int, source: str | int) -> FailedError:
         """`source` is an event's id, or an output's number."""

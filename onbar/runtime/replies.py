@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, create_model
 
 from onbar.core.colors import COLOR_PATTERN
-from onbar.core.constants import MOST_ISSUES, MOST_WARNINGS, ROW_COLUMNS
+from onbar.core.constants import (
+    MOST_ISSUES,
+    MOST_TABLE_COLUMNS,
+    MOST_TABLE_ROWS,
+    MOST_WARNINGS,
+    ROW_COLUMNS,
+    SLICE_BARS,
+)
 from onbar.core.manifest import Id, ParamValue
 from onbar.core.output_kinds import OutputField
 from onbar.core.text import printable
@@ -20,7 +27,7 @@ from onbar.sandbox import WorkerError
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 BarIndex = Annotated[int, Field(ge=-1, lt=2**53)]
 Instant = Annotated[int, Field(ge=EARLIEST, lt=LATEST)]
-Color = Annotated[str, StringConstraints(pattern=COLOR_PATTERN)]
+Color = Annotated[str, StringConstraints(pattern=COLOR_PATTERN, max_length=80)]
 Sentence = Annotated[str, StringConstraints(max_length=2000)]
 Place = tuple[Count, Count] | None
 """A line and column of the linked program, or 0 and one of the linker's site numbers."""
@@ -32,6 +39,13 @@ PutRow = tuple[
 ]
 """An hline has its price as its top, and no bottom. The data is JSON."""
 EndRow = tuple[Count, Count, Count, str]
+ColorsRow = tuple[Count, Count, Annotated[list[Color], Field(max_length=SLICE_BARS, fail_fast=True)], str]
+"""The slice's last bar, the output's number, its distinct colors, and the codes of its bars in base64."""
+RemovalRow = tuple[Count, Count, str]
+"""The slice's last bar, the output's number, and a key. These follow all that the slice drew."""
+_Content = str | bool | Annotated[int, Field(gt=-(2**53), lt=2**53)] | float | None
+_Cell = _Content | tuple[_Content, Color | None, Color | None]
+_CellRow = Annotated[list[_Cell], Field(max_length=MOST_TABLE_COLUMNS, fail_fast=True)]
 
 
 def columns_of(table: str, *names: str) -> Callable[[tuple[Any, ...]], Any]:
@@ -74,6 +88,8 @@ class _CommonTables(Message):
     events: list[EventRow] = _table()
     puts: list[PutRow] = _table()
     ends: list[EndRow] = _table()
+    colors: list[ColorsRow] = _table()
+    removals: list[RemovalRow] = _table()
     logs: list[tuple[BarIndex, str]] = _table()
     failures: list[tuple[Count, Problem]] = _table()
 
@@ -85,6 +101,8 @@ class _CommonTables(Message):
 def _column_type(column: OutputField) -> Any:
     if column.type == "choice":
         return Literal[column.choices]
+    if column.type == "cells":
+        return Annotated[list[_CellRow], Field(max_length=MOST_TABLE_ROWS, fail_fast=True)]
     value: Any = {"time": Instant, "price": float, "text": str, "color": Color, "data": str}[column.type]
     return value | None if column.optional else value
 
@@ -116,6 +134,8 @@ class SliceReply(Message):
     halt: Problem | None
     page: Page
     series: list[str] = _table()
+    columns: list[str] = _table()
+    """Those of outputs that have several numbers a bar, which dependents are not sent."""
     suppressed: list[Count] = _table()
     logs_dropped: Count
 

@@ -12,6 +12,7 @@ from onbar.core.manifest import Manifest, ParamValue
 from onbar.market import Bars
 from onbar.runtime.event import Event as Event
 from onbar.runtime.event import Fields
+from onbar.runtime.per_bar import BarColors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,7 +60,7 @@ class Result:
     emits_by_event: dict[str, int] = field(default_factory=dict)
     suppressed_by_event: dict[str, int] = field(default_factory=dict)
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By id: `kind`, and either `items` or `values`, an array in which NaN is a gap."""
+    """By id: `kind`, and `items` or what it has for each bar. docs/drawings.md has the form of each kind."""
     dependencies: list[dict[str, Any]] = field(default_factory=list)
     issues: list[Diagnostic] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
@@ -128,13 +129,23 @@ class Result:
 
         return events_frame(self.events, self.manifest)
 
-    def series_frame(self) -> "pd.DataFrame":
-        """One column a line or histogram, indexed by `known_at`, each bar's close."""
+    def series_frame(self, *, colors: bool = False) -> "pd.DataFrame":
+        """One column a line or histogram, and `ID.open` to `ID.close` for a candle, indexed by `known_at`.
+
+        With `colors`, an output that colors its bars adds the categorical column `ID.color`.
+        """
         import pandas as pd
 
         index = pd.DatetimeIndex(self.market.close_time.astype("datetime64[ms]"), tz="UTC", name="known_at")
-        series = {id: output["values"] for id, output in self.outputs.items() if "values" in output}
-        return pd.DataFrame(series, index=index, copy=True)
+        columns: dict[str, Any] = {}
+        for id, output in self.outputs.items():
+            for name, part in output.items():
+                if isinstance(part, np.ndarray):
+                    columns[id if name == "values" else f"{id}.{name}"] = part
+                elif colors and isinstance(part, BarColors):
+                    codes = part.codes.astype(np.int32) - 1
+                    columns[f"{id}.color"] = pd.Categorical.from_codes(codes, pd.Index(part.palette[1:]))
+        return pd.DataFrame(columns, index=index, copy=True)
 
     def to_html(self, **options: Any) -> str:
         """The run on a chart, as one offline page. `onbar.chart.page.render_html` has the options."""
@@ -158,8 +169,13 @@ class Result:
 
 
 def _plain_output(output: dict[str, Any]) -> dict[str, Any]:
-    if "values" not in output:
-        return {**output, "items": list(output["items"])}
-    values = output["values"].astype(object)
-    values[np.isnan(output["values"])] = None
-    return {**output, "values": values.tolist()}
+    return {name: part if name == "kind" else _plain_list(part) for name, part in output.items()}
+
+
+def _plain_list(part: Any) -> list[Any]:
+    if not isinstance(part, np.ndarray):
+        return list(part)
+    values = part.astype(object)
+    values[np.isnan(part)] = None
+    plain: list[Any] = values.tolist()
+    return plain

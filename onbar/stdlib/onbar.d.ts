@@ -447,13 +447,13 @@ interface TimeframeCtx extends TimeframeHandle {
   log(...values: unknown[]): void;
 }
 
-// #topic outputs: lines, histograms, markers, segments, levels and zones, and how they end
+// #topic outputs: lines, histograms, candles, fills, colors, markers, segments, tables, levels and zones
 
 declare const outputs: OutputsDeclarer;
 
 interface OutputsDeclarer {
   /** Call it while the files load. Each drawing call needs a declaration of the same kind. */
-  declare(spec: PlainOutputSpec | ItemOutputSpec<"hline", HlineItem> | ItemOutputSpec<"range", RangeItem> | LayerSpec): void;
+  declare(spec: PlainOutputSpec | FillSpec | TableSpec | ItemOutputSpec<"hline", HlineItem> | ItemOutputSpec<"range", RangeItem> | LayerSpec): void;
 }
 
 interface OutputSpec {
@@ -465,10 +465,28 @@ interface OutputSpec {
 }
 
 interface PlainOutputSpec extends OutputSpec {
-  kind: "line" | "histogram" | "marker" | "segment";
+  kind: "line" | "histogram" | "candle" | "background" | "barColor" | "marker" | "segment";
+  /** Pixels, 0.5 to 10, for a line, a histogram's bars or a segment. */
+  width?: number;
+  /** A segment takes the first three. */
+  style?: "solid" | "dashed" | "dotted" | "step" | "points";
+}
+
+/** It is drawn on every bar where both lines have a value, in their pane, with no call. */
+interface FillSpec extends OutputSpec {
+  kind: "fill";
+  between: readonly string[];
+}
+
+interface TableSpec extends OutputSpec {
+  kind: "table";
+  /** Default "topRight". */
+  position?: `${"top" | "middle" | "bottom"}${"Left" | "Center" | "Right"}`;
 }
 
 interface ItemOutputSpec<Kind, Drawn> extends OutputSpec {
+  width?: number;
+  style?: "solid" | "dashed" | "dotted";
   kind: Kind;
   mode: Mode;
   /** For the mode "fixed". */
@@ -491,8 +509,16 @@ type Mode =
 /** ctx.outputs. Only a series may be NaN: every other price and time must be finite. */
 interface Outputs {
   /** This bar's value. NaN or null is a gap, and so is a bar with no call. */
-  line(id: OutputId<"line">, value: number | null): void;
-  histogram(id: OutputId<"histogram">, value: number | null): void;
+  line(id: OutputId<"line">, value: number | null, options?: PlotOptions): void;
+  histogram(id: OutputId<"histogram">, value: number | null, options?: PlotOptions): void;
+  /** A NaN among its prices is a gap. */
+  candle(id: OutputId<"candle">, candle: CandleOptions | null): void;
+  /** These three color this bar: null for none, and by default the declared color. */
+  fill(id: OutputId<"fill">, color?: Color | null): void;
+  background(id: OutputId<"background">, color?: Color | null): void;
+  barColor(id: OutputId<"barColor">, color?: Color | null): void;
+  /** Up to 100 rows of 20 cells. Only the latest call is shown, and [] hides it. */
+  table(id: OutputId<"table">, rows: readonly (readonly (string | number | boolean | null | Cell)[])[]): void;
   marker(id: OutputId<"marker">, marker: MarkerOptions): void;
   segment(id: OutputId<"segment">, segment: SegmentOptions): void;
   /** A level: creates or updates an item. */
@@ -503,6 +529,8 @@ interface Outputs {
   layer(id: OutputId<"layer">, data: unknown, options?: LayerRecordOptions): void;
   /** Ends the active item with that key, with the endReason "manual". */
   end(id: OutputId<"hline" | "range">, key: string): void;
+  /** Deletes the drawing with that key from the chart and the result. An active item ends first. */
+  remove(id: OutputId<"marker" | "segment" | "hline" | "range">, key: string): void;
   /** The items of one of your outputs, as they stood on one bar. */
   lifecycle<Id extends OutputId<"hline" | "range">>(query: LifecycleQuery<Id>): Lifecycle<ItemOf<OutputKinds[Id]>>;
 }
@@ -510,7 +538,22 @@ interface Outputs {
 /** onBar may return this, in place of calls to ctx.outputs.line and ctx.outputs.histogram. */
 type SeriesValues = { [Id in OutputId<"line" | "histogram">]?: number | null };
 
+/** This bar's color, in place of the declared one. */
+interface PlotOptions { color?: Color | null }
+
+interface CandleOptions {
+  open: number | null;
+  high: number | null;
+  low: number | null;
+  close: number | null;
+  color?: Color | null;
+}
+
+interface Cell { text?: string | number | boolean | null; color?: Color | null; background?: Color | null }
+
 interface MarkerOptions {
+  /** Drawing a key again replaces its marker, which moves it. */
+  key?: string;
   price: number;
   label?: string;
   color?: Color;
@@ -520,6 +563,8 @@ interface MarkerOptions {
 }
 
 interface SegmentOptions {
+  /** As a marker's. */
+  key?: string;
   from: Point;
   to: Point;
   label?: string;

@@ -20,7 +20,8 @@ def only_warning(result):
 @pytest.mark.parametrize(
     ("top", "body", "repair"),
     [
-        (LINE, 'ctx.outputs.line("x", 1, { color: "#ff0000" });', "outputs.declare"),
+        (LINE, 'ctx.outputs.line("x", 1, { width: 2 });', "outputs.declare"),
+        (LINE, 'ctx.outputs.line("x", 1, "#ff0000");', "write { color }"),
         (LEVEL, 'ctx.outputs.hline("x", { price: 1 }, { label: "P" });', "among the options"),
         (EVENT, 'ctx.emit("e", { label: "E", payload: { v: 1 } }, { price: 1 });', "{ label, payload }"),
         (LINE, 'return { x: ctx.ta.ema(2, { source: "high" }, { ago: 1 }) };', "ta.ema(n, options)"),
@@ -139,7 +140,7 @@ def test_the_run_command_refuses_an_indexed_number(run_command):
 
 
 def test_the_run_command_shows_each_mistake_once(run_command):
-    body = 'ctx.outputs.line("x", 1, {});\nif (ctx.close < 0) ctx.emit("never", { label: "N" });'
+    body = 'ctx.outputs.line("x", 1, {}, 2);\nif (ctx.close < 0) ctx.emit("never", { label: "N" });'
     code, result = run_command(body, LINE)
     assert code == 0
     assert [issue["rule"] for issue in result["issues"]] == ["emit-undeclared"]
@@ -147,7 +148,7 @@ def test_the_run_command_shows_each_mistake_once(run_command):
 
 
 def test_check_shows_each_mistake_once(runtime):
-    body = 'ctx.outputs.line("x", 1, {});\nctx.log(ctx.close[1]);\nctx.outputs.line(id, 1);'
+    body = 'ctx.outputs.line("x", 1, {}, 2);\nctx.log(ctx.close[1]);\nctx.outputs.line(id, 1);'
     issues = runtime.check(define(body, f'{LINE} const id = "y";')).issues
     assert [(issue.line, issue.rule) for issue in issues] == [
         (4, "type"),

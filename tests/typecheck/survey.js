@@ -28,7 +28,7 @@ function probe(name, call) {
 const HOURS = { period: "day", open: "00:00", close: "24:00", tz: "UTC" };
 meta({ kind: "flow" });
 events.declare({ id: "event" });
-for (const kind of ["marker", "segment"]) outputs.declare({ id: kind, kind });
+for (const kind of ["candle", "table", "marker", "segment"]) outputs.declare({ id: kind, kind });
 for (const kind of ["hline", "range"]) outputs.declare({ id: kind, kind, mode: "fixed", bars: 1 });
 outputs.declare({
   id: "layer",
@@ -91,6 +91,8 @@ export function onBar(ctx) {
   probe("Emit", (options) => ctx.emit("event", options));
   probe("SessionOptions", (options) => ctx.session(options));
   probe("TaOptions", (options) => ta.sma(2, options));
+  probe("CandleOptions", (options) => draw.candle("candle", options));
+  probe("Cell", (cell) => draw.table("table", [[cell]]));
   probe("MarkerOptions", (options) => draw.marker("marker", options));
   probe("SegmentOptions", (options) => draw.segment("segment", options));
   probe("Point", (from) => draw.segment("segment", { from, to: point }));

@@ -25,12 +25,16 @@ SPECS = {
     "SessionHours": 'timeframes.use({ tf: "1h", session: { zzzzzzzz: 1 } })',
     "PlainOutputSpec": 'outputs.declare({ id: "a", kind: "line", zzzzzzzz: 1 })',
     "ItemOutputSpec": 'outputs.declare({ id: "b", kind: "hline", mode: "extend", zzzzzzzz: 1 })',
+    "FillSpec": 'outputs.declare({ id: "d", kind: "fill", zzzzzzzz: 1 })',
+    "TableSpec": 'outputs.declare({ id: "e", kind: "table", zzzzzzzz: 1 })',
     "LayerSpec": 'outputs.declare({ id: "c", kind: "layer", layout() {}, paint() {}, zzzzzzzz: 1 })',
     "IndicatorSpec": 'indicators.use({ indicatorId: "sma", version: 1, alias: "a", zzzzzzzz: 1 })',
     "ImportSpec": 'imports.use({ flowId: "always", version: 1, alias: "b", zzzzzzzz: 1 })',
 }
 # These have no members of their own, or only lend theirs to others.
 ABSTRACT = {"Declared", "Accum", "OutputSpec", "ItemOptions", "Item", "DependencySpec"}
+# The runtime only warns of other options than these, so there is no refusal to read them from.
+LENIENT = {"PlotOptions"}
 
 
 class Library:
@@ -69,7 +73,9 @@ def test_the_declarations_compile_strictly(declared):
 
 
 def test_every_interface_is_compared(declared, running):
-    assert set(declared["interfaces"]) - ABSTRACT == set(running["found"]) | set(running["accepted"])
+    assert set(declared["interfaces"]) - ABSTRACT - LENIENT == set(running["found"]) | set(
+        running["accepted"]
+    )
 
 
 def test_objects_have_the_declared_members_and_types(declared, running):
@@ -83,7 +89,7 @@ def test_objects_have_the_declared_members_and_types(declared, running):
 def test_calls_take_the_declared_options(declared, running):
     options = {name: set(members) for name, members in declared["interfaces"].items()}
     # The runtime lists the options of all kinds of output together.
-    kinds = ["PlainOutputSpec", "ItemOutputSpec", "LayerSpec"]
+    kinds = ["PlainOutputSpec", "FillSpec", "TableSpec", "ItemOutputSpec", "LayerSpec"]
     options |= dict.fromkeys(kinds, set().union(*(options[name] for name in kinds)))
     for name, refusal in running["accepted"].items():
         assert set(re.findall(r'"(\w+)"', refusal.split("one of")[1])) == options[name], name

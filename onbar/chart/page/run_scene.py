@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from onbar.chart.page.scene import UP, Scene, plot
+from onbar.chart.describe import format_number
+from onbar.chart.page.scene import UP, Scene, packed_colors, plot
 from onbar.core.diagnostics import Diagnostic, Severity
 from onbar.core.manifest import OutputDeclaration
 from onbar.core.output_kinds import OUTPUT_KINDS
@@ -81,16 +82,34 @@ def _studies(result: "Result") -> Iterator[Scene]:
 
 def _drawn(declared: OutputDeclaration, output: Scene, bars: Bars, color: str) -> Scene:
     kind = OUTPUT_KINDS[declared.kind]
+    own_color = declared.color if kind.colors_by_sign else color
+    stroke = {"stroke": {"width": declared.width, "style": declared.style}}
+    colors = {"colors": packed_colors(output["colors"])} if "colors" in output else {}
     match kind.storage:
         case "series":
-            own_color = declared.color if kind.colors_by_sign else color
-            return {"plots": [plot(output["values"], bars, own_color, kind=kind.name, width=2)]}
+            return {"plots": [plot(output["values"], bars, own_color, 2, kind.name) | stroke | colors]}
+        case "columns":
+            return {kind.name: [plot(output[name], bars, own_color) | colors for name in kind.columns]}
+        case "colors":
+            return {kind.name: {**colors, "between": [f"output:{id}" for id in declared.between or ()]}}
         case "shapes":
-            return {kind.table: output["items"]}
+            return {kind.table: output["items"], **stroke}
         case "items":
-            return {"zones": [_zone(item) for item in output["items"]]}
+            return {"zones": [_zone(item) for item in output["items"]], **stroke}
+        case "latest":
+            rows = [[_cell(cell) for cell in row] for item in output["items"] for row in item["rows"]]
+            return {kind.name: {"rows": rows, "position": declared.position, "color": declared.color}}
         case "records":
             return {"layer": declared.id}
+
+
+def _cell(given: Any) -> Scene:
+    cell = given if isinstance(given, dict) else {"text": given, "color": None, "background": None}
+    content = cell["text"]
+    if isinstance(content, bool):
+        content = str(content).lower()
+    text = format_number(content) if isinstance(content, float) else "" if content is None else str(content)
+    return {**cell, "text": text, "isNumber": isinstance(content, int | float)}
 
 
 def _zone(item: Scene) -> Scene:

@@ -2,7 +2,7 @@
 
 import base64
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,9 @@ from onbar.chart.averages import Column
 from onbar.market import Bars, Timeframe
 from onbar.market.bars import FIELDS
 
+if TYPE_CHECKING:
+    from onbar.runtime import BarColors
+
 Scene = dict[str, Any]
 UP, DOWN = "#089981", "#f23645"
 _MOST_DECIMALS = 12
@@ -18,6 +21,12 @@ _MOST_DECIMALS = 12
 
 def packed(values: ArrayLike) -> str:
     return base64.b64encode(np.asarray(values, dtype="<f8").tobytes()).decode()
+
+
+def packed_colors(colors: "BarColors") -> Scene:
+    codes = colors.codes.astype(colors.codes.dtype.newbyteorder("<"))
+    text = base64.b64encode(codes.tobytes()).decode()
+    return {"palette": list(colors.palette), "codes": text, "codeBytes": codes.itemsize}
 
 
 def decimals_for(values: Column, digits: int) -> int:

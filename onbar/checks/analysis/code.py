@@ -22,7 +22,7 @@ from onbar.linker.estree import Node
 from onbar.linker.module import Module
 from onbar.linker.problems import quoted
 
-_EFFECTS = ("emit", "outputs.end", *(f"outputs.{kind}" for kind in OUTPUT_KINDS))
+_EFFECTS = ("emit", "outputs.end", "outputs.remove", *(f"outputs.{kind}" for kind in OUTPUT_KINDS))
 # After these derive errors, the manifest still holds every id.
 _ERRORS_THAT_KEEP_IDS = ("events-need-flow", "payload-field", "output-mode", "dependency-version")
 # After these link errors, lint may not see every file.

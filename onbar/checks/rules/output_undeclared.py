@@ -1,8 +1,8 @@
 """A drawing call names an output that is not declared, or is declared as another kind.
 
 `ctx.outputs.line` needs `outputs.declare({ id, kind: "line" })`, and so on for each kind. `end` and
-`lifecycle` need an hline or a range, and each key of an object that `onBar` returns needs a line or a
-histogram.
+`lifecycle` need an hline or a range, and `remove` one of those, a marker or a segment. Each key of an
+object that `onBar` returns needs a line or a histogram.
 
 ```js
 outputs.declare({ id: "or_high", kind: "hline", mode: "extend" });
@@ -15,14 +15,16 @@ from collections.abc import Iterator
 from onbar.checks.analysis.code import Code
 from onbar.checks.analysis.dataflow import returned_value
 from onbar.checks.finding import Finding, repair_name
-from onbar.core.output_kinds import ITEM_KINDS, OUTPUT_KINDS, SERIES_KINDS
+from onbar.core.output_kinds import ITEM_KINDS, OUTPUT_KINDS, REMOVABLE_KINDS, SERIES_KINDS
 from onbar.linker.estree import Node
 from onbar.linker.problems import quoted
+
+_KINDS_TAKEN = {**{kind: (kind,) for kind in OUTPUT_KINDS}, "end": ITEM_KINDS, "remove": REMOVABLE_KINDS}
 
 
 def check(code: Code) -> Iterator[Finding]:
     dataflow = code.dataflow
-    for method, kinds in {**{kind: (kind,) for kind in OUTPUT_KINDS}, "end": ITEM_KINDS}.items():
+    for method, kinds in _KINDS_TAKEN.items():
         for call in dataflow.calls(f"ctx.outputs.{method}"):
             # A callee that is one of several kinds may be chosen together with its id.
             fitting = kinds if len(dataflow.paths(call.node.callee)) < 2 else tuple(OUTPUT_KINDS)
@@ -51,7 +53,9 @@ def _check_id(code: Code, id: str, place: Node, user: str, kinds: tuple[str, ...
     declared = code.outputs.details
     kind = declared.get(id)
     if id not in declared and code.outputs.is_complete:
-        mode = ', mode: "extend"' * (kinds[0] in ITEM_KINDS)
+        mode = ', mode: "extend"' * (kinds[0] in ITEM_KINDS) + ", between: [lineId, lineId]" * (
+            kinds[0] == "fill"
+        )
         declare = f'add outputs.declare({{ id: {quoted(id)}, kind: "{kinds[0]}"{mode} }}) at the top level'
         repair = repair_name(id, declared, "outputs", declare)
         yield Finding(place, f"the output {quoted(id)} is not declared", repair, subject_id=id)
@@ -59,4 +63,6 @@ def _check_id(code: Code, id: str, place: Node, user: str, kinds: tuple[str, ...
         wanted = " or ".join(f'"{name}"' for name in kinds)
         message = f'the output {quoted(id)} is declared as kind "{kind}", but {user} needs {wanted}'
         repair = f"use ctx.outputs.{kind}, or change the declaration's kind"
+        if user.endswith(".end") and kind in REMOVABLE_KINDS:
+            repair = f"use ctx.outputs.remove to delete a {kind}"
         yield Finding(place, message, repair, subject_id=id)

@@ -84,7 +84,7 @@ export function onBar(ctx) {
   ctx.outputs.lifecycle({ outputId: "zone", at: ctx.time }); // expect: did you mean "zones"?
   ctx.outputs.lifecycle({ outputId: "zones" }); // expect: lacks "at"
   ctx.outputs.line("trend", { value: 1 }); // expect: must be a number
-  ctx.outputs.line("trend", 1, { color: "#ffffff" }); // expect: takes 2 arguments, not 3
+  ctx.outputs.line("trend", 1, { color: "#ffffff" }, 2); // expect: takes 2 or 3 arguments, not 4
   ctx.outputs.range("zones", { top: 2, botom: 1 }); // expect: did you mean "bottom"?
   ctx.outputs.hline("levels", { price: 1, key: ctx.time }); // expect: String(…)
   ctx.outputs.marker("marks", { price: 1, shape: "arrowup" }); // expect: did you mean "arrowUp"?

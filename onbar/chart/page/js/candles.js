@@ -1,4 +1,5 @@
-import { ACCENT, DOWN, UP } from "./colors.js";
+import { unpackColors } from "./bar_colors.js";
+import { ACCENT, DOWN, UP, cssColor } from "./colors.js";
 import { volumePainter } from "./volume.js";
 
 // Bars of empty future, so that the time axis and the crosshair go on past the last candle.
@@ -17,6 +18,8 @@ export class Candles {
   #line;
   /** @type {Set<SeriesApi>} */
   #loaded = new Set();
+  /** The colors that the loaded series have, as JSON. */
+  #loadedColors = "";
 
   /** @param {import("./pane.js").Pane} pane @param {import("./market.js").Market} market */
   constructor(pane, market) {
@@ -42,13 +45,25 @@ export class Candles {
     series.setData(Array.from({ length: last + 1 + FUTURE_BARS }, (_, time) => (time > last ? { time } : point(time))));
   }
 
-  /** @param {StateScene} state */
-  update({ chartType, priceScaleMode, volume }) {
+  /** @param {StateScene["chartType"]} chartType @param {PackedColors[]} colorings where several color a bar, the last wins */
+  load(chartType, colorings) {
     const { open, high, low, close } = this.#market;
+    const colors = JSON.stringify(colorings);
+    if (colors !== this.#loadedColors) this.#loaded.clear();
+    this.#loadedColors = colors;
+    const readers = colorings.map((each) => unpackColors(each, cssColor));
+    /** @param {number} index */
+    const colorAt = (index) => readers.findLast((read) => read(index))?.(index);
     this.#show(this.#candles, chartType === "candles", (time) => {
-      return { time, open: open[time], high: high[time], low: low[time], close: close[time] };
+      const [bar, color] = [{ time, open: open[time], high: high[time], low: low[time], close: close[time] }, colorAt(time)];
+      return color ? { ...bar, color, wickColor: color } : bar;
     });
-    this.#show(this.#line, chartType === "line", (time) => ({ time, value: close[time] }));
+    // The library colors the stretch that leaves a point.
+    this.#show(this.#line, chartType === "line", (time) => ({ time, value: close[time], color: colorAt(time + 1) }));
+  }
+
+  /** @param {StateScene} state */
+  update({ priceScaleMode, volume }) {
     const hasVolume = volume.enabled && this.#market.volume.some((amount) => amount > 0);
     this.painters = hasVolume ? [volumePainter(this.#market, volume)] : [];
     const { Normal, Logarithmic } = LightweightCharts.PriceScaleMode;

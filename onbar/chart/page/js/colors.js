@@ -26,12 +26,16 @@ export function cssColor(color, alpha) {
   return `rgba(${red},${green},${blue},${alpha ?? own})`;
 }
 
+/** @param {string} color */
+export const opacityOf = (color) => channels(color)[3];
+
 /**
- * For the inside of a box: a solid color would hide the candles, so it is thinned. A translucent one is kept.
+ * For an area: a solid color would hide the candles, so it is thinned. A translucent one is kept.
  * @param {string} color
+ * @param {number} [opacity] what a solid color is thinned to
  */
-export function tint(color) {
-  return cssColor(color, channels(color)[3] < 1 ? undefined : 0.13);
+export function tint(color, opacity = 0.13) {
+  return cssColor(color, opacityOf(color) < 1 ? undefined : opacity);
 }
 
 /**

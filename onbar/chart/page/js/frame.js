@@ -2,6 +2,12 @@ const LONGEST_LABEL = 36;
 // Past this many none could be read, and placing more would only slow the frame.
 const MOST_LABELS = 300;
 
+/** The dashes of a declared style. @param {Stroke["style"] | undefined} style @param {number} width */
+export function dashesOf(style, width) {
+  if (style === "dashed") return [3 + 2 * width, 2 + 2 * width];
+  return style === "dotted" ? [Math.max(1, width), 1.5 + width] : [];
+}
+
 /** One repaint of one pane: its canvas, its two scales, and the room that labels have taken. */
 export class Frame {
   /** @type {number[][]} */

@@ -1,4 +1,5 @@
 import { cssColor, tint } from "./colors.js";
+import { dashesOf } from "./frame.js";
 
 const LABELLED_WIDTH = 24;
 
@@ -8,9 +9,11 @@ const LABELLED_WIDTH = 24;
  * @param {string} defaultColor
  * @param {import("./market.js").Market} market
  * @param {boolean} setsScale on the price pane a far zone must not flatten the candles
+ * @param {Stroke} [stroke]
  * @returns {import("./pane.js").Painter}
  */
-export function zonePainter(given, defaultColor, market, setsScale) {
+export function zonePainter(given, defaultColor, market, setsScale, stroke) {
+  const isStyled = Boolean(stroke?.width || stroke?.style);
   const zones = given.map(({ start, end, top, bottom, label, color }) => ({
     top,
     bottom,
@@ -18,7 +21,7 @@ export function zonePainter(given, defaultColor, market, setsScale) {
     start: market.indexAt(start),
     end: end === null ? Infinity : market.indexAt(end),
     ink: cssColor(color ?? defaultColor, 1),
-    edge: cssColor(color ?? defaultColor, top === bottom ? undefined : 0.45),
+    edge: cssColor(color ?? defaultColor, top === bottom || isStyled ? undefined : 0.45),
     inside: tint(color ?? defaultColor),
   }));
   /** @param {number} from @param {number} to */
@@ -39,11 +42,21 @@ export function zonePainter(given, defaultColor, market, setsScale) {
 
   return {
     prices: (from, to) => (setsScale ? between(from, to).flatMap((zone) => [zone.top, zone.bottom]) : []),
-    under({ canvas, scales }) {
+    under(frame) {
+      const { canvas, scales } = frame;
       for (const { zone, left, top, across, down } of boxes(scales)) {
         if (down > 1) {
           canvas.fillStyle = zone.inside;
           canvas.fillRect(left, top, across, down);
+        }
+        if (isStyled) {
+          const width = stroke?.width ?? 1;
+          for (const edge of new Set([top, top + down])) {
+            const y = edge + (width % 2) / 2;
+            frame.trace([[left, y], [left + across, y]]);
+            frame.stroke(zone.edge, width, dashesOf(stroke?.style, width));
+          }
+          continue;
         }
         canvas.fillStyle = zone.edge;
         canvas.fillRect(left, top, across, zone.top === zone.bottom ? 1.5 : 1);
@@ -109,9 +122,11 @@ export function markerPainter(given, defaultColor, market, setsScale) {
  * @param {string} defaultColor
  * @param {import("./market.js").Market} market
  * @param {boolean} setsScale
+ * @param {Stroke} [stroke]
  * @returns {import("./pane.js").Painter}
  */
-export function segmentPainter(given, defaultColor, market, setsScale) {
+export function segmentPainter(given, defaultColor, market, setsScale, stroke) {
+  const width = stroke?.width ?? 2;
   const segments = given.map(({ from, to, label, color }) => ({
     label,
     indexes: [market.indexAt(from.time), market.indexAt(to.time)],
@@ -128,7 +143,7 @@ export function segmentPainter(given, defaultColor, market, setsScale) {
       for (const { indexes, prices, color, label } of between(scales.from, scales.to)) {
         const [[x1, x2], [y1, y2]] = [indexes.map(scales.x), prices.map(scales.y)];
         frame.trace([[x1, y1], [x2, y2]]);
-        frame.stroke(color, 2);
+        frame.stroke(color, width, dashesOf(stroke?.style, width));
         if (label && Math.abs(x2 - x1) > 12) frame.label(label, color, (x1 + x2) / 2, (y1 + y2) / 2 - 9, 0.5);
       }
     },

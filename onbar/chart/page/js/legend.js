@@ -47,21 +47,25 @@ export function barRow(market) {
  * @param {() => void} toggle
  * @returns {LegendRow}
  */
-export function studyRow({ study, columns }, decimals, visible, toggle) {
+export function studyRow({ study, columns, colorAt }, decimals, visible, toggle) {
+  const coloring = study.fill ?? study.background ?? study.barColor;
+  const usualColor = coloring?.colors.palette[1] ?? study.color;
+  const dot = swatch(cssColor(usualColor, 1));
   const values = el("span", { class: "readings" });
   const name = el(
     "button",
     { type: "button", "aria-pressed": String(visible), title: visible ? "Hide" : "Show", onclick: toggle },
-    swatch(cssColor(study.color, 1)),
+    dot,
     el("span", {}, study.label),
   );
   return {
     element: el("div", { class: "legend-study" }, name, values),
     show(index) {
+      dot.style.background = cssColor(colorAt(index) ?? usualColor, 1);
       values.replaceChildren(
         ...(visible ? columns : []).map((column) => {
           const value = column.at(index);
-          return reading(Number.isFinite(value) ? value.toFixed(decimals) : "–", column.colorOf(value));
+          return reading(Number.isFinite(value) ? value.toFixed(decimals) : "–", colorAt(index) ?? column.colorAt(index));
         }),
       );
     },

@@ -1,12 +1,17 @@
 import { DAY_MS } from "./clock.js";
 
-/** @param {PackedColumn} packed */
-export function unpack(packed) {
-  if (Uint8Array.fromBase64) return new Float64Array(Uint8Array.fromBase64(packed).buffer);
-  const text = atob(packed);
+/** @param {string} base64 */
+export function bufferOf(base64) {
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(base64).buffer;
+  const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new Float64Array(bytes.buffer);
+  return bytes.buffer;
+}
+
+/** @param {PackedColumn} packed */
+export function unpack(packed) {
+  return new Float64Array(bufferOf(packed));
 }
 
 /** The bars. A chart is linear in bar index, so this maps times to indexes and back. */

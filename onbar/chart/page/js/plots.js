@@ -1,4 +1,6 @@
+import { barsInView, unpackColors } from "./bar_colors.js";
 import { CLEAR, DOWN, UP, cssColor } from "./colors.js";
+import { dashesOf } from "./frame.js";
 import { unpack } from "./market.js";
 
 /** A column of values placed on the bars. */
@@ -9,6 +11,18 @@ export class PlotColumn {
     this.values = unpack(plot.values);
     this.first = Math.round(market.indexAt(plot.start));
     this.last = this.first + this.values.length - 1;
+    this.style = plot.stroke?.style ?? "solid";
+    this.width = plot.stroke?.width ?? plot.width;
+    this.isStepped = this.style === "step";
+    this.ownColorAt = unpackColors(plot.colors);
+    const ownInkAt = unpackColors(plot.colors, cssColor);
+    const [above, below] = [UP, DOWN].map((color) =>
+      plot.color ? cssColor(plot.color) : cssColor(color, 0.55),
+    );
+    /** The bar's color as CSS. @param {number} index */
+    this.inkAt = (index) => ownInkAt(index) ?? (this.at(index) < 0 ? below : above);
+    /** The library has no thin histograms, and it joins the two sides of a gap in steps and restarts dashes at each color. */
+    this.isPainted = plot.kind === "histogram" ? Boolean(plot.stroke?.width) : this.style !== "solid";
   }
 
   /** @param {number} index */
@@ -16,35 +30,103 @@ export class PlotColumn {
     return this.values[index - this.first] ?? NaN;
   }
 
-  /** @param {number} value */
-  colorOf(value) {
-    return this.plot.color ?? (value < 0 ? DOWN : UP);
+  /** @param {number} index */
+  colorAt(index) {
+    return this.ownColorAt(index) ?? this.plot.color ?? (this.at(index) < 0 ? DOWN : UP);
   }
 
-  /** @param {import("./pane.js").Pane} pane @returns {SeriesApi} */
+  /** A painted plot has an unseen series, for the scale and the last value. @param {import("./pane.js").Pane} pane @returns {SeriesApi} */
   addTo(pane) {
-    const { kind, color, width } = this.plot;
+    const hasColumns = this.plot.kind === "histogram" && !this.isPainted;
     const points = [];
-    const [above, below] = [1, -1].map((sign) => cssColor(this.colorOf(sign), color ? undefined : 0.55));
     for (let time = Math.max(0, this.first); time <= this.last; time++) {
       const value = this.at(time);
       if (!Number.isFinite(value)) points.push({ time });
-      else if (kind === "histogram") points.push({ time, value, color: value < 0 ? below : above });
+      else if (hasColumns || time === this.last) points.push({ time, value, color: this.inkAt(time) });
       // The library would join the two sides of a gap, so the stretch that leads into one is made invisible.
-      else if (time < this.last && Number.isNaN(this.at(time + 1))) points.push({ time, value, color: CLEAR });
-      else points.push({ time, value });
+      else if (Number.isNaN(this.at(time + 1))) points.push({ time, value, color: CLEAR });
+      // The library colors the stretch that leaves a point, and a bar's color belongs to the one that reaches it.
+      else points.push(this.plot.colors ? { time, value, color: this.inkAt(time + 1) } : { time, value });
     }
-    const options = { color: above, priceLineVisible: false, lastValueVisible: Number.isFinite(this.at(this.last)) };
-    const series =
-      kind === "histogram"
-        ? pane.api.addSeries(LightweightCharts.HistogramSeries, options)
-        : pane.api.addSeries(LightweightCharts.LineSeries, {
-            ...options,
-            lineWidth: /** @type {any} */ (width),
-            crosshairMarkerVisible: false,
-          });
+    const options = {
+      color: this.inkAt(-1),
+      priceLineVisible: false,
+      lastValueVisible: Number.isFinite(this.at(this.last)),
+    };
+    const series = hasColumns
+      ? pane.api.addSeries(LightweightCharts.HistogramSeries, options)
+      : pane.api.addSeries(LightweightCharts.LineSeries, {
+          ...options,
+          lineWidth: /** @type {any} */ (this.width),
+          lineVisible: !this.isPainted,
+          crosshairMarkerVisible: false,
+        });
     series.setData(points);
     return series;
+  }
+
+  /** @returns {import("./pane.js").Painter} */
+  painter() {
+    if (!this.isPainted) return {};
+    return {
+      prices: () => (this.plot.kind === "histogram" ? [0] : []),
+      over: (frame) =>
+        this.plot.kind === "histogram" || this.style === "points"
+          ? this.#paintEach(frame)
+          : this.#paintLine(frame),
+    };
+  }
+
+  /** @param {import("./frame.js").Frame} frame */
+  #paintEach(frame) {
+    const { x, y } = frame.scales;
+    const { first, last, stride } = barsInView(frame.scales, this.last);
+    for (let start = first; start <= last; start += stride) {
+      let index = start;
+      while (index < start + stride - 1 && Number.isNaN(this.at(index))) index++;
+      if (Number.isNaN(this.at(index))) continue;
+      const top = y(this.at(index));
+      if (this.style === "points") {
+        frame.circle(x(index), top, this.width);
+        frame.fill(this.inkAt(index));
+      } else {
+        frame.canvas.fillStyle = this.inkAt(index);
+        frame.canvas.fillRect(Math.round(x(index) - this.width / 2), top, this.width, y(0) - top);
+      }
+    }
+  }
+
+  /** @param {import("./frame.js").Frame} frame */
+  #paintLine(frame) {
+    const { x, y } = frame.scales;
+    const { first, last, stride } = barsInView(frame.scales, this.last);
+    /** Stretches of one color. Each knows how much line lies before it, so that the dashes run on. @type {{ ink: string, points: number[][], offset: number }[]} */
+    const runs = [];
+    let [length, isJoined] = [0, false];
+    /** @param {number[]} from @param {number[]} to @param {string} ink */
+    const extend = (from, to, ink) => {
+      if (isJoined && runs[runs.length - 1].ink === ink) runs[runs.length - 1].points.push(to);
+      else runs.push({ ink, points: [from, to], offset: length });
+      length += Math.hypot(to[0] - from[0], to[1] - from[1]);
+      isJoined = true;
+    };
+    for (let index = first + stride; index <= last; index += stride) {
+      const [from, to] = [index - stride, index].map((bar) => [x(bar), y(this.at(bar))]);
+      if (Number.isNaN(from[1] + to[1])) isJoined = false;
+      else if (!this.isStepped) extend(from, to, this.inkAt(index));
+      else {
+        extend(from, [to[0], from[1]], this.inkAt(index - stride));
+        extend([to[0], from[1]], to, this.inkAt(index));
+      }
+    }
+    frame.canvas.lineJoin = "round";
+    frame.canvas.lineCap = "butt";
+    for (const { ink, points, offset } of runs) {
+      frame.canvas.lineDashOffset = offset;
+      frame.trace(points);
+      frame.stroke(ink, this.width, dashesOf(this.style, this.width));
+    }
+    frame.canvas.lineDashOffset = 0;
   }
 
   /**
@@ -54,59 +136,64 @@ export class PlotColumn {
    */
   loneValues(market) {
     const lone = [];
-    for (let index = this.first; this.plot.kind === "line" && index <= this.last; index++) {
+    for (
+      let index = this.first;
+      this.plot.kind === "line" && this.style !== "points" && index <= this.last;
+      index++
+    ) {
       const price = this.at(index);
       if (Number.isFinite(price) && Number.isNaN(this.at(index - 1)) && Number.isNaN(this.at(index + 1))) {
-        lone.push({ time: market.timeAt(index), price, shape: null, label: null, color: this.plot.color });
+        lone.push({
+          time: market.timeAt(index),
+          price,
+          shape: null,
+          label: null,
+          color: this.colorAt(index),
+        });
       }
     }
     return lone;
   }
 }
 
-/**
- * Shades between two lines: one color where the first is above, another where it is below.
- * @param {Fill} fill
- * @param {PlotColumn[]} columns
- * @returns {import("./pane.js").Painter}
- */
-export function fillPainter({ plot, against, above, below, opacity }, columns) {
-  const column = columns[plot];
+/** A definition's own candles. */
+export class CandleColumns {
+  /** @param {Plot[]} plots open, high, low and close @param {import("./market.js").Market} market */
+  constructor(plots, market) {
+    this.columns = plots.map((plot) => new PlotColumn(plot, market));
+  }
+
   /** @param {number} index */
-  const other = (index) => ("level" in against ? against.level : columns[against.plot].at(index));
-  return {
-    under({ canvas, scales }) {
-      const stride = Math.max(1, Math.floor(1 / scales.spacing));
-      const areas = [new Path2D(), new Path2D()];
-      /** @param {number} gap @param {number[][]} corners */
-      const shade = (gap, ...corners) => {
-        const area = areas[gap < 0 ? 0 : 1];
-        area.moveTo(corners[0][0], corners[0][1]);
-        for (const [x, y] of corners) area.lineTo(x, y);
+  colorAt(index) {
+    const [open, , , close] = this.columns;
+    return close.ownColorAt(index) ?? close.plot.color ?? (close.at(index) < open.at(index) ? DOWN : UP);
+  }
+
+  /** @param {import("./pane.js").Pane} pane @returns {SeriesApi} */
+  addTo(pane) {
+    const { last } = this.columns[0];
+    const points = Array.from({ length: last + 1 }, (_, time) => {
+      const prices = this.columns.map((column) => column.at(time));
+      if (Number.isNaN(prices[0])) return { time };
+      const color = cssColor(this.colorAt(time));
+      // Four separately smoothed prices can be in any order, so the wick spans them all.
+      return {
+        time,
+        open: prices[0],
+        high: Math.max(...prices),
+        low: Math.min(...prices),
+        close: prices[3],
+        color,
+        wickColor: color,
       };
-      /** @type {number[] | null} */
-      let before = null;
-      const first = Math.max(0, Math.floor(scales.from / stride) * stride);
-      for (let index = first; index <= Math.min(column.last, scales.to + stride); index += stride) {
-        const [x, a, b] = [scales.x(index), scales.y(column.at(index)), scales.y(other(index))];
-        if (before && !Number.isNaN(a + b)) {
-          const [x0, a0, b0] = before;
-          const [gap0, gap] = [a0 - b0, a - b];
-          if (gap0 * gap >= 0) shade(gap0 + gap, [x0, a0], [x, a], [x, b], [x0, b0]);
-          else {
-            const share = gap0 / (gap0 - gap);
-            const crossing = [x0 + (x - x0) * share, a0 + (a - a0) * share];
-            shade(gap0, [x0, a0], crossing, [x0, b0]);
-            shade(gap, [x, a], crossing, [x, b]);
-          }
-        }
-        before = Number.isNaN(a + b) ? null : [x, a, b];
-      }
-      [above, below].forEach((color, side) => {
-        if (!color) return;
-        canvas.fillStyle = cssColor(color, opacity);
-        canvas.fill(areas[side]);
-      });
-    },
-  };
+    });
+    const options = {
+      borderVisible: false,
+      priceLineVisible: false,
+      lastValueVisible: "close" in points[last],
+    };
+    const series = pane.api.addSeries(LightweightCharts.CandlestickSeries, options);
+    series.setData(points);
+    return series;
+  }
 }

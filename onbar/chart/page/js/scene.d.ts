@@ -18,6 +18,31 @@ interface MarketScene {
   tradingDates: PackedColumn | null;
 }
 
+/** A color for each bar, from the first. A code is a place in the palette, whose first is null. */
+interface PackedColors {
+  palette: (string | null)[];
+  codes: string;
+  codeBytes: 1 | 2 | 4;
+}
+
+/** As declared. Null is the kind's own default. */
+interface Stroke {
+  width: number | null;
+  style: "solid" | "dashed" | "dotted" | "step" | "points" | null;
+}
+
+/** An output that has only colors. A fill lies between two studies, named by their keys. */
+interface Coloring {
+  colors: PackedColors;
+  between: string[];
+}
+
+interface TableScene {
+  position: string;
+  color: string | null;
+  rows: { text: string; isNumber: boolean; color: string | null; background: string | null }[][];
+}
+
 interface Plot {
   kind: "line" | "histogram";
   /** A histogram without one is green above zero and red below. */
@@ -27,6 +52,8 @@ interface Plot {
   start: number;
   values: PackedColumn;
   decimals: number;
+  stroke?: Stroke;
+  colors?: PackedColors;
 }
 
 /** Shading between a plot and another plot, or a fixed level. */
@@ -82,6 +109,14 @@ interface Study {
   zones?: Zone[];
   markers?: Marker[];
   segments?: Segment[];
+  /** Of its zones or segments. */
+  stroke?: Stroke;
+  /** Open, high, low and close. */
+  candle?: Plot[];
+  fill?: Coloring;
+  background?: Coloring;
+  barColor?: Coloring;
+  table?: TableScene;
   /** Set for a layer, which the page replays from paintings. */
   layer?: string;
 }

@@ -5,6 +5,7 @@ import { el } from "./dom.js";
 import { barRow, studyRow } from "./legend.js";
 import { Pane, priceFormat } from "./pane.js";
 import { StudyView, addLevel } from "./study.js";
+import { tableCorners } from "./table.js";
 import { timeAxis } from "./time_axis.js";
 
 /** The library's chart for one market in one zone: its panes, their studies and their legends. */
@@ -15,7 +16,7 @@ export class Stage {
   paintings = new Map();
   /** @type {number | null} */
   chosenBar = null;
-  /** @type {Map<string, { pane: Pane, legend: HTMLElement }>} */
+  /** @type {Map<string, { pane: Pane, legend: HTMLElement, tables: HTMLElement }>} */
   #panes = new Map();
   /** @type {Map<string, StudyView>} by the whole content of the study, so that only changed ones load again */
   #studies = new Map();
@@ -26,6 +27,8 @@ export class Stage {
   /** @type {number | undefined} */
   #hovered;
   #theme = readTheme();
+  /** @type {StateScene["chartType"]} */
+  #chartType = "candles";
   #hidden;
   #market;
   #element;
@@ -60,8 +63,18 @@ export class Stage {
     const known = this.#panes.get(name);
     if (known) return known.pane;
     const legend = this.#element.appendChild(el("div", { class: "legend" }));
+    const tables = this.#element.appendChild(el("div", { class: "tables" }));
     // The library has no event for a pane being resized, but it always repaints one.
-    const placeLegend = { over: () => (legend.style.top = `${this.#topOf(pane)}px`) };
+    /** @type {import("./pane.js").Painter} */
+    const placeLegend = {
+      over: ({ scales: { width, height } }) => {
+        const top = this.#topOf(pane);
+        legend.style.top = `${top}px`;
+        if (!tables.hasChildNodes()) return;
+        const taken = legend.offsetHeight;
+        Object.assign(tables.style, { top: `${top + taken}px`, width: `${width}px`, height: `${Math.max(0, height - taken)}px` });
+      },
+    };
     const painters = () => [
       placeLegend,
       ...(name === "price" ? (this.#candles?.painters ?? []) : []),
@@ -71,7 +84,7 @@ export class Stage {
     /** @type {Pane} */
     const pane = new Pane(this.chart, this.#market.last, painters, () => this.#theme);
     pane.anchor.priceScale().applyOptions({ scaleMargins: { top: 0.2, bottom: 0.08 } });
-    this.#panes.set(name, { pane, legend });
+    this.#panes.set(name, { pane, legend, tables });
     return pane;
   }
 
@@ -93,26 +106,37 @@ export class Stage {
     );
   }
 
+  /** @param {Study[]} studies */
+  #loadCandles(studies) {
+    const colorings = studies.flatMap(({ key, barColor }) => (barColor && !this.#hidden.has(key) ? [barColor.colors] : []));
+    this.#candles?.load(this.#chartType, colorings);
+  }
+
   /** @param {StateScene} state @param {Study[]} studies */
   update(state, studies) {
+    this.#chartType = state.chartType;
+    this.#loadCandles(studies);
     this.#candles?.update(state);
     const wanted = new Map(studies.map((study) => [JSON.stringify(study), study]));
     const before = this.#studies;
     for (const [content, view] of before) if (!wanted.has(content)) view.remove(this.chart);
     /** @param {string} layer */
     const paintingsOf = (layer) => this.paintings.get(layer) ?? [];
+    /** @param {string} key */
+    const lineOf = (key) => [...this.#studies.values()].find((view) => view.study.key === key)?.columns[0];
     this.#studies = new Map(
       [...wanted].map(([content, study]) => [
         content,
-        before.get(content) ?? new StudyView(study, this.#pane(study.pane), this.#market, paintingsOf),
+        before.get(content) ?? new StudyView(study, this.#pane(study.pane), this.#market, paintingsOf, lineOf),
       ]),
     );
-    for (const [name, { pane, legend }] of this.#panes) {
+    for (const [name, { pane, legend, tables }] of this.#panes) {
       if (pane === this.pricePane || this.#viewsIn(name).length) continue;
       this.#panes.delete(name);
       this.chart.removeSeries(pane.anchor);
       this.chart.removePane(pane.api.paneIndex());
       legend.remove();
+      tables.remove();
     }
     for (const remove of this.#removeLevels) remove();
     this.#removeLevels = state.priceLines.map((level) => addLevel(this.pricePane, level, true));
@@ -121,7 +145,7 @@ export class Stage {
 
   #refreshPanes() {
     this.#rows = [];
-    for (const [name, { pane, legend }] of this.#panes) {
+    for (const [name, { pane, legend, tables }] of this.#panes) {
       const views = this.#viewsIn(name);
       const plotDecimals = views.flatMap(({ columns }) => columns.map(({ plot }) => plot.decimals));
       const own = pane !== this.pricePane && plotDecimals.length > 0;
@@ -132,11 +156,13 @@ export class Stage {
         view.setVisible(!this.#hidden.has(key));
         return studyRow(view, decimals, !this.#hidden.has(key), () => {
           if (!this.#hidden.delete(key)) this.#hidden.add(key);
+          if (view.study.barColor) this.#loadCandles(views.map(({ study }) => study));
           this.#refreshPanes();
         });
       });
       if (pane === this.pricePane) rows.unshift(barRow(this.#market));
       legend.replaceChildren(...rows.map((row) => row.element));
+      tables.replaceChildren(...tableCorners(views.map(({ study }) => study).filter(({ key }) => !this.#hidden.has(key))));
       this.#rows.push(...rows);
     }
     this.redraw();

@@ -17,7 +17,12 @@ import { nameText, quoted, returnedBy, textOf, unwrapped } from "./syntax.js";
 /** @typedef {import("./values.js").Slot} Slot @typedef {import("./origins.js").Origin} Origin */
 
 /** @type {Record<string, string[]>} The kinds of output that a method takes, where that is not its own name. */
-const KINDS_TAKEN = { end: kindsStoredAs("items"), lifecycle: kindsStoredAs("items"), value: kindsStoredAs("series") };
+const KINDS_TAKEN = {
+  remove: ["shapes", "items"].flatMap(kindsStoredAs),
+  end: kindsStoredAs("items"),
+  lifecycle: kindsStoredAs("items"),
+  value: kindsStoredAs("series"),
+};
 
 const LANGUAGE_MEMBERS = new Set(LIBRARY_TEXTS["onbar.d.ts"].match(/\w+(?=[(<])/g));
 
@@ -151,7 +156,7 @@ export class Calls {
     const rule = handle ? undefined : "output-undeclared";
     if (kind) {
       const message = `the output ${quoted(name)} is ${withArticle(kind)}, but ${method}(…) takes ${withArticle(taken.join(" or "))}`;
-      const reader = Object.keys(KINDS_TAKEN).findLast((each) => KINDS_TAKEN[each].includes(kind));
+      const reader = ["lifecycle", "value"].find((each) => KINDS_TAKEN[each].includes(kind));
       if (handle)
         return [
           {

@@ -134,7 +134,7 @@ export class Values {
     const { node } = origin;
     // An empty string in a variable stands for "none".
     if (text === "" && origin.indirect) return [];
-    if (slot.written === "Color") {
+    if (slot.written === "Color" || slot.written === "Color | null") {
       return this.color.test(text)
         ? []
         : [{ node, message: `${quoted(text)} is not a color`, help: `write ${this.colorForms}` }];

@@ -20,7 +20,6 @@ import { Dependency } from "../context/dependencies.js";
 import { fault, overLimit } from "../engine/faults.js";
 import { show } from "../engine/snapshot.js";
 import { DAY, limits } from "../engine/state.js";
-import { hasItems, OUTPUT_KINDS } from "../outputs/kinds.js";
 import { parseLength } from "../time/periods.js";
 import { timeframeSchedule } from "../time/schedules.js";
 import { handleOf, Timeframe } from "../time/timeframes.js";
@@ -37,6 +36,7 @@ import {
   noteIssue,
   optional,
 } from "./declaring.js";
+import { checkOutputs, declaredOutputs, declareOutput } from "./outputs.js";
 import { declaredParams, declareParam } from "./params.js";
 
 /** @typedef {import("../engine/state.js").Place} Place */
@@ -45,30 +45,15 @@ import { declaredParams, declareParam } from "./params.js";
  * @typedef {{ id: string, payload: Record<string, Field>, once_per: string[] | null, site: Place }}
  * DeclaredEvent
  */
-/**
- * @typedef {{ id: string, kind: string, site: Place, mode?: string | null, bars?: number | null, event_ids?:
- * string[] | null,
- *   invalidateWhen?: Function | null, layout?: Function | null, paint?: Function | null }} Output
- */
 
 const FIELD_TYPES = ["number", "integer", "string", "boolean", "time"];
-/** Each mode, and the field that it needs. @type {Record<string, string | null>} */
-const MODES = {
-  extend: null,
-  fixed: "bars",
-  replace: null,
-  invalidateOnTouch: null,
-  invalidateOnEvent: "eventIds",
-  invalidateOnCustomFunction: "invalidateWhen",
-};
 
 export const declared = {
   /** @type {{ kind: string, lookback_bars: number, site: Place } | null} */
   meta: null,
   /** @type {Map<string, DeclaredEvent>} */
   events: new Map(),
-  /** @type {Map<string, Output>} */
-  outputs: new Map(),
+  outputs: declaredOutputs,
   /** @type {{ timeframe: Timeframe, use: object }[]} */
   timeframes: [],
   /** @type {Map<string, { dependency: Dependency, handle: object, use: object }>} */
@@ -186,63 +171,6 @@ const declareEvent = declaration("events.declare", EVENT_FIELDS, (given, site) =
   declared.events.set(id, event);
 });
 
-/** @param {string} id @param {string | null} mode @param {Record<string, any>} given */
-function modeFields(id, mode, given) {
-  const what = `${mode && MODES[mode]}, which the mode "${mode}" of "${id}" needs,`;
-  if (mode === "fixed") return { bars: checkWhole(what, given.bars, 1, 1e9, "output-mode") };
-  if (mode === "invalidateOnCustomFunction") {
-    return {
-      invalidateWhen: checkFunction(what, given.invalidateWhen, "(ctx, item) => boolean", "output-mode"),
-    };
-  }
-  if (mode !== "invalidateOnEvent") return {};
-  const wanted = "a list of declared event ids, with at least one";
-  const ids = checkList(what, given.eventIds, wanted, "output-mode");
-  if (ids.length === 0) throw wrong(what, wanted, ids, null, "output-mode");
-  return { event_ids: ids.map((each) => checkId("each of eventIds", each, "output-mode")) };
-}
-
-const BY_KIND = ["mode", "bars", "eventIds", "invalidateWhen", "layout", "paint"];
-const OUTPUT_FIELDS = fieldSet("id", "kind", "label", "color", "pane", ...BY_KIND);
-const declareOutput = declaration("outputs.declare", OUTPUT_FIELDS, (given, site) => {
-  const id = checkNewId("output id", given.id, declared.outputs);
-  const kind = checkChoice(`the kind of "${id}"`, given.kind, Object.keys(OUTPUT_KINDS));
-  const pane = words(given, "pane", NAME_CHARS) || "price";
-  const output = { id, kind, label: words(given, "label", NAME_CHARS), color: colorOf(given), pane, site };
-  /** @type {(string | null)[]} */
-  let usable = [];
-  let subject = `an output of kind "${kind}"`;
-  if (hasItems(kind)) {
-    const mode = attempt(
-      () => checkChoice(`the mode of "${id}"`, given.mode, Object.keys(MODES), "output-mode"),
-      null,
-    );
-    Object.assign(
-      output,
-      { mode },
-      attempt(() => modeFields(id, mode, given), {}),
-    );
-    [usable, subject] = [mode ? ["mode", MODES[mode]] : BY_KIND, `the mode "${mode}"`];
-  } else if (OUTPUT_KINDS[kind].storage === "records") {
-    const layout = attempt(
-      () => checkFunction(`the layout of "${id}"`, given.layout, "(view) => frame"),
-      null,
-    );
-    const paint = attempt(
-      () => checkFunction(`the paint of "${id}"`, given.paint, "(g, frame, view) => {…}"),
-      null,
-    );
-    Object.assign(output, { layout, paint });
-    usable = ["layout", "paint"];
-  }
-  for (const name of BY_KIND.filter((each) => given[each] !== undefined && !usable.includes(each))) {
-    noteIssue(
-      fault(`${subject} takes no ${name}`, "remove it", hasItems(kind) ? "output-mode" : "declaration"),
-    );
-  }
-  declared.outputs.set(id, output);
-});
-
 /** @param {import("../time/periods.js").Length} length @param {unknown} session */
 function scheduleFor(length, session) {
   if (length.ms > 366 * DAY || (length.ms > DAY && length.ms % DAY)) {
@@ -326,22 +254,14 @@ export const declarationGlobals = {
 
 /** What can be judged only once everything is declared. */
 export function checkDeclarations() {
-  const { meta, events, outputs } = declared;
+  const { meta, events } = declared;
   for (const { id, site } of meta?.kind === "indicator" ? events.values() : []) {
     noteIssue(
       fault(`an indicator may not declare the event "${id}"`, 'set kind: "flow" in meta', "events-need-flow"),
       site,
     );
   }
-  for (const { id, event_ids, site } of outputs.values()) {
-    for (const eventId of event_ids?.filter((each) => !events.has(each)) ?? []) {
-      const message = `the eventIds of "${id}" name "${eventId}", which is not declared`;
-      noteIssue(
-        unknownName(message, eventId, events.keys(), "declare it with events.declare", "output-mode"),
-        site,
-      );
-    }
-  }
+  checkOutputs(events);
 }
 
 export function manifest() {

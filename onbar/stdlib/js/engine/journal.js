@@ -11,7 +11,7 @@ const PAGE_CHARS = 400_000;
 const CHUNK_CHARS = 300_000;
 
 /** Rows, as JSON. @type {Record<string, string[]>} */
-export const tables = { events: [], puts: [], ends: [], logs: [], failures: [] };
+export const tables = { events: [], puts: [], ends: [], colors: [], removals: [], logs: [], failures: [] };
 for (const { table } of Object.values(OUTPUT_KINDS)) if (table) tables[table] = [];
 let pageChars = 0;
 let questions = 0;

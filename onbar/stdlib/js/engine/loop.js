@@ -9,7 +9,7 @@ import { declared } from "../declarations/declarations.js";
 import { paramValues } from "../declarations/params.js";
 import { openAllEvents, takeSuppressed } from "../events/events.js";
 import { pastItems } from "../outputs/ledger.js";
-import { itemOutputs, openOutputs, plotReturned, takeSeries } from "../outputs/outputs.js";
+import { itemOutputs, openOutputs, plotReturned, takeDrawn } from "../outputs/outputs.js";
 import { catchUpSessions } from "../time/sessions.js";
 import { CHECK_BARS, checkBudget, restartBudget } from "./budget.js";
 import { halted, problemOf } from "./faults.js";
@@ -193,7 +193,7 @@ export function runSlice(onBar, request) {
   const processed = bars.base + bars.at - before;
   const { dropped } = logCount;
   logCount.dropped = 0;
-  const tallies = { series: takeSeries(processed), suppressed: takeSuppressed(), logs_dropped: dropped };
+  const tallies = { ...takeDrawn(processed), suppressed: takeSuppressed(), logs_dropped: dropped };
   return withLastPage({ processed, is_stopped: isStopped(), halt: halted, ...tallies });
 }
 

@@ -57,7 +57,7 @@ export class Items {
   hasEvicted = false;
 
   /**
-   * @param {import("../declarations/declarations.js").Output} output @param {number} number @param {object} ctx
+   * @param {import("../declarations/outputs.js").Output} output @param {number} number @param {object} ctx
    * @param {(thrown: unknown) => void} onThrow
    */
   constructor(output, number, ctx, onThrow) {
@@ -212,6 +212,12 @@ export class Items {
   endByKey(key) {
     const entry = this.named.get(key) ?? this.find(key);
     if (entry) this.end(entry, "manual");
+  }
+
+  /** Ends the item if it is active. @param {unknown} key @returns {boolean} Whether there has been one. */
+  remove(key) {
+    this.endByKey(key);
+    return this.find(key) === null;
   }
 
   endAll() {

@@ -11,59 +11,68 @@ import {
   wrong,
 } from "../context/arguments.js";
 import { bars } from "../context/history.js";
-import { warnOfInfinity, warnOfSurplus } from "../context/mistakes.js";
+import { warnOfSurplus } from "../context/mistakes.js";
 import { fault, resultIsFull } from "../engine/faults.js";
 import { pageNumber, record, rewrite, tables } from "../engine/journal.js";
 import { show } from "../engine/snapshot.js";
-import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run, SLICE_BARS } from "../engine/state.js";
+import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run } from "../engine/state.js";
 import { Items } from "./items.js";
-import { fieldNames, hasItems, isSeries, kindsInWords, OUTPUT_KINDS } from "./kinds.js";
+import {
+  fieldNames,
+  hasItems,
+  isPerBar,
+  isRemovable,
+  isSeries,
+  kindsInWords,
+  OUTPUT_KINDS,
+} from "./kinds.js";
 import { withLifecycle } from "./ledger.js";
-import { shapeWriter } from "./shapes.js";
+import { PerBar } from "./per_bar.js";
+import { shapeWriter, writerOf } from "./shapes.js";
 
 /**
  * @typedef {object} Drawn
  * @property {string} id
  * @property {string} kind
  * @property {number} number
- * @property {import("../engine/state.js").Place} site Where it is declared.
- * @property {Float64Array} values A series' values in this slice.
+ * @property {PerBar} perBar
  * @property {Items} items
  * @property {{ page: number, rows: Map<string, number> }} keyed Where a layer's unsent rows are.
+ * @property {Set<unknown>} removed The keys removed in this slice, and not drawn again since.
+ * @property {any[] | null} latest The unsent row of a kind that keeps only its latest.
  */
 
 const HLINE_FIELDS = fieldSet(...fieldNames("hline"));
 const RANGE_FIELDS = fieldSet(...fieldNames("range"));
 const RECORD_OPTIONS = fieldSet("key", "start");
-const STYLE_IN_DECLARATION = "give a color or a label in outputs.declare";
 
 /** @type {Map<unknown, Drawn>} */
 const drawn = new Map();
-/** @type {Float64Array[]} */
-const seriesValues = [];
+let hasSeries = false;
 /** @type {Items[]} */
 export const itemOutputs = [];
 /** @type {Map<unknown, import("./ledger.js").Ledger>} */
 const ownLedgers = new Map();
 
 /**
- * @param {import("../declarations/declarations.js").Output[]} declared @param {object} ctx
+ * @param {import("../declarations/outputs.js").Output[]} declared @param {object} ctx
  * @param {(thrown: unknown, place: import("../engine/state.js").Place) => void} onThrow
  */
 export function openOutputs(declared, ctx, onThrow) {
   declared.forEach((output, number) => {
-    const { id, kind, site } = output;
+    const { id, kind } = output;
     /** @type {any} */
     const opened = {
       id,
       kind,
-      site,
       number,
-      values: null,
+      perBar: isPerBar(kind) ? new PerBar(output, number) : null,
       items: null,
       keyed: { page: -1, rows: new Map() },
+      removed: new Set(),
+      latest: null,
     };
-    if (isSeries(kind)) seriesValues.push((opened.values = new Float64Array(SLICE_BARS).fill(NaN)));
+    hasSeries ||= isSeries(kind);
     if (hasItems(kind))
       itemOutputs.push(
         (opened.items = new Items(output, number, ctx, (thrown) => onThrow(thrown, output.site))),
@@ -73,13 +82,35 @@ export function openOutputs(declared, ctx, onThrow) {
   });
 }
 
-/** Each series as base64 doubles, leaving it blank for the next slice. @param {number} count */
-export function takeSeries(count) {
-  return seriesValues.map((values) => {
-    const text = new Uint8Array(values.buffer, 0, count * 8).toBase64();
-    values.fill(NaN, 0, count);
-    return text;
-  });
+/**
+ * At the end of a slice, sends the rows that waited for it, and gives the numbers of each bar.
+ * @param {number} count Of the bars that were processed.
+ */
+export function takeDrawn(count) {
+  /** @type {{ series: string[], columns: string[] }} */
+  const numbers = { series: [], columns: [] };
+  const waiting = [];
+  for (const output of drawn.values()) {
+    const { perBar, removed, latest } = output;
+    if (perBar !== null) {
+      numbers[isSeries(output.kind) ? "series" : "columns"].push(...perBar.takeColumns(count));
+      perBar.sendColors(count);
+    } else if (removed.size > 0) {
+      for (const key of removed) record(tables.removals, [bars.base + bars.at, output.number, key]);
+      removed.clear();
+    } else if (latest !== null) {
+      waiting.push({ table: tables[OUTPUT_KINDS[output.kind].table ?? ""], row: latest });
+      output.latest = null;
+    }
+  }
+  for (const { table, row } of waiting.sort((a, b) => a.row[0] - b.row[0])) record(table, row);
+  return numbers;
+}
+
+/** Plots a line's value for the runtime itself, in any phase of a bar. @param {string} id */
+export function plotter(id) {
+  const { perBar } = /** @type {Drawn} */ (drawn.get(id));
+  return (/** @type {unknown} */ value) => perBar.plot(value);
 }
 
 /** @param {string} call */
@@ -140,30 +171,18 @@ export function drawRange(id, key, top, bottom, label, color, start, data) {
   items.put(key, top, bottom, label, color, start, data);
 }
 
-/** @param {Drawn} output @param {unknown} value */
-function plot(output, value) {
-  if (value === null) value = NaN;
-  if (typeof value !== "number" || value === Infinity || value === -Infinity) {
-    if (typeof value !== "number")
-      throw wrong(`the value of "${output.id}"`, "a finite number, or NaN for a gap", value);
-    warnOfInfinity(`a value of "${output.id}"`, output.site);
-    value = NaN;
-  }
-  output.values[bars.at - run.sliceStart] = /** @type {number} */ (value);
-}
-
 /** @param {any} returned What onBar did, other than undefined. */
 export function plotReturned(returned) {
   if (typeof returned !== "object") {
     // Such as `return ctx.emit(…)`, written only to leave.
-    if (typeof returned !== "number" || seriesValues.length === 0) return;
+    if (typeof returned !== "number" || !hasSeries) return;
     throw wrong("what onBar returns", "an object { outputId: value }", returned);
   }
   for (const id in returned) {
     const output = drawn.get(id);
-    if (!output?.values)
+    if (output?.perBar?.isSeries !== true)
       throw unsuitable(id, "the object that onBar returns", isSeries, kindsInWords("series"));
-    plot(output, returned[id]);
+    output.perBar.plot(returned[id]);
   }
 }
 
@@ -207,18 +226,42 @@ const ITEM_CALLS = {
 
 /** Makes a kind's drawing call, by its storage. @type {Record<string, (kind: string) => DrawingCall>} */
 const CALL_MAKERS = {
-  series: (kind) => (id, value, surplus) => {
-    if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, value)`, STYLE_IN_DECLARATION);
-    plot(toDraw(id, kind), value);
+  series: (kind) => (id, value, options, surplus) => {
+    if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, value, options)`);
+    toDraw(id, kind).perBar.plot(value, options);
+  },
+  columns: (kind) => (id, options, surplus) => {
+    if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, options)`);
+    toDraw(id, kind).perBar.plotColumns(options);
+  },
+  colors: (kind) => (id, color, surplus) => {
+    if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, color)`, "remove it");
+    toDraw(id, kind).perBar.paint(color);
   },
   shapes(kind) {
     const [write, table] = [shapeWriter(kind), tables[OUTPUT_KINDS[kind].table ?? ""]];
     return (id, options, surplus) => {
       if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, options)`);
-      const row = [bars.base + bars.at, toDraw(id, kind).number];
+      const output = toDraw(id, kind);
+      /** @type {unknown[]} */
+      const row = [bars.base + bars.at, output.number];
       write(options, row);
-      countItem(id);
+      // The key is a shape's last field. Only the host knows which keys are new, so it counts those shapes.
+      const key = row[row.length - 1];
+      if (key === null) countItem(id);
+      else output.removed.delete(key);
       record(table, row);
+    };
+  },
+  latest(kind) {
+    const [[name, field]] = Object.entries(OUTPUT_KINDS[kind].fields ?? {});
+    const write = writerOf(kind, name, field);
+    return (id, content, surplus) => {
+      if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, ${name})`, "remove it");
+      const output = toDraw(id, kind);
+      const row = [bars.base + bars.at, output.number];
+      write(content, row);
+      output.latest = row;
     };
   },
   items: (kind) => ITEM_CALLS[kind],
@@ -239,6 +282,15 @@ const plainDrawingCalls = {
     const items = drawn.get(id)?.items;
     if (!items) throw withoutItems(id, "ctx.outputs.end");
     items.endByKey(key);
+  },
+  remove(id, key, surplus) {
+    if (surplus !== undefined) warnOfSurplus("ctx.outputs.remove(id, key)", "remove one key in each call");
+    if (run.phase !== IN_ON_BAR) throw misplaced("ctx.outputs.remove");
+    const output = drawn.get(id);
+    if (output === undefined || !isRemovable(output.kind))
+      throw unsuitable(id, "ctx.outputs.remove", isRemovable, kindsInWords("shapes", "items"));
+    checkText("key", key, "key_chars");
+    if (output.items === null || output.items.remove(key)) output.removed.add(key);
   },
 };
 

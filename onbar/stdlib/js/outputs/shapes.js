@@ -1,4 +1,4 @@
-// Checks the options of a shape, such as a marker, against its fields in the table of output kinds.
+// Checks what a drawing call is given, such as a marker's options, against its fields in the table of output kinds.
 
 import {
   checkChoice,
@@ -9,6 +9,7 @@ import {
   checkTime,
   fieldSet,
 } from "../context/arguments.js";
+import { checkCells } from "./cells.js";
 import { fieldNames, OUTPUT_KINDS } from "./kinds.js";
 
 /** Checks one field, and adds it to the row. @typedef {(value: any, row: unknown[]) => unknown} Writer */
@@ -19,7 +20,7 @@ const POINT_FIELDS = fieldSet("time", "price");
  * @param {string} kind @param {string} name @param {import("./kinds.js").OutputField} field
  * @returns {Writer}
  */
-function writerOf(kind, name, { type, optional, limit = "", choices = [] }) {
+export function writerOf(kind, name, { type, optional, limit = "", choices = [] }) {
   const what = `a ${kind}'s ${name}`;
   /** @param {any} value */
   const isLeftOut = (value) => optional && (value === undefined || value === null);
@@ -31,6 +32,7 @@ function writerOf(kind, name, { type, optional, limit = "", choices = [] }) {
     color: (value, row) => row.push(isLeftOut(value) ? null : checkColor(name, value)),
     choice: (value, row) =>
       row.push(optional && value === undefined ? choices[0] : checkChoice(what, value, choices)),
+    cells: (value, row) => row.push(checkCells(value, limit)),
     point(value, row) {
       const { time, price } = checkFields(what, value, POINT_FIELDS);
       row.push(checkTime(`${name}.time`, time), checkFinite(`${name}.price`, price));
