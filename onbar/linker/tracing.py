@@ -1,0 +1,200 @@
+"""The passes that let a replay watch a definition. stdlib/js/engine/tracing.js is the other side.
+
+They only wrap what the author wrote, and hand on values that were computed anyway. The added code tests one
+variable, which is null on every bar that is not watched.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from onbar.linker.edits import Edit, Replace, wrap
+from onbar.linker.estree import FUNCTIONS, Node
+from onbar.linker.module import Module
+from onbar.linker.rewriting import Rewriting
+
+Kind = Literal["test", "case", "loop", "call"]
+"""A value that counts as true or false; a switch's case; whether a loop has any item; a helper's call."""
+
+MOST_PARTS = 8
+COMPARISONS = frozenset(("<", "<=", ">", ">=", "===", "!==", "==", "!=", "in", "instanceof"))
+# These are no news to a reader. A function must also stay where it is, since it takes its name from there.
+_SELF_EVIDENT = FUNCTIONS | {"Literal", "RegExpLiteral", "BigIntLiteral", "ClassExpression"}
+_NO_PARTS = _SELF_EVIDENT | {"ObjectExpression", "SpreadElement", "PrivateIdentifier", "ThisExpression"}
+_TESTING = ("IfStatement", "ConditionalExpression", "WhileStatement", "DoWhileStatement", "ForStatement")
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place that is watched."""
+
+    number: int
+    kind: Kind
+    module: Module
+    node: Node
+
+    @property
+    def parts(self) -> list[Node]:
+        """The expressions whose values are shown beside it."""
+        if self.kind == "case":
+            return [self.node.parent.discriminant, self.node.test]
+        return list(islice(_parts(self.node), MOST_PARTS)) if self.kind == "test" else []
+
+
+def is_junction(node: Node) -> bool:
+    return node.type == "LogicalExpression" and node.operator != "??"
+
+
+def is_negation(node: Node) -> bool:
+    return node.type == "UnaryExpression" and node.operator == "!"
+
+
+def without_negations(node: Node) -> tuple[Node, bool]:
+    """Also tells whether their number is odd."""
+    is_odd = False
+    while is_negation(node):
+        node, is_odd = node.argument, not is_odd
+    return node, is_odd
+
+
+def operands(test: Node) -> Iterator[Node]:
+    """The conditions that `&&` and `||` join. A `!` belongs to its operand."""
+    pending = [test]
+    while pending:
+        node = pending.pop()
+        inner, _ = without_negations(node)
+        if is_junction(inner):
+            pending += inner.right, inner.left
+        elif node.type not in _SELF_EVIDENT:
+            yield node
+
+
+def conditions_in(module: Module) -> Iterator[tuple[Node, Kind]]:
+    """Those of the code that can run on a bar. One may come twice."""
+    tests = [node.test for node in module.nodes(*_TESTING) if node.test]
+    for node in module.nodes("LogicalExpression", "BinaryExpression", "UnaryExpression"):
+        is_boolean = is_junction(node) or is_negation(node) or node.operator in COMPARISONS
+        if is_boolean and not is_junction(node.parent) and not is_negation(node.parent):
+            is_statement = is_junction(node) and node.parent.type == "ExpressionStatement"
+            tests.append(node.left if is_statement else node)
+    yield from ((node, "test") for test in tests if test.function for node in operands(test))
+    yield from ((node, "case") for node in module.nodes("SwitchCase") if node.test and node.function)
+    yield from ((node, "loop") for node in module.nodes("ForOfStatement", "ForInStatement") if node.function)
+
+
+def _parts(condition: Node) -> Iterator[Node]:
+    pending = [condition]
+    while pending:
+        node = pending.pop()
+        is_comparison = node.type == "BinaryExpression" and node.operator in COMPARISONS
+        is_sign = node.type == "UnaryExpression" and node.operator in "+-"
+        is_evident = node.type in _NO_PARTS or (is_sign and node.argument.type == "Literal")
+        if is_evident or (node.type == "Identifier" and node.name in ("ctx", "undefined", "NaN")):
+            continue
+        if node is not condition and not is_comparison:
+            yield node
+        if node.type == "BinaryExpression" or is_sign or is_negation(node):
+            pending += reversed(node.children())
+        elif node.type == "CallExpression" and (_is_math(node) or node is without_negations(condition)[0]):
+            pending += reversed(node.arguments)
+
+
+def _is_math(call: Node) -> bool:
+    return call.callee.type == "MemberExpression" and getattr(call.callee.object, "name", None) == "Math"
+
+
+def trace(
+    sites: Collection[Site], mode: Literal["bar", "funnel"], program: Rewriting, module: Module
+) -> Iterator[Edit]:
+    """Reports the result of each site. In the mode "bar", the values of its parts as well."""
+    tracer = _Tracer(program, with_parts=mode == "bar")
+    if module is program.modules[0]:
+        count = max((site.number for site in sites), default=-1) + 1
+        program.preamble.own(f'{program.hooks}.connect("{mode}", {count}, (on) => {{ {tracer.on} = on; }});\n')
+    own = [site for site in sites if site.module is module]
+    # Of two wraps on one span the earlier is outside, and a part can be a condition or a call too.
+    expressions = [edit for site in own for edit in tracer.parts(site)]
+    expressions += [tracer.test(site) for site in own if site.kind == "test"]
+    expressions += [tracer.call(site) for site in own if site.kind == "call"]
+    for site in own:
+        if site.kind in ("loop", "case"):
+            yield from tracer.loop(site) if site.kind == "loop" else tracer.case(site)
+    starts = {edit.start for edit in expressions}
+    for statement in module.nodes("ExpressionStatement"):
+        # A parenthesis at the start of a statement could call the line before.
+        if statement.start in starts:
+            yield wrap(statement.expression, " 0, ", "")
+    yield from expressions
+
+
+class _Tracer:
+    def __init__(self, program: Rewriting, *, with_parts: bool) -> None:
+        self.on = program.variable("watched", "null")
+        self._held = program.variable("held", "null")
+        self._program = program
+        self._with_parts = with_parts
+        self._discriminants: dict[Node, str] = {}
+
+    def _around(self, node: Node, first: str, then: str) -> Edit:
+        """`then` can read the node's value, as no code of the author's runs before it is handed on."""
+        parent, held = node.parent, self._held
+        origin = node.start
+        # An engine may place a call's failure at its last argument.
+        if parent.type in ("CallExpression", "NewExpression") and parent.arguments[-1:] == [node]:
+            is_method = parent.callee.type == "MemberExpression"
+            origin = parent.callee.property.start if is_method else parent.start
+        return wrap(node, f"({first}{held} = (", f"), {self.on} && {then}, {held})", origin)
+
+    def _hook(self, name: str, site: Site, *values: object) -> str:
+        return f"{self._program.hook(name)}({', '.join(map(str, (site.number, *values)))})"
+
+    def _result(self, site: Site, value: str) -> str:
+        return self._hook("noteResult" if self._with_parts else "markResult", site, value)
+
+    def parts(self, site: Site) -> Iterator[Edit]:
+        for index, part in enumerate(site.parts if self._with_parts and site.kind == "test" else ()):
+            note = self._hook("notePart", site, index, self._held)
+            yield self._around(part, "", f"{self.on}[{site.number}] && {note}")
+
+    def test(self, site: Site) -> Edit:
+        begin = f"{self.on} && {self.on}[{site.number}] && {self._hook('beginTest', site)}, "
+        return self._around(site.node, begin * self._with_parts, self._result(site, self._held))
+
+    def call(self, site: Site) -> Edit:
+        enter = f"{self.on} && {self._hook('enterCall', site)}, "
+        return self._around(site.node, enter, self._hook("leaveCall", site))
+
+    def case(self, site: Site) -> Iterator[Edit]:
+        switch = site.node.parent
+        if switch not in self._discriminants:
+            name = self._discriminants[switch] = self._program.new_name("switched")
+            yield wrap(switch, f"{{ let {name}; ", "}")
+            yield wrap(switch.discriminant, f"{name} = (0, ", ")")
+        name = self._discriminants[switch]
+        note = self._hook("noteCase", site, name, self._held)
+        if site.node.test.type not in FUNCTIONS | {"ClassExpression"}:
+            then = note if self._with_parts else self._result(site, f"{name} === {self._held}")
+            yield self._around(site.node.test, "", then)
+
+    def loop(self, site: Site) -> Iterator[Edit]:
+        """For a `for` over items, or the statement `list.forEach(function)`."""
+        loop = statement = site.node
+        turned = self._program.new_name("turned")
+        first = f"{self.on} && !{turned} && {self._result(site, f'{turned} = true')}"
+        while statement.parent.type == "LabeledStatement":
+            statement = statement.parent
+        never = f"{self.on} && !{turned} && {self._result(site, 'false')}"
+        yield wrap(statement, f"{{ let {turned} = false; ", f";{never}; }}")
+        if loop.type != "ExpressionStatement":
+            yield wrap(loop.body, f"{{ {first}; ", "}")
+        elif (body := loop.expression.arguments[0].body).type == "BlockStatement":
+            yield Replace(body.start, body.start + 1, f"{{ {first}; ")
+        else:
+            yield wrap(body, f"({first}, ", ")")
+
+
+def hand_over_probe(program: Rewriting, module: Module) -> Iterator[Edit]:
+    """Gives the runtime the function that is the entry's last statement."""
+    if module is program.modules[-1]:
+        yield wrap(module.tree.body[-1].expression, f"{program.hooks}.setProbe(", ")")

@@ -1,0 +1,121 @@
+"""The conditions of one bar, and which of them turned it away from each event."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from onbar.core.constants import MOST_TRACED_CONDITIONS
+from onbar.core.memory import Charge, MemoryBudget, parsed_bytes, text_bytes
+from onbar.linker.tracing import without_negations
+from onbar.runtime.audit import read_data
+from onbar.runtime.explaining.gates import Gate
+from onbar.runtime.explaining.plan import Plan, Route
+from onbar.runtime.explaining.records import Condition, Value
+from onbar.runtime.replies import violation
+
+_RECORD_BYTES = 1500
+
+
+@dataclass(frozen=True)
+class _Evaluation:
+    index: int
+    mark: int
+    calls: tuple[int, ...]
+    since: int
+    """The index of the first condition that ended while this one was evaluated."""
+    condition: Condition
+
+
+class BarTrace:
+    def __init__(self, plan: Plan, budget: MemoryBudget) -> None:
+        self.dropped = 0
+        self._plan = plan
+        self._charge = Charge(budget, "the traced conditions")
+        self._all: list[_Evaluation] = []
+        self._by_mark: dict[int, list[_Evaluation]] = {}
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [each.condition for each in self._all]
+
+    def take(self, row: Any) -> None:
+        sites = self._plan.sites
+        if row[0] == "end":
+            self.dropped = max(row[3] - len(self._all), 0)
+            return
+        if row[0] != "condition" or row[1] // 2 >= len(sites.all) or len(self._all) >= 2 * MOST_TRACED_CONDITIONS:
+            raise violation("it traced a condition that is not watched, or too many")
+        _, mark, calls, since, given = row
+        site = sites.all[mark // 2]
+        parts = site.parts
+        self._charge.add(
+            _RECORD_BYTES + sum(_RECORD_BYTES + parsed_bytes(data) + text_bytes(text) for _, data, text in given)
+        )
+        values: dict[str, Value] = {}
+        for index, data, text in sorted(given, key=lambda part: part[0] % (len(parts) + 1)):
+            if index >= len(parts):
+                raise violation("it traced a part that its condition does not have")
+            is_evident = text in ("true", "false") and (index < 0 and bool(parts))
+            if not is_evident and (index < 0 or parts[index].type != "Literal"):
+                source = sites.source(site.node if index < 0 else parts[index])
+                values.setdefault(source, Value(source, read_data(data), text))
+        at = sites.position(site.node)
+        condition = Condition(at.path, at.line, at.column, sites.source(site.node), bool(mark & 1), [*values.values()])
+        self._all.append(_Evaluation(len(self._all), mark, calls, since, condition))
+        self._by_mark.setdefault(mark, []).append(self._all[-1])
+
+    def follow(self, event: str) -> tuple[Condition | None, list[Condition]]:
+        """On the route that the bar took furthest: what turned it away, if anything, and all that it met."""
+        walks = [self._walk(route) for route in self._plan.routes_to(event)]
+        if not walks:
+            return None, []
+        _, met, blocker = max(walks, key=lambda walk: walk[0])
+        causes = self._causes(blocker) if blocker else []
+        shown = {each.index: each.condition for each in (*met, *causes)}
+        return causes[-1].condition if causes else None, [shown[index] for index in sorted(shown)]
+
+    def passed(self, event: str) -> list[Condition]:
+        """The conditions of a route on which nothing turned the bar away."""
+        for route in self._plan.routes_to(event):
+            found = [self._latest(route, gate.passes) for gate in route.gates if not gate.is_veto]
+            if all(found):
+                return [self._all[index].condition for index in sorted({each.index for each in found if each})]
+        return []
+
+    def _latest(self, route: Route, marks: frozenset[int]) -> _Evaluation | None:
+        found = (
+            next((each for each in reversed(self._by_mark.get(mark, ())) if route.includes(each.calls)), None)
+            for mark in marks
+        )
+        return max(filter(None, found), key=lambda each: each.index, default=None)
+
+    def _walk(self, route: Route) -> tuple[tuple[bool, int, int], list[_Evaluation], _Evaluation | None]:
+        """Its rank among the routes, what the bar met on it, and what stopped it."""
+        met: list[_Evaluation] = []
+        blocker, depth = None, 0
+        for number, gate in enumerate(route.gates):
+            passing, failing = self._latest(route, gate.passes), self._latest(route, gate.fails)
+            if failing:
+                # In a loop a gate may both pass and fail. It is to blame only if no later one is.
+                blocker, depth = failing, number
+            if failing and (gate.is_veto or not passing):
+                met += self._alternatives(route, gate, failing)
+                break
+            met += filter(None, [passing])
+        return (blocker is not None, depth, depth - len(route.gates)), met, blocker
+
+    def _alternatives(self, route: Route, gate: Gate, failing: _Evaluation) -> list[_Evaluation]:
+        """The other operands of `a || b`, any of which would have let the bar pass."""
+        found = (self._latest(route, frozenset([mark ^ 1])) for mark in gate.passes)
+        return [each for each in found if each and each.index < failing.index]
+
+    def _causes(self, evaluation: _Evaluation) -> list[_Evaluation]:
+        """It, then the condition that gave its variable or its call that result, and so on."""
+        chain = [evaluation]
+        while sites := self._plan.causes.get(evaluation.mark // 2):
+            node, _ = without_negations(self._plan.sites.all[evaluation.mark // 2].node)
+            earlier = self._all[0 if node.type == "Identifier" else evaluation.since : evaluation.index]
+            cause = next((each for each in reversed(earlier) if each.mark // 2 in sites), None)
+            if cause is None:
+                break
+            chain.append(evaluation := cause)
+        return chain
