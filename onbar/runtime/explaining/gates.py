@@ -14,6 +14,7 @@ from onbar.runtime.explaining.sites import Sites
 _JUMPS = ("ReturnStatement", "ThrowStatement", "BreakStatement", "ContinueStatement")
 _LABEL = re.compile(r"(?:break|continue)\s+([\w$]+)")
 _MOST_INDIRECTIONS = 8
+_PREDICATES = ("crossover", "crossunder", "cross", "rising", "falling", "has", "includes")
 
 Marks = frozenset[int]
 """Results of sites: twice a site's number, plus one for true."""
@@ -195,7 +196,8 @@ class Gates:
 
     def _is_condition(self, node: Node) -> bool:
         is_comparison = node.type == "BinaryExpression" and node.operator in COMPARISONS
-        return is_comparison or is_junction(node) or is_negation(node) or node.type == "CallExpression"
+        is_verdict = method_name(node) in _PREDICATES or bool(self._dataflow.graph.callees.get(node))
+        return is_comparison or is_junction(node) or is_negation(node) or is_verdict
 
     def causes(self, condition: Node) -> set[int]:
         """The sites of which the latest to be evaluated gave this variable or call its result."""
