@@ -111,7 +111,9 @@ def trace(
     tracer = _Tracer(program, with_parts=mode == "bar")
     if module is program.modules[0]:
         count = max((site.number for site in sites), default=-1) + 1
-        program.preamble.own(f'{program.hooks}.connect("{mode}", {count}, (on) => {{ {tracer.on} = on; }});\n')
+        program.preamble.own(
+            f'{program.hooks}.connect("{mode}", {count}, (on) => {{ {tracer.on} = on; }});\n'
+        )
     own = [site for site in sites if site.module is module]
     # Of two wraps on one span the earlier is outside, and a part can be a condition or a call too.
     expressions = [edit for site in own for edit in tracer.parts(site)]

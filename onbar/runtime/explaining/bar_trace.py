@@ -42,13 +42,18 @@ class BarTrace:
         if row[0] == "end":
             self.dropped = max(row[3] - len(self._all), 0)
             return
-        if row[0] != "condition" or row[1] // 2 >= len(sites.all) or len(self._all) >= 2 * MOST_TRACED_CONDITIONS:
+        if (
+            row[0] != "condition"
+            or row[1] // 2 >= len(sites.all)
+            or len(self._all) >= 2 * MOST_TRACED_CONDITIONS
+        ):
             raise violation("it traced a condition that is not watched, or too many")
         _, mark, calls, since, given = row
         site = sites.all[mark // 2]
         parts = site.parts
         self._charge.add(
-            _RECORD_BYTES + sum(_RECORD_BYTES + parsed_bytes(data) + text_bytes(text) for _, data, text in given)
+            _RECORD_BYTES
+            + sum(_RECORD_BYTES + parsed_bytes(data) + text_bytes(text) for _, data, text in given)
         )
         values: dict[str, Value] = {}
         for index, data, text in sorted(given, key=lambda part: part[0] % (len(parts) + 1)):
@@ -59,7 +64,9 @@ class BarTrace:
                 source = sites.source(site.node if index < 0 else parts[index])
                 values.setdefault(source, Value(source, read_data(data), text))
         at = sites.position(site.node)
-        condition = Condition(at.path, at.line, at.column, sites.source(site.node), bool(mark & 1), [*values.values()])
+        condition = Condition(
+            at.path, at.line, at.column, sites.source(site.node), bool(mark & 1), [*values.values()]
+        )
         self._all.append(_Evaluation(len(self._all), mark, calls, since, condition))
         self._by_mark.setdefault(mark, []).append(self._all[-1])
 
@@ -78,7 +85,9 @@ class BarTrace:
         for route in self._plan.routes_to(event):
             found = [self._latest(route, gate.passes) for gate in route.gates if not gate.is_veto]
             if all(found):
-                return [self._all[index].condition for index in sorted({each.index for each in found if each})]
+                return [
+                    self._all[index].condition for index in sorted({each.index for each in found if each})
+                ]
         return []
 
     def _latest(self, route: Route, marks: frozenset[int]) -> _Evaluation | None:

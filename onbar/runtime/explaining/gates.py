@@ -1,4 +1,4 @@
-"""What must be so for a piece of code to run, within its function, in terms of the results that are traced."""
+"""What must be so for a piece of code to run within its function, in terms of traced results."""
 
 import re
 from collections import defaultdict
@@ -124,7 +124,9 @@ class Gates:
         passes = {matches[each] for each in entered if each.test}
         if any(each.test is None for each in entered):
             none_matched = list(matches.values())[-1] - 1
-            return Gate(case, True, frozenset({*passes, none_matched}), frozenset({*matches.values()} - passes))
+            return Gate(
+                case, True, frozenset({*passes, none_matched}), frozenset({*matches.values()} - passes)
+            )
         earlier = {matches[each] for each in cases[:first] if each.test}
         return Gate(case, True, frozenset(passes), frozenset({*earlier, matches[case] - 1}))
 
@@ -145,9 +147,7 @@ class Gates:
                 continue
             wanted ^= is_negated
             pending.append((inner.right, wanted))
-            if wanted != (inner.operator == "&&"):
-                pending.append((inner.left, wanted))
-            elif truth(inner.right) is wanted:
+            if wanted != (inner.operator == "&&") or truth(inner.right) is wanted:
                 pending.append((inner.left, wanted))
         return frozenset(marks)
 
@@ -162,7 +162,9 @@ class Gates:
             if is_junction(inner) and (needs ^ is_negated) == (inner.operator == "&&"):
                 pending += (inner.right, needs ^ is_negated), (inner.left, needs ^ is_negated)
             elif gate := self.test(node, needs):
-                behind = self._behind(inner, needs ^ is_negated, depth + 1) if depth < _MOST_INDIRECTIONS else []
+                behind = (
+                    self._behind(inner, needs ^ is_negated, depth + 1) if depth < _MOST_INDIRECTIONS else []
+                )
                 gates += [*behind, replace(gate, repeats=bool(behind))]
         return gates
 
@@ -177,7 +179,9 @@ class Gates:
         results = self._dataflow.returns.get(functions[0], [])
         self._spend(len(results))
         fitting = [each for each in results if truth(returned_value(each)) is not (not needs)]
-        may_fall_off = functions[0].body.type == "BlockStatement" and not _always_jumps(functions[0].body.body)
+        may_fall_off = functions[0].body.type == "BlockStatement" and not _always_jumps(
+            functions[0].body.body
+        )
         if len(fitting) != 1 or functions[0].generator or (may_fall_off and not needs):
             return []
         value = returned_value(fitting[0])
@@ -226,5 +230,7 @@ def _always_jumps(statements: list[Node]) -> bool:
 def _for_each(function: Node) -> Node | None:
     """The statement `list.forEach(function)`, where the function is written in place."""
     call = function.parent
-    is_callback = function.type in FUNCTIONS and method_name(call) == "forEach" and call.arguments[0] is function
+    is_callback = (
+        function.type in FUNCTIONS and method_name(call) == "forEach" and call.arguments[0] is function
+    )
     return call.parent if is_callback and call.parent.type == "ExpressionStatement" else None

@@ -39,5 +39,3 @@ def listen(engine: Engine, listener: Listener) -> None:
             listener(row)
 
     engine.on_trace = take
-
-

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal
 
 from onbar.checks.analysis.budget import Budget, OutOfStepsError
@@ -23,7 +23,7 @@ _MOST_GATES = 5000
 _MOST_SITES = 10_000
 _MOST_INDIRECTIONS = 8
 _TOO_LARGE = Notice(
-    "explanation_cut", "this code is too large or too tangled to follow in full, so some conditions are missing"
+    "explanation_cut", "this code is too large or too tangled to follow, so some conditions are missing"
 )
 
 
@@ -100,7 +100,7 @@ class _Router:
                 gates = [gate for call in reversed(chain) for gate in self._gates.before(call)]
                 shared = [
                     call
-                    for inner, call in zip(chain, chain[1:], strict=False)
+                    for inner, call in pairwise(chain)
                     if inner.function and len(callers[inner.function]) > 1 and _can_wrap(call)
                 ]
                 calls = tuple(self._sites.add(call, "call") for call in reversed(shared))
@@ -125,7 +125,9 @@ class _Router:
                 pending += [(*chain, call) for call in ordered if call.function not in entered]
         return [chain for chain in found if chain[-1].function in on_bar] or found
 
-    def _events(self, id: Node, chain: tuple[Node, ...], depth: int) -> Iterator[tuple[str | None, list[Gate]]]:
+    def _events(
+        self, id: Node, chain: tuple[Node, ...], depth: int
+    ) -> Iterator[tuple[str | None, list[Gate]]]:
         """What an emit's first argument may be on this route, each with the gates that choose it."""
         self._dataflow.budget.spend(len(chain))
         if id.type == "ConditionalExpression" and depth < _MOST_INDIRECTIONS:
@@ -147,7 +149,7 @@ class _Router:
         owner = binding.identifier.parent
         if owner.type == "VariableDeclarator":
             return owner.init  # type: ignore[no-any-return]
-        for inner, call in zip(chain, chain[1:], strict=False):
+        for inner, call in pairwise(chain):
             if inner.function is owner and owner in self._dataflow.functions(call.callee):
                 given = dict(zip(owner.params, call.arguments, strict=False))
                 has_spread = any(each.type == "SpreadElement" for each in call.arguments)

@@ -130,7 +130,9 @@ class Replay:
 
     def _allow_more_logs(self) -> None:
         allowance = self._assembly.allowance
-        allowance.limits = replace(allowance.limits, log_lines=max(allowance.limits.log_lines, MOST_LOG_LINES))
+        allowance.limits = replace(
+            allowance.limits, log_lines=max(allowance.limits.log_lines, MOST_LOG_LINES)
+        )
 
     def _add_probe(self, expression: str) -> None:
         if not isinstance(expression, str) or not 0 < len(expression.strip()) <= _MOST_EXPRESSION_CHARS:
@@ -150,7 +152,9 @@ class Replay:
 
         def prepare(linked: Linked) -> Pass:
             last = linked.modules[entry].tree.body[-1]
-            is_whole = last.type == "ExpressionStatement" and last.expression.type == "ArrowFunctionExpression"
+            is_whole = (
+                last.type == "ExpressionStatement" and last.expression.type == "ArrowFunctionExpression"
+            )
             if not is_whole or last.start > len(plain.modules[entry].text) + 2:
                 raise UsageError("the probe is not one valid expression: its parentheses do not match")
             return hand_over_probe
@@ -169,7 +173,9 @@ class Replay:
 
         def leave_out_earlier(done: int, _total: int) -> None:
             if done == span.first and not execution.is_stopped:
-                earlier.extend(execution.cut(self._bars[:0], started, with_state=False, is_over=False).failures)
+                earlier.extend(
+                    execution.cut(self._bars[:0], started, with_state=False, is_over=False).failures
+                )
 
         (result,) = run_in_parts(execution, self._bars, span, started, leave_out_earlier, whole=True)
         rows: list[Any] = [*result.events, *result.logs, *result.failures]
@@ -183,12 +189,23 @@ class Replay:
 
 
 # These speak of a whole run's result, and a replay has none.
-_IDLE_WARNINGS = ("emit_never_reached", "nothing_drawn", "nothing_declared", "failed_before_window", "accum_cut")
+_IDLE_WARNINGS = (
+    "emit_never_reached",
+    "nothing_drawn",
+    "nothing_declared",
+    "failed_before_window",
+    "accum_cut",
+)
 
 
 def _verdict(result: Result) -> dict[str, Any]:
     warnings = [each for each in result.warnings if each.code not in _IDLE_WARNINGS]
-    return {"status": result.status, "issues": result.issues, "failures": result.failures, "warnings": warnings}
+    return {
+        "status": result.status,
+        "issues": result.issues,
+        "failures": result.failures,
+        "warnings": warnings,
+    }
 
 
 def _earlier_failures(failures: list[Failure], bars: Bars) -> Iterator[Notice]:
@@ -203,7 +220,9 @@ def _outcome(id: str, result: Result, trace: BarTrace, *, is_warmup: bool) -> Ev
         return EventOutcome(id, "warmup" if is_warmup else "emitted", None, trace.passed(id), emits)
     if result.suppressed_by_event.get(id):
         keys = list(result.manifest.events[id].once_per or ())
-        return EventOutcome(id, "warmup" if is_warmup else "suppressed", None, trace.passed(id), once_per=keys)
+        return EventOutcome(
+            id, "warmup" if is_warmup else "suppressed", None, trace.passed(id), once_per=keys
+        )
     blocked_by, met = trace.follow(id)
     if result.status != "ok":
         return EventOutcome(id, "failed", None, met)

@@ -15,7 +15,12 @@ def is_unexplained(warning: Notice) -> bool:
 def with_cause(warning: Notice, funnel: Funnel) -> Notice:
     head = warning.message.removesuffix(NEVER_EMITTED)
     event = next((each for each in funnel.funnel if head.endswith(f'the event "{each.event}" ')), None)
-    if event is None or not is_unexplained(warning) or funnel.status != "ok" or not (cause := _cause(event, funnel)):
+    if (
+        event is None
+        or not is_unexplained(warning)
+        or funnel.status != "ok"
+        or not (cause := _cause(event, funnel))
+    ):
         return warning
     return Notice(warning.code, f"{head}was never emitted: {cause}")
 

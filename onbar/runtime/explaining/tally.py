@@ -113,7 +113,9 @@ class Tally:
             failed = self._seen(branch, gate.fails)
             through = ~failed if gate.is_veto else self._seen(branch, gate.passes)
             # A bar that emitted has passed every gate that all of the routes share.
-            passed[branch] = reached & (through | emitted if len(branch.routes) == len(event.routes) else through)
+            passed[branch] = reached & (
+                through | emitted if len(branch.routes) == len(event.routes) else through
+            )
             branch.reached += reached.bit_count()
             branch.passed += passed[branch].bit_count()
             event.note_misses(branch, reached & ~passed[branch] & failed & ~emitted, first)
@@ -140,7 +142,11 @@ class Tally:
         reached = event.bars
         if len(event.routes) == 1:
             reached = steps[-1].passed if steps else self.counted
-        at = self._plan.sites.position(event.routes[-1].emit) if event.routes else self._manifest.events[id].site
+        at = (
+            self._plan.sites.position(event.routes[-1].emit)
+            if event.routes
+            else self._manifest.events[id].site
+        )
         return [*steps, Step(at.path, at.line, at.column, emit_source(id), True, reached, event.bars)]
 
     def _miss(self, bar: int, branch: _Branch) -> NearMiss:

@@ -34,7 +34,12 @@ def _detail(event: EventOutcome) -> str:
 
 def condition_lines(conditions: Sequence[Condition]) -> Iterator[str]:
     return _aligned(
-        (f"{each.path}:{each.line}", each.source, str(each.result).lower(), ", ".join(map(_value, each.values)))
+        (
+            f"{each.path}:{each.line}",
+            each.source,
+            str(each.result).lower(),
+            ", ".join(map(_value, each.values)),
+        )
         for each in conditions
     )
 
@@ -58,7 +63,9 @@ def funnel_lines(funnel: Funnel, clock: Clock) -> Iterator[str]:
         )
         if event.near_misses:
             yield "  near misses, the latest first:"
-            rows = ((clock(each.bar_time), f"{each.path}:{each.line}", each.source) for each in event.near_misses)
+            rows = (
+                (clock(each.bar_time), f"{each.path}:{each.line}", each.source) for each in event.near_misses
+            )
             yield from (f"  {line}" for line in _aligned(rows))
 
 

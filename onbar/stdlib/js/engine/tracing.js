@@ -148,7 +148,7 @@ function markingEmits(onBar) {
       return onBar(ctx);
     } finally {
       tracing.context = outermost;
-      for (let number = events.length; number--; ) {
+      for (let number = events.length; number--;) {
         const count = events[number].emitted + events[number].suppressed;
         if (count === counts[number]) continue;
         counts[number] = count;
