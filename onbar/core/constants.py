@@ -26,6 +26,8 @@ MOST_QUESTIONS: int = _VALUES["MOST_QUESTIONS"]
 """About zones and calendars, in one call."""
 MOST_ISSUES: int = _VALUES["MOST_ISSUES"]
 MOST_WARNINGS: int = _VALUES["MOST_WARNINGS"]
+MOST_TRACED_CONDITIONS: int = _VALUES["MOST_TRACED_CONDITIONS"]
+"""On one bar. Beyond it, an explanation lists only results that are new, up to as many again."""
 
 MOST_WARMUP_BARS: int = _VALUES["MOST_WARMUP_BARS"]
 MOST_WARMUP_DAYS: int = _VALUES["MOST_WARMUP_DAYS"]

@@ -92,12 +92,21 @@ class Linker:
             return replace(_refused(definition, [stop.issue]), failure_kind=stop.kind)
         except OverBudgetError as error:
             charge.release()
-            place = Position(clipped(max(texts, key=lambda path: len(texts[path]), default="."), 255), 1, 1)
-            repair = "make the code smaller: move tables of data into strings, and use fewer dependencies"
-            issue = Diagnostic.at(place, "limit", str(error), repair)
-            return replace(_refused(definition, [issue]), failure_kind="memory")
+            return _over_budget(definition, error)
         self._linked.put(key, linked, linked.held_bytes)
         return replace(linked, definition=definition, issues=list(linked.issues))
+
+    def relink(self, linked: Linked, first_pass: Pass, budget: MemoryBudget) -> Linked:
+        """Writes a linked definition's program again, with one more pass. The result is not cached."""
+        assert linked.exports is not None
+        modules, charge = list(linked.modules.values()), Charge(budget, TREES)
+        try:
+            program = emit(modules, linked.exports, self._target, (first_pass, *self._passes), charge)
+            charge.set(program.held_bytes)
+        except OverBudgetError as error:
+            charge.release()
+            return _over_budget(linked.definition, error)
+        return replace(linked, program=program)
 
     def _link(
         self,
@@ -183,6 +192,14 @@ def _refused(definition: Definition, issues: list[Diagnostic]) -> Linked:
     for issue in issues:
         problems.add(issue)
     return Linked(definition, problems.in_order(), _roles(definition, None, set()))
+
+
+def _over_budget(definition: Definition, error: OverBudgetError) -> Linked:
+    sizes = {path: len(text) for path, text in definition.files.items() if paths.is_source(path)}
+    place = Position(clipped(max(sizes, key=sizes.__getitem__, default="."), 255), 1, 1)
+    repair = "make the code smaller: move tables of data into strings, and use fewer dependencies"
+    issue = Diagnostic.at(place, "limit", str(error), repair)
+    return replace(_refused(definition, [issue]), failure_kind="memory")
 
 
 def _assemble(

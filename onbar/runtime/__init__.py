@@ -1,6 +1,7 @@
 """Runs definitions: the Python side of ctx, deriving, dependencies, streams and layers."""
 
 from onbar.runtime.assembly import Derived
+from onbar.runtime.explaining.records import Explanation, Funnel, LogRange, Probe
 from onbar.runtime.layers import LayerBench, Painting, View
 from onbar.runtime.params import ParamText
 from onbar.runtime.per_bar import BarColors
@@ -12,11 +13,15 @@ __all__ = [
     "BarColors",
     "Derived",
     "Event",
+    "Explanation",
     "Failure",
+    "Funnel",
     "LayerBench",
     "Log",
+    "LogRange",
     "Painting",
     "ParamText",
+    "Probe",
     "Result",
     "Runtime",
     "Stream",

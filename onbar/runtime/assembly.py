@@ -14,6 +14,7 @@ from onbar.core.manifest import DependencyUse, Manifest, ParamValue
 from onbar.core.memory import Charge
 from onbar.core.resolver import Resolver
 from onbar.linker import Linked, Linker
+from onbar.linker.rewriting import Pass
 from onbar.runtime.engine import SPARE_MB, Allowance, Engine
 from onbar.runtime.library import explain_missing
 from onbar.runtime.loading import Loaded, load_definition
@@ -120,6 +121,18 @@ class Assembly:
     def close(self) -> None:
         self._workers.close()
 
+    def link(self, definition: Definition) -> Linked:
+        if id(definition) not in self._linked:
+            self._linked[id(definition)] = self._linker.link(definition, self._cancel, self.allowance.budget)
+        return self._linked[id(definition)]
+
+    def rewrite(self, definition: Definition, make_pass: Callable[[Linked], Pass]) -> None:
+        """Has this definition, but none of its dependencies, run with one more pass of the linker."""
+        if (linked := self.link(definition)).ok:
+            self._linked[id(definition)] = self._linker.relink(
+                linked, make_pass(linked), self.allowance.budget
+            )
+
     def build(self, definition: Definition, params: Params | None) -> Node:
         allowance, deadline = self.allowance, self.allowance.deadline
         # A stream or a scan has no deadline, but its loading has one.
@@ -139,9 +152,7 @@ class Assembly:
     ) -> tuple[Node, Callable[[], None]]:
         """Returns the node, and a function that ends its worker early."""
         budget = self.allowance.budget
-        if id(definition) not in self._linked:
-            self._linked[id(definition)] = self._linker.link(definition, self._cancel, budget)
-        node, own = Node(self._linked[id(definition)], name), self._workers.enter_context(ExitStack())
+        node, own = Node(self.link(definition), name), self._workers.enter_context(ExitStack())
         if node.linked.ok:
             memory_mb = self.allowance.limits.memory_mb + SPARE_MB
             worker = own.enter_context(

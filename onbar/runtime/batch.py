@@ -15,6 +15,8 @@ from onbar.runtime.execution import Execution, Progress
 from onbar.runtime.result import Event, Failure, Log, Result
 from onbar.runtime.window import Window
 
+NEVER_EMITTED = "was never emitted; onbar explain, or explain_bar, shows the condition that turns bars away"
+
 
 def run_in_parts(
     execution: Execution,
@@ -77,7 +79,7 @@ def _explain_silence(
         why = (
             f"was emitted only {before} ({warmup_emits[id]:,} times), which is left out"
             if warmup_emits[id]
-            else "was never emitted; log the values in its condition to see which one fails"
+            else NEVER_EMITTED
         )
         yield Notice("emit_never_reached", f'{event.site.path}:{event.site.line}: the event "{id}" {why}')
     if result.outputs and not manifest.events and not any(map(_shows_something, result.outputs.values())):

@@ -88,6 +88,8 @@ class Engine:
             f"the run's other engines hold {others >> 20} MB of it" if others > limit // 3 else OWN_VALUES
         )
         """Names what grew, given the limit and what the run's other engines hold, in bytes."""
+        self.on_trace: Callable[[str], None] | None = None
+        """Takes the messages of a replay that is watched."""
         self._worker = worker
         self._allowance = allowance
         self.budget = allowance.budget
@@ -192,6 +194,9 @@ class _Conversation:
         self._seconds = 0.0
 
     def answer(self, text: str) -> str:
+        if text.startswith("!") and self._engine.on_trace:
+            self._engine.on_trace(text[1:])
+            return ""
         if not text.startswith(("+", "=")):
             return self._answer_question(text)
         self._chunks += text[1:]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, overload
 
 from onbar.checks import Subject, lint
 from onbar.core.definition import Definition
@@ -22,6 +22,10 @@ from onbar.runtime.assembly import Assembly, Derived
 from onbar.runtime.batch import run_in_parts
 from onbar.runtime.engine import Allowance
 from onbar.runtime.execution import Execution, Progress
+from onbar.runtime.explaining.records import Explanation, Funnel, LogRange, Probe
+from onbar.runtime.explaining.replay import Replay
+from onbar.runtime.explaining.silence import is_unexplained, with_cause
+from onbar.runtime.explaining.spans import Span
 from onbar.runtime.layers import LayerBench, Painter, Painting, View, layer_records
 from onbar.runtime.library import Library
 from onbar.runtime.params import Params
@@ -171,6 +175,81 @@ class Runtime:
             assembly.close()
             raise
 
+    @overload
+    def explain(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None = None,
+        *,
+        at: Time,
+        cancel: Cancellation | None = None,
+        resolver: Resolver | None = None,
+    ) -> Explanation: ...
+
+    @overload
+    def explain(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None = None,
+        *,
+        at: None = None,
+        start: Time | None = None,
+        end: Time | None = None,
+        cancel: Cancellation | None = None,
+        resolver: Resolver | None = None,
+    ) -> Funnel: ...
+
+    def explain(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None = None,
+        *,
+        at: Time | None = None,
+        start: Time | None = None,
+        end: Time | None = None,
+        cancel: Cancellation | None = None,
+        resolver: Resolver | None = None,
+    ) -> Explanation | Funnel:
+        """Why the bar that contains `at` did or did not emit. With no time, the funnel of a window."""
+        if at is not None and (start is not None or end is not None):
+            raise UsageError("give a time to explain one bar, or a start and an end for the funnel, not both")
+        with self._replay(definition, bars, params, resolver, cancel) as replay:
+            return replay.funnel(Window.of(start, end)) if at is None else replay.explain(at)
+
+    def probe(
+        self,
+        definition: Source,
+        bars: Bars,
+        expression: str,
+        params: Params | None = None,
+        *,
+        start: Time | None = None,
+        end: Time | None = None,
+        cancel: Cancellation | None = None,
+        resolver: Resolver | None = None,
+    ) -> Probe:
+        """An expression's value after onBar, on each bar of a range. It sees the entry's top-level names."""
+        with self._replay(definition, bars, params, resolver, cancel) as replay:
+            return replay.probe(expression, Span.between(bars, start, end))
+
+    def logs(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None = None,
+        *,
+        start: Time | None = None,
+        end: Time | None = None,
+        cancel: Cancellation | None = None,
+        resolver: Resolver | None = None,
+    ) -> LogRange:
+        """What the bars of a range logged, however many lines came before them."""
+        with self._replay(definition, bars, params, resolver, cancel) as replay:
+            return replay.logs(Span.between(bars, start, end))
+
     def derive(
         self,
         definition: Source,
@@ -248,18 +327,43 @@ class Runtime:
         progress: Progress | None,
         whole: bool,
     ) -> Iterator[Result]:
-        if not isinstance(bars, Bars):
-            raise UsageError(
-                f"bars must come from onbar.read_bars or Bars.from_frame, and is {type(bars).__name__}"
-            )
+        _require_bars(bars)
         files = load(definition)
         seconds = self.limits.run_seconds if whole else None
-        with self._sandbox.slot(cancel), closing(self._assembly(resolver, cancel, seconds)) as assembly:
-            started = time.monotonic()
-            assembly.allowance.checks_readiness = window.warmup == "declared"
-            root = assembly.build(files, params)
-            execution = Execution(assembly, root, self._sandbox.isolation, events_only=not whole)
-            yield from run_in_parts(execution, bars, window, started, progress, whole=whole)
+        with self._sandbox.slot(cancel):
+            with closing(self._assembly(resolver, cancel, seconds)) as assembly:
+                started = time.monotonic()
+                assembly.allowance.checks_readiness = window.warmup == "declared"
+                root = assembly.build(files, params)
+                execution = Execution(assembly, root, self._sandbox.isolation, events_only=not whole)
+                parts = run_in_parts(execution, bars, window, started, progress, whole=whole)
+                if not whole:
+                    yield from parts
+                    return
+                (result,) = parts
+            if any(map(is_unexplained, result.warnings)):
+                seconds = self.limits.run_seconds - (time.monotonic() - started)
+                with closing(self._assembly(resolver, cancel, seconds)) as assembly:
+                    funnel = Replay(assembly, self._sandbox.isolation, files, bars, params).funnel(window)
+                result.warnings = [with_cause(warning, funnel) for warning in result.warnings]
+            yield result
+
+    @contextmanager
+    def _replay(
+        self,
+        definition: Source,
+        bars: Bars,
+        params: Params | None,
+        resolver: Resolver | None,
+        cancel: Cancellation | None,
+    ) -> Iterator[Replay]:
+        _require_bars(bars)
+        files = load(definition)
+        with (
+            self._sandbox.slot(cancel),
+            closing(self._assembly(resolver, cancel, self.limits.run_seconds)) as assembly,
+        ):
+            yield Replay(assembly, self._sandbox.isolation, files, bars, params)
 
     def _derive(
         self,
@@ -313,6 +417,13 @@ class Runtime:
             closing(self._assembly(None, cancel, self.limits.run_seconds)) as assembly,
         ):
             yield Painter(assembly.load_alone(result.definition, result.params), result, output_id)
+
+
+def _require_bars(bars: object) -> None:
+    if not isinstance(bars, Bars):
+        raise UsageError(
+            f"bars must come from onbar.read_bars or Bars.from_frame, and is {type(bars).__name__}"
+        )
 
 
 def _derive_issues(derived: Derived) -> list[Diagnostic]:

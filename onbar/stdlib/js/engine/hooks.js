@@ -9,6 +9,7 @@ import { tick } from "./budget.js";
 import { noteThrow } from "./faults.js";
 import { constants, effects } from "./state.js";
 import { assignOverriding, harden } from "./subset.js";
+import { tracingHooks } from "./tracing.js";
 
 /** Stands for `owner[key]` as the target of an assignment. */
 class Reference {
@@ -80,6 +81,7 @@ export const linkerHooks = Object.freeze({
   thrown: noteThrow,
   Reference,
   constReference,
+  ...tracingHooks,
   // Only the optimisations use the rest.
   constant,
   constantCopy,

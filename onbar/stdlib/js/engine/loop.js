@@ -15,6 +15,7 @@ import { CHECK_BARS, checkBudget, restartBudget } from "./budget.js";
 import { halted, problemOf } from "./faults.js";
 import { record, tables, withLastPage } from "./journal.js";
 import { AT_REST, effects, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
+import { beginWatching, endWatching } from "./tracing.js";
 
 // A run stops once so many bars have failed among so many in a row.
 
@@ -182,12 +183,14 @@ export function runSlice(onBar, request) {
     fed.forEach((dependency, index) => dependency.take(feeds[feedOf[index]]));
     run.sliceStart = bars.end;
     bars.extend(count);
+    const watchedOnBar = beginWatching(onBar);
     while (bars.at + 1 < bars.end && !isStopped()) {
       const from = bars.at + 1;
       const blockEnd = from + CHECK_BARS - ((bars.base + from) % CHECK_BARS);
-      runBars(onBar, from, Math.min(blockEnd, bars.end));
+      runBars(watchedOnBar, from, Math.min(blockEnd, bars.end));
       checkBudget(blockEnd <= bars.end);
     }
+    endWatching(bars.base + bars.at - before);
     tidyUp();
   }
   const processed = bars.base + bars.at - before;

@@ -197,9 +197,9 @@ export function endWatching(processed) {
   tracing.isWatching = false;
   tracing.tellProgram(null);
   if (tracing.mode === "funnel") {
-    for (const { calls, marks } of tracing.contexts) {
-      marks.forEach((row, mark) => send(["mark", mark, calls, hexOf(row)]));
-      marks.length = 0;
+    for (const context of tracing.contexts) {
+      context.marks.forEach((row, mark) => send(["mark", mark, context.calls, hexOf(row)]));
+      context.marks = [];
     }
     tracing.emits.forEach((row, number) => send(["emit", number, hexOf(row)]));
   }

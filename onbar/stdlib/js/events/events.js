@@ -41,7 +41,7 @@ const FIELD_FORMS = {
 };
 
 /** @type {Map<unknown, OpenEvent>} */
-const openEvents = new Map();
+export const openEvents = new Map();
 const oncePerTuples = new RecentKeys("oncePer tuples");
 let isIndicator = false;
 /** @type {unknown} */
@@ -79,6 +79,7 @@ function openEvent(event, number, outputs) {
     /** The index of the only oncePer key; -1 for several keys, and null without oncePer. */
     keyIndex: event.once_per && (event.once_per.length === 1 ? names.indexOf(event.once_per[0]) : -1),
     seen: new Set(),
+    emitted: 0,
     suppressed: 0,
     goodLabel: /** @type {unknown} */ (NaN),
     quotedLabel: /** @type {string | null} */ (null),
@@ -276,6 +277,7 @@ export function emitValues(id, label, subtitle, price, start, signature, values)
     oncePerTuples.add(event.seen, key);
   }
   if (!run.isWarmup && --run.eventRoom < 0) throw resultIsFull("events", event.id);
+  event.emitted++;
   if (event.declaredOrder !== null) values = pick(values, event.declaredOrder);
   const index = bars.base + bars.at;
   const details = subtitle ? JSON.stringify(subtitle) : "null";
