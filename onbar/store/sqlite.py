@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -16,6 +17,10 @@ WAIT_SECONDS = 60
 # Python handles no signal while SQLite waits for a lock, so each of those waits is short.
 _TRY_SECONDS = 0.1
 _PAGES_AT_ONCE = 64
+
+exiting = threading.Event()
+"""A command sets this on Ctrl+C, which reaches only its main thread, to end the waits of the others."""
+_EXITING_SECONDS = 1
 
 
 def writable_engine(path: Path) -> Engine:
@@ -63,13 +68,14 @@ def patiently(connection: Connection, statement: str, seconds: float = WAIT_SECO
 
 
 def _retry(action: Callable[[], object], seconds: float) -> None:
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while True:
         try:
             action()
             return
         except sqlite3.OperationalError as error:
-            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+            most = min(seconds, _EXITING_SECONDS) if exiting.is_set() else seconds
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > started + most:
                 raise
         # SQLite does not wait for every kind of lock by itself.
         time.sleep(0.01)

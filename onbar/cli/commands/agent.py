@@ -1,6 +1,9 @@
 """`onbar agent`."""
 
+import signal
 import sys
+import threading
+from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,7 +14,7 @@ from onbar.cli.toolbox_options import ToolboxOptions
 
 if TYPE_CHECKING:
     from onbar.store import Approval
-    from onbar.tools.agent import Progress
+    from onbar.tools.agent import Progress, Reply
 
 _STYLES = {"files_updated": "green", "proposal": "cyan", "guard": "yellow", "message": ""}
 
@@ -39,6 +42,8 @@ def agent(
     as_json: JsonOption = False,
 ) -> None:
     """Have a model write or change a definition. Another call on the same flow continues the conversation."""
+    import asyncio
+
     from onbar.tools.agent import Agent
 
     approve = (lambda _: True) if yes else _ask if sys.stdin and sys.stdin.isatty() else None
@@ -52,13 +57,37 @@ def agent(
         author = Agent(box, model, max_steps=max_steps)
         if new and not author.setup_problem():
             author.reset()
-        reply = author.run(request, on_progress)
+        reply = asyncio.run(_interruptibly(author.arun(request, on_progress)))
     if as_json:
         print_json({**reply.to_dict(), "flow": box.flow.id, "progress": [step.to_dict() for step in steps]})
     else:
         console(stderr=not reply.ok).print(plain(reply.text, keep="\n\t"))
     if not reply.ok:
         raise typer.Exit(EXIT_FAILED if reply.status in ("error", "refused") else EXIT_INVALID)
+
+
+async def _interruptibly(turn: Awaitable["Reply"]) -> "Reply":
+    """On Ctrl+C asyncio cancels the turn, but waits for its threads, which may be waiting for the store."""
+    from onbar.store import StoreError
+    from onbar.store.sqlite import exiting
+
+    cancel = signal.getsignal(signal.SIGINT)
+    if not callable(cancel) or threading.current_thread() is not threading.main_thread():
+        return await turn
+
+    def interrupt(number: int, _frame: object) -> None:
+        exiting.set()
+        cancel(number, None)
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        return await turn
+    except StoreError:
+        if exiting.is_set():
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, cancel)
 
 
 def _print_step(step: "Progress") -> None:
