@@ -1,7 +1,7 @@
 """Short definitions that try to make the host hold much: by counts times sizes, wide characters or copies.
 
-`python benchmarks/amplifiers.py NAME [LIMITS_JSON]` runs one in this process, under a cap on its address
-space, and prints how it ended and how far the process grew. It needs Linux.
+`python benchmarks/amplifiers.py NAME` runs one in this process, under a cap on its address space, and prints
+how it ended and how far the process grew. It needs Linux.
 """
 
 import json
@@ -57,22 +57,31 @@ CHATTY = (FLOW + PARAM + EVENT + 'const text = "a".repeat(640);') + on_bar(
 FIELDS = """const names = Array.from({ length: 256 }, (_, i) => "f".repeat(60) + i);
 const payload = Object.fromEntries(names.map((name) => [name, { type: "number", description: "d" }]));
 """
-WIDE_MANIFEST = FLOW + PARAM + FIELDS + times(100, 'events.declare({ id: "e" + i, payload })') + on_bar()
-TABLE = "const table = [" + "1," * 250_000 + "];"
 LINES = times(256, 'outputs.declare({ id: "l" + i, kind: "line" })')
 LAYER = 'outputs.declare({ id: "l", kind: "layer", layout() {}, paint() {} });'
 STARS = {f"m{n}.js": 'export * from "./name.js";' for n in range(60)}
 
-AMPLIFIERS: dict[str, Callable[[], Amplifier]] = {
-    "eight imports": lambda: Amplifier(imports(8), 1000, CHATTY),
-    "256 aliases": lambda: Amplifier(imports(256, "0"), 1000, CHATTY),
-    "wide text": lambda: Amplifier(
+
+def wide_manifest(divisor: int) -> str:
+    return (
+        FLOW + PARAM + FIELDS + times(100 // divisor, 'events.declare({ id: "e" + i, payload })') + on_bar()
+    )
+
+
+def table(divisor: int) -> str:
+    return "const table = [" + "1," * (250_000 // divisor) + "];"
+
+
+AMPLIFIERS: dict[str, Callable[[int], Amplifier]] = {
+    "eight imports": lambda by: Amplifier(imports(8), 1000, CHATTY),
+    "256 aliases": lambda by: Amplifier(imports(256, "0"), 1000, CHATTY),
+    "wide text": lambda by: Amplifier(
         (FLOW + EVENT + 'const text = "a".repeat(4000) + "😀";')
         + on_bar('ctx.emit("e", { label: "x", payload: { text } });'),
         40_000,
     ),
-    "256 lines": lambda: Amplifier(INDICATOR + LINES + on_bar(), 100_000),
-    "small values": lambda: Amplifier(
+    "256 lines": lambda by: Amplifier(INDICATOR + LINES + on_bar(), 100_000),
+    "small values": lambda by: Amplifier(
         FLOW
         + 'const names = Array.from({ length: 200 }, (_, i) => "f" + i);\n'
         + "const fill = (value) => Object.fromEntries(names.map((name) => [name, value]));\n"
@@ -81,27 +90,31 @@ AMPLIFIERS: dict[str, Callable[[], Amplifier]] = {
         + on_bar('ctx.emit("e", { label: "x", payload });'),
         40_000,
     ),
-    "nested records": lambda: Amplifier(
+    "nested records": lambda by: Amplifier(
         (INDICATOR + LAYER + "const data = Array(1000).fill({ a: { b: 1.5 } });")
         + on_bar('ctx.outputs.layer("l", { rows: data });'),
         2000,
     ),
-    "painted text": lambda: Amplifier(
+    "painted text": lambda by: Amplifier(
         (INDICATOR + LAYER + 'const data = "é".repeat(100_000);')
         + on_bar('ctx.outputs.layer("l", { rows: data });'),
         1200,
         call="paint",
     ),
-    "accum of objects": lambda: Amplifier(
-        INDICATOR + on_bar('ctx.accum.rows = Array(1e6).fill({ "😀": {} });')
+    "accum of objects": lambda by: Amplifier(
+        INDICATOR + on_bar(f'ctx.accum.rows = Array({10**6 // by}).fill({{ "😀": {{}} }});')
     ),
-    "accum of escapes": lambda: Amplifier(INDICATOR + on_bar('ctx.accum.text = "😀" + "\\x01".repeat(4e6);')),
-    "wide manifests": lambda: Amplifier(imports(32), source=WIDE_MANIFEST),
-    "aliased contracts": lambda: Amplifier(imports(256, "0"), source=WIDE_MANIFEST),
-    "aliased types": lambda: Amplifier(imports(256, "0"), source=WIDE_MANIFEST, call="typecheck"),
-    "32 large trees": lambda: Amplifier(imports(32, id='"s" + i'), source=FLOW + PARAM + TABLE + on_bar()),
-    "rewritten calls": lambda: Amplifier(INDICATOR + "// 😀" + on_bar("c.emit(1,{});" * 39_000)),
-    "starred name": lambda: Amplifier(
+    "accum of escapes": lambda by: Amplifier(
+        INDICATOR + on_bar('ctx.accum.text = "😀" + "\\x01".repeat(4e6);')
+    ),
+    "wide manifests": lambda by: Amplifier(imports(32), source=wide_manifest(by)),
+    "aliased contracts": lambda by: Amplifier(imports(256, "0"), source=wide_manifest(by)),
+    "aliased types": lambda by: Amplifier(imports(256, "0"), source=wide_manifest(by), call="typecheck"),
+    "32 large trees": lambda by: Amplifier(
+        imports(32, id='"s" + i'), source=FLOW + PARAM + table(by) + on_bar()
+    ),
+    "rewritten calls": lambda by: Amplifier(INDICATOR + "// 😀" + on_bar("c.emit(1,{});" * (39_000 // by))),
+    "starred name": lambda by: Amplifier(
         {
             "main.js": "".join(f'import * as m{n} from "./m{n}.js";' for n in range(60))
             + (INDICATOR + "// 😀" + on_bar()),
@@ -109,11 +122,12 @@ AMPLIFIERS: dict[str, Callable[[], Amplifier]] = {
             **STARS,
         }
     ),
-    "lint of a table": lambda: Amplifier(INDICATOR + TABLE + on_bar(), call="lint"),
-    "lint of a tangle": lambda: Amplifier(
-        INDICATOR + "let a;" + "a={};a.b=a.c;" * 20_000 + on_bar(), call="lint"
+    "lint of a table": lambda by: Amplifier(INDICATOR + table(by) + on_bar(), call="lint"),
+    "lint of a tangle": lambda by: Amplifier(
+        INDICATOR + "let a;" + "a={};a.b=a.c;" * (20_000 // by) + on_bar(), call="lint"
     ),
 }
+"""Each takes a divisor, which shrinks an input that low limits would refuse too early."""
 
 
 def bound_mb(limits: onbar.Limits, series_mb: float) -> float:
@@ -151,9 +165,12 @@ def measure(amplifier: Amplifier, limits: onbar.Limits) -> dict:
         }
 
 
-if __name__ == "__main__":
+def cap_address_space() -> None:
     most = resource.getrlimit(resource.RLIMIT_AS)[1]
     cap = ADDRESS_SPACE_BYTES if most == resource.RLIM_INFINITY else min(most, ADDRESS_SPACE_BYTES)
     resource.setrlimit(resource.RLIMIT_AS, (cap, most))
-    given = json.loads(sys.argv[2]) if len(sys.argv) > 2 else {}
-    print(json.dumps(measure(AMPLIFIERS[sys.argv[1]](), onbar.Limits(**given))))
+
+
+if __name__ == "__main__":
+    cap_address_space()
+    print(json.dumps(measure(AMPLIFIERS[sys.argv[1]](1), onbar.Limits())))
