@@ -96,6 +96,12 @@ class OutputDeclaration(_Declared):
         return {name: value for name, value in serialize(self).items() if name not in unused}
 
 
+class SeriesDeclaration(_Declared):
+    id: Id
+    timeframe: Annotated[str, StringConstraints(max_length=20)] | None = None
+    """The length of the periods that it is computed on, if not on the bars."""
+
+
 class TimeframeUse(_Declared):
     tf: str
     session: dict[str, Any] | None = None
@@ -121,6 +127,8 @@ class Manifest(_Declared):
     params: dict[Id, Param] = {}
     events: dict[Id, EventDeclaration] = {}
     outputs: dict[Id, OutputDeclaration] = {}
+    series: dict[Id, SeriesDeclaration] = {}
+    """In the order in which they are computed."""
     timeframes: list[TimeframeUse] = []
     dependencies: dict[Id, DependencyUse] = {}
     """By alias."""

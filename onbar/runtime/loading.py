@@ -101,7 +101,7 @@ def _on_bar_position(engine: Engine) -> Position | None:
 def _checked_manifest(engine: Engine, given: dict[str, Any]) -> Manifest:
     try:
         declarations = [given]
-        for name in ("params", "events", "outputs", "timeframes", "dependencies"):
+        for name in ("params", "events", "outputs", "series", "timeframes", "dependencies"):
             group = given[name]
             if len(group) > engine.limits.declarations:
                 raise violation(f"its manifest has too many {name}")

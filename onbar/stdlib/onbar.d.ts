@@ -21,13 +21,14 @@
  * ONE BAR is named by its opening time and processed when it has closed. Gaps get no bars. In order:
  *   1. history, sessions and ctx.ta advance;
  *   2. dependencies process the bar;
- *   3. timeframe handlers run for the periods that closed, shortest timeframe first;
+ *   3. series are computed, in order; then timeframe handlers run for the periods that closed, shortest first;
  *   4. drawings from earlier bars are tested for invalidation;
  *   5. onBar(ctx) runs.
  * Nothing can reach a later bar, or tell how many bars there are.
  * A throw fails that bar only: what it did before stays, and the run goes on and ends as "failed".
  *
  * USE WHAT IS THERE. ctx.session for market hours, not bar counts, UTC hours or fixed offsets.
+ * series.declare for the past, the averages and the crosses of your own values.
  * `oncePer` to stop repeats, not a set in ctx.accum. timeframes.use for higher timeframes.
  * indicators.use for gaps, swings and session ranges, not a copy of their logic.
  */
@@ -311,63 +312,185 @@ interface ClosedSession {
   readonly startedLate: boolean;
 }
 
-// #topic ta: ctx.ta (averages, oscillators, pivots) and streams for a series of your own
+// #topic series: series.declare, for the past, the averages and the crosses of your own values
+/*
+ *   const rsi = series.declare({ id: "rsi", compute: (ctx) => ctx.ta.rsi(14), plot: { pane: "rsi" } });
+ *   const signal = series.declare({ id: "signal", compute: (ctx) => ctx.ta.sma(9, { source: rsi }) });
+ *   // in onBar: if (ctx.ta.crossover(rsi, signal) && rsi.ago(1) < 40) ...
+ */
+
+declare const series: SeriesDeclarer;
+
+interface SeriesDeclarer {
+  /** Call it while the files load, and keep the series. */
+  declare(spec: SeriesSpec): Series;
+}
+
+interface SeriesSpec {
+  id: string;
+  /**
+   * Runs once on every bar, in the order declared, before onBar. A boolean counts as 1 or 0, and null as
+   * NaN. It may read earlier series, any series' past, dependencies and handles. It may not emit or draw.
+   */
+  compute: (ctx: Ctx) => number | boolean | null;
+  /** Computes it once for each closed period. `compute` then gets a TimeframeCtx, and it is a source for handle.ta. */
+  timeframe?: TimeframeHandle;
+  /** Draws it, as a line with the same id. */
+  plot?: SeriesPlot;
+}
+
+interface SeriesPlot {
+  label?: string;
+  color?: Color;
+  pane?: string;
+  width?: number;
+  style?: PlainOutputSpec["style"];
+}
+
+interface Series {
+  /** On this bar, or for the last closed period of its timeframe. */
+  readonly value: number;
+  /** n bars or periods ago, up to lookbackBars. NaN before the first. */
+  ago(n: number): number;
+}
+
+// #topic ta: ctx.ta (crosses, averages, statistics, oscillators, trend, volume, pivots)
 
 /**
- * Each gives the value at this bar, NaN until there are enough bars, whether or not earlier bars called
- * it. Periods are whole numbers of bars, and cost does not grow with them. For a cross, compare with
- * `{ ago: 1 }`. A function or session first asked for after more than lookbackBars bars starts from the
- * bars still kept, and the run warns late_start.
+ * Each gives the value at this bar, NaN (or false) until there are enough bars, whether or not earlier
+ * bars called it. Periods come first. Functions over a plain window (sma, sum, highest, stdev, linreg...)
+ * take a length that changes from bar to bar; those with a memory (ema, rsi, atr...) do not.
+ * A bar on which a source is NaN gives NaN, and later bars go on as if it had not been there.
+ * sma, ema, wma, stdev, rsi, atr and adx give TA-Lib's values; the others give Pine Script's.
  */
 interface Ta {
-  /** sma, ema, wma, stdev, rsi, atr and adx give TA-Lib's values. */
+  /** a went above b on this bar. A number must be fixed: for one that changes, declare a series. */
+  crossover(a: Source, b: Source | number, options?: TaOptions): boolean;
+  crossunder(a: Source, b: Source | number, options?: TaOptions): boolean;
+  cross(a: Source, b: Source | number, options?: TaOptions): boolean;
+  /** Each of the last n steps went up. */
+  rising(n: number, options?: TaOptions): boolean;
+  falling(n: number, options?: TaOptions): boolean;
+  /** 0 if it holds on this bar; NaN if it never has. A condition holds where it is neither 0 nor NaN. */
+  barsSince(condition: Source, options?: TaOptions): number;
+  /** The source where the condition last held; occurrence 1 is the time before. */
+  valueWhen(condition: Source, source: Source, occurrence: number, options?: TaOptions): number;
+
+  /** The source, less its value n bars ago. roc is the same in percent. */
+  change(n: number, options?: TaOptions): number;
+  roc(n: number, options?: TaOptions): number;
+  sum(n: number, options?: TaOptions): number;
+  /** The total since the first bar. */
+  cum(options?: TaOptions): number;
+  /** Over the last n bars with this one, so test a breakout against `{ ago: 1 }`. Default source high. */
+  highest(n: number, options?: TaOptions): number;
+  /** Default source low. */
+  lowest(n: number, options?: TaOptions): number;
+  /** How many bars ago the highest high was: 0 or more. */
+  highestBars(n: number, options?: TaOptions): number;
+  lowestBars(n: number, options?: TaOptions): number;
+  /**
+   * The pivot, on the bar that confirms it, `right` bars later; otherwise null. It is strictly above
+   * all its neighbours. Default source high.
+   */
+  pivotHigh(left: number, right: number, options?: PivotOptions): Pivot | null;
+  /** Strictly below all its neighbours. Default source low. */
+  pivotLow(left: number, right: number, options?: PivotOptions): Pivot | null;
+
   sma(n: number, options?: TaOptions): number;
   ema(n: number, options?: TaOptions): number;
   wma(n: number, options?: TaOptions): number;
   /** Wilder's average, seeded with the SMA. */
   rma(n: number, options?: TaOptions): number;
+  vwma(n: number, options?: TaOptions): number;
+  hma(n: number, options?: TaOptions): number;
+  /** Usually alma(9, 0.85, 6). */
+  alma(n: number, offset: number, sigma: number, options?: TaOptions): number;
+  swma(options?: TaOptions): number;
+  dema(n: number, options?: TaOptions): number;
+  tema(n: number, options?: TaOptions): number;
+  /** The least-squares line through n bars, read `offset` bars ago. */
+  linreg(n: number, offset: number, options?: TaOptions): number;
+
   stdev(n: number, options?: TaOptions): number;
+  variance(n: number, options?: TaOptions): number;
+  /** The mean distance from the mean. */
+  dev(n: number, options?: TaOptions): number;
+  median(n: number, options?: TaOptions): number;
+  percentile(n: number, percent: number, options?: TaOptions): number;
+  /** The percent of the n values before this one that are at most this one. */
+  percentRank(n: number, options?: TaOptions): number;
+  correlation(other: Source, n: number, options?: TaOptions): number;
+
   /** 0 to 100; 50 for flat prices. */
   rsi(n: number, options?: TaOptions): number;
-  atr(n: number, options?: TaOptions): number;
-  adx(n: number, options?: TaOptions): number;
-  /** Over the last n bars with this one, so test a breakout against `{ ago: 1 }`. Default source high. */
-  highest(n: number, options?: TaOptions): number;
-  /** Default source low. */
-  lowest(n: number, options?: TaOptions): number;
+  /** cci and mfi default to hlc3. */
+  cci(n: number, options?: TaOptions): number;
+  mfi(n: number, options?: TaOptions): number;
+  cmo(n: number, options?: TaOptions): number;
+  /** Williams %R, -100 to 0. */
+  wpr(n: number, options?: TaOptions): number;
+  /** -1 to 1. */
+  tsi(short: number, long: number, options?: TaOptions): number;
   /** `macd` is ema(fast) - ema(slow). */
   macd(fast: number, slow: number, signal: number, options?: TaOptions): Macd;
+  /** Places the source between the bars' own highs and lows, as wpr does. */
+  stochastic(n: number, smoothK: number, smoothD: number, options?: TaOptions): Stochastic;
+  stochRsi(rsiLength: number, n: number, smoothK: number, smoothD: number, options?: TaOptions): Stochastic;
+
   /** `k` is the number of standard deviations. */
   bollinger(n: number, k: number, options?: TaOptions): Bollinger;
-  stochastic(n: number, smoothK: number, smoothD: number, options?: TaOptions): Stochastic;
-  /** The cloud as it is drawn at this bar. */
-  ichimoku(tenkan: number, kijun: number, senkouB: number, displacement: number, options?: TaOptions): Ichimoku;
+  /** An EMA, and k times the EMA of the true range on each side. */
+  keltner(n: number, k: number, options?: TaOptions): Bollinger;
   /** Of hlc3, over that session so far. */
   vwap(session: SessionOptions, options?: TaOptions): number;
-  /**
-   * The pivot, on the bar that confirms it, `right` bars later; otherwise null. It is strictly above
-   * all its neighbours. Default source high.
-   */
-  pivotHigh(left: number, right: number, options?: TaOptions): Pivot | null;
-  /** Strictly below all its neighbours. Default source low. */
-  pivotLow(left: number, right: number, options?: TaOptions): Pivot | null;
+  /** The VWAP and k standard deviations, starting again with each session or where a condition holds. */
+  vwapBands(anchor: SessionOptions | Source, k: number, options?: TaOptions): Bollinger;
+  obv(options?: TaOptions): number;
+
+  /** The true range. It and those below read whole bars, and take no source. */
+  tr(options?: TaOptions): number;
+  atr(n: number, options?: TaOptions): number;
+  adx(n: number, options?: TaOptions): number;
+  dmi(n: number, smoothing: number, options?: TaOptions): Dmi;
+  /** Usually sar(0.02, 0.02, 0.2). */
+  sar(start: number, step: number, most: number, options?: TaOptions): number;
+  supertrend(factor: number, n: number, options?: TaOptions): Supertrend;
+  donchian(n: number, options?: TaOptions): Bollinger;
+  /** The cloud as it is drawn at this bar. */
+  ichimoku(tenkan: number, kijun: number, senkouB: number, displacement: number, options?: TaOptions): Ichimoku;
+  heikinAshi(options?: TaOptions): HeikinAshi;
+  accdist(options?: TaOptions): number;
 }
 
+/** A series must be on the timeframe of the ta that reads it. */
+type Source = Series | "close" | "open" | "high" | "low" | "volume" | "hl2" | "hlc3" | "ohlc4" | "hlcc4";
+
 interface TaOptions {
-  /** Default "close". atr, adx and ichimoku read whole bars, and take no other. */
-  source?: "close" | "open" | "high" | "low" | "volume" | "hl2" | "hlc3" | "ohlc4";
+  /** Default "close". */
+  source?: Source;
   /** Reads the value of that many bars ago. */
   ago?: number;
+}
+
+interface PivotOptions extends TaOptions {
+  /** "left" lets earlier neighbours be equal, so a flat top gives one pivot, at its last bar. */
+  ties?: "none" | "left";
 }
 
 interface Macd { macd: number; signal: number; histogram: number }
 interface Bollinger { upper: number; middle: number; lower: number }
 interface Stochastic { k: number; d: number }
+interface Dmi { plus: number; minus: number; adx: number }
+interface Supertrend { value: number; isUp: boolean }
+interface HeikinAshi { open: number; high: number; low: number; close: number }
 interface Ichimoku { tenkan: number; kijun: number; spanA: number; spanB: number }
 /** `time` is the opening time of the pivot's own bar. */
 interface Pivot { price: number; time: number }
 
-/** Indicators of values that you feed in. Make one once, and update it on every bar, before any condition. */
+// #topic streams: indicators of values that come now and then, such as one for each session or swing
+
+/** Make one once, and feed it. For a value on every bar, declare a series instead: no branch can skip it. */
 declare const streams: Streams;
 
 interface Streams {
@@ -375,10 +498,28 @@ interface Streams {
   ema(n: number): Stream;
   rma(n: number): Stream;
   wma(n: number): Stream;
-  stdev(n: number): Stream;
-  rsi(n: number): Stream;
+  hma(n: number): Stream;
+  alma(n: number, offset: number, sigma: number): Stream;
+  swma(): Stream;
+  dema(n: number): Stream;
+  tema(n: number): Stream;
+  linreg(n: number, offset: number): Stream;
+  change(n: number): Stream;
+  roc(n: number): Stream;
+  sum(n: number): Stream;
+  cum(): Stream;
   highest(n: number): Stream;
   lowest(n: number): Stream;
+  stdev(n: number): Stream;
+  variance(n: number): Stream;
+  dev(n: number): Stream;
+  median(n: number): Stream;
+  percentile(n: number, percent: number): Stream;
+  percentRank(n: number): Stream;
+  rsi(n: number): Stream;
+  cci(n: number): Stream;
+  cmo(n: number): Stream;
+  tsi(short: number, long: number): Stream;
 }
 
 interface Stream {

@@ -168,7 +168,7 @@ def test_a_late_first_call_starts_from_the_bars_kept(runtime):
         ("ctx.ta.sma(0)", "whole number from 1"),
         ("ctx.ta.sma(2.5)", "not 2.5"),
         ('ctx.ta.sma(5); ctx.ta.sma("5")', 'not "5"'),
-        ("ctx.ta.sma(ctx.close, 20)", "streams"),
+        ("ctx.ta.sma(ctx.close, 20)", "series.declare"),
         ('ctx.ta.sma(5, { source: "Close" })', 'did you mean "close"'),
         ("ctx.ta.sma(5, { offset: 1 })", '"source", "ago"'),
         ("ctx.ta.sma(5, { ago: -1 })", "a later bar"),

@@ -43,6 +43,7 @@ outputs.declare({
   },
 });
 const hourly = timeframes.use({ tf: "1h", onBar: (htf) => survey("TimeframeCtx", htf) });
+const price = series.declare({ id: "price", compute: (ctx) => ctx.close });
 const indicator = indicators.use({ indicatorId: "sma", version: 1, alias: "sma" });
 const flow = imports.use({ flowId: "always", version: 1, alias: "always" });
 
@@ -65,6 +66,11 @@ export function onBar(ctx) {
     Stochastic: ta.stochastic(2, 2, 2),
     Ichimoku: ta.ichimoku(2, 3, 4, 2),
     Pivot: ta.pivotHigh(1, 1),
+    Dmi: ta.dmi(2, 2),
+    Supertrend: ta.supertrend(2, 2),
+    HeikinAshi: ta.heikinAshi(),
+    Series: price,
+    SeriesDeclarer: series,
     Streams: streams,
     Stream: streams.sma(2),
     TimeframeHandle: hourly,
@@ -93,6 +99,7 @@ export function onBar(ctx) {
   probe("TaOptions", (options) => ta.sma(2, options));
   probe("CandleOptions", (options) => draw.candle("candle", options));
   probe("Cell", (cell) => draw.table("table", [[cell]]));
+  probe("PivotOptions", (options) => ta.pivotLow(2, 2, options));
   probe("MarkerOptions", (options) => draw.marker("marker", options));
   probe("SegmentOptions", (options) => draw.segment("segment", options));
   probe("Point", (from) => draw.segment("segment", { from, to: point }));

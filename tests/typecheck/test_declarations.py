@@ -21,6 +21,8 @@ SPECS = {
     "ParamSpec": 'params.declare({ id: "a", type: "number", default: 1, zzzzzzzz: 1 })',
     "EventSpec": 'events.declare({ id: "a", zzzzzzzz: 1 })',
     "PayloadFieldSpec": 'events.declare({ id: "b", payload: { a: { zzzzzzzz: 1 } } })',
+    "SeriesSpec": 'series.declare({ id: "s", compute: () => 1, zzzzzzzz: 1 })',
+    "SeriesPlot": 'series.declare({ id: "t", compute: () => 1, plot: { zzzzzzzz: 1 } })',
     "TimeframeSpec": 'timeframes.use({ tf: "1h", zzzzzzzz: 1 })',
     "SessionHours": 'timeframes.use({ tf: "1h", session: { zzzzzzzz: 1 } })',
     "PlainOutputSpec": 'outputs.declare({ id: "a", kind: "line", zzzzzzzz: 1 })',

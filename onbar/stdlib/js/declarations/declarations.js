@@ -38,6 +38,7 @@ import {
 } from "./declaring.js";
 import { checkOutputs, declaredOutputs, declareOutput } from "./outputs.js";
 import { declaredParams, declareParam } from "./params.js";
+import { declareSeries, seriesManifest, timeframesByHandle } from "./series.js";
 
 /** @typedef {import("../engine/state.js").Place} Place */
 /** @typedef {{ type: string, description: string, nullable: boolean }} Field */
@@ -199,7 +200,9 @@ const useTimeframe = declaration("timeframes.use", fieldSet("tf", "session", "on
   }
   const timeframe = new Timeframe(length, hours?.schedule ?? null, handler, site);
   declared.timeframes.push({ timeframe, use: { tf: length.text, session: hours?.declared ?? null, site } });
-  return handleOf(timeframe, {});
+  const handle = handleOf(timeframe, {});
+  timeframesByHandle.set(handle, timeframe);
+  return handle;
 });
 
 /** @param {any} given */
@@ -247,6 +250,7 @@ export const declarationGlobals = {
   params: { declare: declareParam },
   events: { declare: declareEvent },
   outputs: { declare: declareOutput },
+  series: { declare: declareSeries },
   timeframes: { use: useTimeframe },
   indicators: { use: dependencyDeclaration("indicators.use", "indicatorId", "indicator") },
   imports: { use: dependencyDeclaration("imports.use", "flowId", "flow") },
@@ -274,6 +278,7 @@ export function manifest() {
       outputs: Object.fromEntries(
         [...outputs].map(([id, { invalidateWhen, layout, paint, ...rest }]) => [id, rest]),
       ),
+      series: seriesManifest(),
       timeframes: timeframes.map(({ use }) => use),
       dependencies: Object.fromEntries([...dependencies].map(([alias, { use }]) => [alias, use])),
     }

@@ -1,7 +1,7 @@
 // Errors that name their cause and repair, the failure that ends a run, and warnings.
 
 import { MOST_WARNINGS } from "../../../core/constants.json";
-import { isStackOverflow, isWriteToFrozen, placeOf } from "./quickjs.js";
+import { isStackOverflow, isWriteToFrozen, placeOf, placesOf } from "./quickjs.js";
 import { clip, peek, show } from "./snapshot.js";
 import { limits } from "./state.js";
 import { absentGlobalHelp } from "./subset.js";
@@ -55,6 +55,11 @@ export function resultIsFull(limit, id) {
 /** The definition's innermost call. */
 export function here() {
   return placeOf(new Error());
+}
+
+/** Text that is the same only for the same call, made through the same callers. */
+export function hereWithCallers() {
+  return placesOf(new Error()).join(" ");
 }
 
 let lastThrow = { site: -1, value: /** @type {unknown} */ (undefined) };

@@ -5,6 +5,7 @@ import { emitValues } from "../events/events.js";
 import { comparisons } from "../outputs/endings.js";
 import { listers, noItems } from "../outputs/ledger.js";
 import { drawHline, drawRange } from "../outputs/outputs.js";
+import { seriesByHandle } from "../series/series.js";
 import { tick } from "./budget.js";
 import { noteThrow } from "./faults.js";
 import { constants, effects } from "./state.js";
@@ -53,15 +54,18 @@ function constant(options, isTransient) {
   return options;
 }
 
+/** A series' handle is frozen, and counts by its identity. @param {unknown} value */
+const isFixed = (value) => Object(value) !== value || seriesByHandle.has(value);
+
 /** Whether there are objects only where the shape has them. @param {any} value @param {any} shape @returns {boolean} */
 function hasShape(value, shape) {
-  if (typeof shape !== "object") return Object(value) !== value;
+  if (typeof shape !== "object") return isFixed(value);
   return Object(value) === value && Object.keys(shape).every((key) => hasShape(value[key], shape[key]));
 }
 
 /** @param {any} value @returns {any} */
 function deepCopy(value) {
-  if (Object(value) !== value) return value;
+  if (isFixed(value)) return value;
   if (Array.isArray(value)) return value.map(deepCopy);
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, deepCopy(each)]));
 }

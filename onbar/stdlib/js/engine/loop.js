@@ -7,9 +7,11 @@ import { log, logCount } from "../context/logging.js";
 import { watchedContext } from "../context/readiness.js";
 import { declared } from "../declarations/declarations.js";
 import { paramValues } from "../declarations/params.js";
+import { declaredSeries } from "../declarations/series.js";
 import { openAllEvents, takeSuppressed } from "../events/events.js";
 import { pastItems } from "../outputs/ledger.js";
 import { itemOutputs, openOutputs, plotReturned, takeDrawn } from "../outputs/outputs.js";
+import { openSeries } from "../series/computing.js";
 import { catchUpSessions } from "../time/sessions.js";
 import { CHECK_BARS, checkBudget, restartBudget } from "./budget.js";
 import { halted, problemOf } from "./faults.js";
@@ -26,10 +28,12 @@ const closedCounts = [];
 /** @type {import("../outputs/endings.js").Watch[]} */
 let watches = [];
 /**
- * Runs a bar's timeframe handlers and ends its items, before onBar. It returns true to skip onBar.
+ * Runs a bar's series, handlers and invalidation, before onBar. It returns true to skip onBar.
  * @type {((at: number) => boolean | void) | null}
  */
 let prepare = null;
+/** @type {((at: number) => boolean) | null} */
+let computeSeries = null;
 /** @type {import("../context/dependencies.js").Dependency[]} */
 let fed = [];
 /** The feed that each dependency in `fed` reads. Aliases of one dependency share a feed. @type {number[]} */
@@ -72,6 +76,10 @@ export function startRun({
   for (const each of higher) each.begin({ params: paramValues, log, accum });
   const isSimple = higher.length === 0 && watches.length <= 1 && !watches[0]?.runsScript;
   prepare = isSimple ? (watches[0]?.step ?? null) : prepareBar;
+  if (declaredSeries.size > 0) {
+    computeSeries = openSeries([...declaredSeries.values()], shownContext, failBar);
+    prepare = prepare === null ? computeSeries : prepareBar;
+  }
   fed = Array.from(declared.dependencies.values(), (each) => each.dependency);
   fed.forEach((dependency, index) => dependency.begin(contracts[feedNumbers[index]]));
   feedOf = feedNumbers;
@@ -95,13 +103,19 @@ function failBar(thrown, otherwise = null) {
 }
 
 /**
- * Every handle moves on before any handler runs.
+ * Every handle moves on before any series is computed, or any handler runs.
  * @param {number} at @returns {boolean} Whether any period closed.
  */
 function stepTimeframes(at) {
   let closed = 0;
   for (let index = 0; index < higher.length; index++) closed += closedCounts[index] = higher[index].step(at);
   if (closed === 0) return false;
+  for (const series of declaredSeries.values())
+    if (series.timeframe !== null) series.pending = closedCounts[higher.indexOf(series.timeframe)];
+  return true;
+}
+
+function runHandlers() {
   forbidEffects(IN_HANDLER);
   higher.forEach((timeframe, index) => {
     for (let back = closedCounts[index] - 1; back >= 0 && timeframe.handler; back--) {
@@ -112,12 +126,13 @@ function stepTimeframes(at) {
       }
     }
   });
-  return true;
 }
 
 /** @param {number} at */
 function prepareBar(at) {
-  let hasRunScript = higher.length > 0 && stepTimeframes(at);
+  const hasClosed = higher.length > 0 && stepTimeframes(at);
+  let hasRunScript = (computeSeries !== null && computeSeries(at)) || hasClosed;
+  if (hasClosed) runHandlers();
   for (let index = 0, count = watches.length; index < count; index++) {
     const watch = watches[index];
     if (watch.runsScript) hasRunScript = forbidEffects(INVALIDATING);

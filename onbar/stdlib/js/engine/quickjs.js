@@ -15,15 +15,18 @@ export function setBlankLines(count) {
   blankLines = count;
 }
 
-/** @param {unknown} error @returns {import("./state.js").Place} The program's innermost frame. */
-export function placeOf(error) {
+/** @param {unknown} error @returns {[number, number][]} The program's frames, from the innermost. */
+export function placesOf(error) {
   const stack = readStack.call(error);
-  if (typeof stack !== "string") return null;
-  for (const [, line, column] of stack.slice(0, STACK_CHARS).matchAll(FRAME)) {
-    if (Number(line) > blankLines) return [Number(line), Number(column)];
-  }
-  return null;
+  if (typeof stack !== "string") return [];
+  const frames = [...stack.slice(0, STACK_CHARS).matchAll(FRAME)];
+  return frames.flatMap(([, line, column]) =>
+    Number(line) > blankLines ? [[Number(line), Number(column)]] : [],
+  );
 }
+
+/** @param {unknown} error @returns {import("./state.js").Place} The program's innermost frame. */
+export const placeOf = (error) => placesOf(error)[0] ?? null;
 
 /** A script's stack trace hook would be handed the runtime's own functions. */
 export function lockStackTraces() {

@@ -16,6 +16,7 @@ export const IN_ON_BAR = 1;
 export const IN_HANDLER = 2;
 export const INVALIDATING = 3;
 export const AT_REST = 4;
+export const COMPUTING = 5;
 
 export const run = {
   phase: LOADING,

@@ -15,7 +15,7 @@ import { warnOfSurplus } from "../context/mistakes.js";
 import { fault, resultIsFull } from "../engine/faults.js";
 import { pageNumber, record, rewrite, tables } from "../engine/journal.js";
 import { show } from "../engine/snapshot.js";
-import { IN_HANDLER, IN_ON_BAR, INVALIDATING, run } from "../engine/state.js";
+import { COMPUTING, IN_HANDLER, IN_ON_BAR, INVALIDATING, run } from "../engine/state.js";
 import { Items } from "./items.js";
 import {
   fieldNames,
@@ -115,6 +115,11 @@ export function plotter(id) {
 
 /** @param {string} call */
 export function misplaced(call) {
+  if (run.phase === COMPUTING)
+    return fault(
+      `${call} cannot be called while a series is computed`,
+      "return the value, and act on it in onBar",
+    );
   if (run.phase === IN_HANDLER) {
     const help = "keep what you need in accum, and act in onBar when the handle's closedThisBar is true";
     return fault(`${call} cannot be called while a timeframe handler runs`, help);

@@ -18,6 +18,8 @@ export function checkGap(stream, consecutive, gaps) {
     const session = schedule.session?.();
     if (session?.isFirstBar && !session.isLastBar) return;
   }
-  const repair = "call it before any condition or return; to leave a bar out on purpose, pass NaN";
+  const repair =
+    "call it before any condition or return, or pass ta a series from series.declare, which misses no bar; " +
+    "to leave a bar out on purpose, pass NaN";
   warnOnce("stream_skipped", `update is skipped on some bars, so ${stream} misses their values; ${repair}`);
 }

@@ -8,7 +8,7 @@ import { delayKernel, emaKernel, extremeKernel, rmaKernel, smaKernel, stdevKerne
 /** @typedef {(history: History, columns: Float64Array[], ...values: any[]) => Fill} Build */
 
 /** NaN on the first bar, which has no close before it. @param {History} history */
-function trueRanges({ high, low, close }) {
+export function trueRanges({ high, low, close }) {
   let last = NaN;
   return (/** @type {Float64Array} */ output, /** @type {number} */ from, /** @type {number} */ to) => {
     for (let i = from; i < to; i++) {
@@ -148,7 +148,8 @@ export function buildVwap(history, [column], schedule) {
 
 /** Finds pivots of highs, or of lows with a sign of -1. @param {number} sign @returns {Build} */
 export function pivotBuilder(sign) {
-  return (history, [price, time], left, right) => {
+  return (history, [price, time], left, right, ties) => {
+    const mayTie = ties === "left";
     const [before, after] = [extremeKernel(left, sign), extremeKernel(right, sign)];
     const [delayPrice, delayTime, delayBefore] = [right, right, right + 1].map(delayKernel);
     const [earlier, later] = [history.scratch(1), history.scratch(2)];
@@ -160,7 +161,8 @@ export function pivotBuilder(sign) {
       after(source, later, from, to);
       for (let i = from; i < to; i++) {
         const level = sign * price[i];
-        if (!(level > sign * earlier[i] && level > sign * later[i])) price[i] = NaN;
+        const passesEarlier = mayTie ? level >= sign * earlier[i] : level > sign * earlier[i];
+        if (!(passesEarlier && level > sign * later[i])) price[i] = NaN;
       }
     };
   };

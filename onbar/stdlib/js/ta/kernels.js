@@ -7,8 +7,11 @@
 
 /** @typedef {(input: Float64Array, output: Float64Array, from: number, to: number) => void} Kernel */
 
-/** @param {number} n @returns {Kernel} */
-export function smaKernel(n) {
+/** @param {number} n */
+export const smaKernel = (n) => sumKernel(n, n);
+
+/** @param {number} n @param {number} [divisor] @returns {Kernel} */
+export function sumKernel(n, divisor = 1) {
   const tails = new Float64Array(n + 1).fill(NaN, 0, n);
   let filled = 0;
   let head = 0;
@@ -21,7 +24,7 @@ export function smaKernel(n) {
       }
       tails[filled++] = x;
       head += x;
-      output[i] = (tails[filled] + head) / n;
+      output[i] = (tails[filled] + head) / divisor;
       if (filled === n) {
         for (let k = n - 2; k > 0; k--) tails[k] += tails[k + 1];
         filled = head = 0;
@@ -179,4 +182,40 @@ export function delayKernel(n) {
       output[i] = ring[slot];
     }
   };
+}
+
+/**
+ * Each kernel reads what the one before it wrote, from the first value that is not NaN.
+ * @param {Kernel[]} kernels @returns {Kernel}
+ */
+export function chain(...kernels) {
+  return kernels.reduce((first, second) => {
+    let hasBegun = false;
+    return (input, output, from, to) => {
+      first(input, output, from, to);
+      while (!hasBegun && from < to && !(hasBegun = output[from] === output[from])) from++;
+      second(output, output, from, to);
+    };
+  });
+}
+
+/** @param {Float64Array} values @param {number} from @param {number} to */
+export function sumOf(values, from, to) {
+  let sum = 0;
+  for (let i = from; i < to; i++) sum += values[i];
+  return sum;
+}
+
+/** @param {Float64Array} values @param {number} from @param {number} to */
+export function highestOf(values, from, to) {
+  let highest = -Infinity;
+  for (let i = from; i < to; i++) if (values[i] > highest) highest = values[i];
+  return highest;
+}
+
+/** @param {Float64Array} values @param {number} from @param {number} to */
+export function lowestOf(values, from, to) {
+  let lowest = Infinity;
+  for (let i = from; i < to; i++) if (values[i] < lowest) lowest = values[i];
+  return lowest;
 }

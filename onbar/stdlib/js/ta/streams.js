@@ -1,4 +1,4 @@
-// The `streams` global: the kernels of ctx.ta, for a series of the definition's own.
+// The `streams` global: the kernels of ctx.ta, for values that the definition feeds in.
 
 import { checkFinite } from "../context/arguments.js";
 import { bars } from "../context/history.js";

@@ -151,13 +151,16 @@ export class Timeframe {
     return 1;
   }
 
-  /** Runs the handler, with the handle as it stood `back` periods ago. @param {number} back */
-  handle(back) {
-    const { history, isLate, holdsBar, handler } = this;
+  /**
+   * Runs the handler, or a series' compute, with the handle as it stood `back` periods ago.
+   * @param {number} back @param {Function | null} [handler] @returns {unknown}
+   */
+  handle(back, handler = this.handler) {
+    const { history, isLate, holdsBar } = this;
     history.at -= back;
     if (back) [this.isLate, this.holdsBar] = [true, false];
     try {
-      handler?.(this.handlerView);
+      return handler?.(this.handlerView);
     } finally {
       history.at += back;
       [this.isLate, this.holdsBar] = [isLate, holdsBar];
