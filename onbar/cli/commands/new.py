@@ -12,7 +12,7 @@ from onbar.cli.terminal import JsonOption, console, plain, print_json
 from onbar.core.errors import UsageError
 
 _STARTER = Path(__file__).parent.parent / "starter"
-_COPIED = ("jsconfig.json", "tests/cross.json")
+_COPIED = ("AGENTS.md", "jsconfig.json", "tests/cross.json")
 _MAX_NAME_CHARS = 80
 
 
@@ -44,7 +44,7 @@ def new(
         return
     argument = shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
     console().print(plain(f"Made {folder / 'main.js'}. Edit it, then:", "green"))
-    for command in ("check", "run", "test"):
+    for command in ("builder", "check", "run", "test"):
         console().print(plain(f"  onbar {command} {argument}"))
 
 

@@ -78,7 +78,7 @@ def _plain(text: str) -> str:
 
 def _failed_layers(name: str, data: dict[str, Any]) -> list[str]:
     """A dry run paints nothing, so it passes with a layer that throws."""
-    if name == apply_flow_edits.name:
+    if name in (apply_flow_edits.name, "restore_revision"):
         return [id for id, bench in data["bench"].items() if bench["failures"]]
     field = {"bench_layer": "failures", "dry_run_layer_paint": "errors"}.get(name)
     return [data["output_id"]] if field and data[field] else []

@@ -4,6 +4,7 @@ from typing import Any
 
 from onbar.tools.arguments import read_arguments
 from onbar.tools.authoring.draft import apply_flow_edits, get_flow_files
+from onbar.tools.authoring.revisions import restore_revision
 from onbar.tools.results import Refusal, ToolResult
 
 
@@ -14,16 +15,17 @@ class SeenRevisions:
         self._by_path: dict[str, int] = {}
         self._unseen_reads: list[tuple[int, list[str] | None]] = []
 
-    def with_base(self, arguments: Any) -> Any:
-        """An edit's arguments, with a baseRevision no later than the model's sight of those files."""
+    def with_base(self, name: str, arguments: Any) -> Any:
+        """A save's arguments, with a baseRevision no later than the model's sight of those files."""
+        tool = restore_revision if name == restore_revision.name else apply_flow_edits
         try:
-            call = read_arguments(apply_flow_edits.arguments, apply_flow_edits.schema, arguments)
+            call = read_arguments(tool.arguments, tool.schema, arguments)
         except Refusal:
             # The tool refuses these too, and says why.
             return arguments
         given = call.model_dump(by_alias=True, exclude_unset=True)
-        paths = (patch["path"].removeprefix("./") for patch in given["patches"])
-        seen = min(self._by_path.get(path, self._of_all) for path in paths)
+        paths = (patch["path"].removeprefix("./") for patch in given.get("patches", ()))
+        seen = min((self._by_path.get(path, self._of_all) for path in paths), default=self._of_all)
         return given | {"baseRevision": min(seen, given.get("baseRevision", seen))}
 
     def record(self, name: str, arguments: Any, outcome: ToolResult) -> None:

@@ -13,6 +13,7 @@ from onbar.tools.results import ToolResult, clip, names
 from onbar.tools.toolbox import Toolbox
 
 _EDIT = "apply_flow_edits"
+_SAVES = (_EDIT, "restore_revision")
 _SHOWN_CHARACTERS = 2000
 
 
@@ -34,10 +35,10 @@ class GuardedTools:
         about = {"id": id, "name": name}
         sent = clip(arguments, 300) if isinstance(arguments, str) else compact(arguments or {})
         self._show(Progress("tool_call", clip(name), about | {"arguments": sent}))
-        if name != _EDIT:
+        if name not in _SAVES:
             return self._finish(about, arguments, await self._box.acall(name, arguments))
-        arguments = self.seen.with_base(arguments)
-        if failure := self._failed_patches.earlier_failure(arguments):
+        arguments = self.seen.with_base(name, arguments)
+        if name == _EDIT and (failure := self._failed_patches.earlier_failure(arguments)):
             self._show(
                 Progress("guard", "A patch set that had failed was not applied again.", {"guard": "repeat"})
             )
@@ -60,7 +61,7 @@ class GuardedTools:
         self._failed_patches.record(name, arguments, outcome, self._box.preview.market)
         if name == "lint_flow" and outcome.ok:
             self.stuck_on = self._lint_attempts.record(outcome)
-        is_saved = name == _EDIT and outcome.ok
+        is_saved = name in _SAVES and outcome.ok
         self.edited |= is_saved
         text = outcome.result
         shown = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"

@@ -102,7 +102,8 @@ class RestoreRevision(Arguments):
 @tool(RestoreRevision)
 def restore_revision(box: Workspace, args: RestoreRevision) -> ToolResult:
     """Undo: save an earlier revision's files as the draft's next revision. History is kept, so this can be
-    undone too. It also undoes what the user saved since, so look at list_revisions first.
+    undone too. It also undoes what the user saved since, so look at list_revisions first. Call
+    get_flow_files before your next edit.
 
     Example: {"revision": 1}
     """
