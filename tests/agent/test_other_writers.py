@@ -61,3 +61,9 @@ def test_a_providers_refusal_is_a_refusal(box, parts):
     reply = Agent(box, Script(response)).run("Hi")
     assert (reply.status, reply.ok, box.flow.state().title or None) == ("refused", False, None)
     assert "refused to answer (Against policy)" in reply.text and "Ask again" not in reply.text
+
+
+def test_a_restore_cannot_erase_a_save_that_the_model_has_not_read(box):
+    restore = ("restore_revision", {"revision": 1})
+    assert run(box, restore) == above(2)
+    assert run(box, restore, READ, restore) == above(1)

@@ -167,3 +167,23 @@ def test_a_tenant_sees_and_deletes_only_its_own(store, flow):
         assert not any(contents(other.flow("breakout", create=True)))
     assert all(before)
     assert contents(flow) == before
+
+
+def test_a_renamed_flow_keeps_all_that_it_had(store):
+    old, theirs = store.flow("old", create=True), store.for_tenant("other").flow("old", create=True)
+    for flow in (old, theirs):
+        flow.save({"a.js": "1"}, author="agent")
+        flow.save({"a.js": "2"})
+        flow.set_note("chat", ["hello"])
+        flow.approve("sma", 1)
+        flow.update_settings(lambda _: {"params": {"n": 1}})
+
+    def kept(flow):
+        return flow.draft().files, flow.revisions(), flow.note("chat"), flow.approvals(), flow.settings()
+
+    before, untouched = kept(old), kept(theirs)
+    store.flow("taken", create=True)
+    with pytest.raises(UsageError, match="already a flow"):
+        store.rename_flow("old", "taken")
+    assert kept(store.rename_flow("old", "new")) == before
+    assert ([each.id for each in store.flows()], kept(theirs)) == (["new", "taken"], untouched)

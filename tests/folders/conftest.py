@@ -1,0 +1,1 @@
+from tests.tools.fixtures import box, make_box, store  # noqa: F401
