@@ -1,6 +1,8 @@
 """A chart in words, for a model that cannot see it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from onbar.chart import indicators
@@ -9,16 +11,38 @@ from onbar.chart.readings import checked, latest, require_bars
 from onbar.chart.state import ChartState, Drawing, PriceLine, TimeRange
 from onbar.core.text import printable
 from onbar.market import Bars
+from onbar.market.bars import EARLIEST, LATEST
 from onbar.market.trading_dates import bar_name
 
 DEFAULT_BARS_IN_VIEW = 100
 _LISTED = 30
 _GAPS_LISTED = 5
 
+zone_finder: ContextVar[Callable[[], tzinfo | None] | None] = ContextVar("zone_finder", default=None)
+"""A toolbox sets it for each call. It is a function, since the call may change the draft that names the zone."""
+
+
+def shown_zone() -> tzinfo | None:
+    """The zone whose clock stands beside UTC, if there is one."""
+    find = zone_finder.get()
+    return find() if find else None
+
 
 def describe_time(time_ms: float, bars: Bars | None = None) -> str:
     """For a reader, and as the number that tools take. A daily bar among `bars` goes by its trading date."""
-    return f"{bar_name(bars, int(time_ms))} ({int(time_ms)})"
+    time = int(time_ms)
+    name = bar_name(bars, time)
+    return f"{name} ({time}){_local_clock(time) if name.endswith('Z') else ''}"
+
+
+def _local_clock(time: int) -> str:
+    zone = shown_zone()
+    if zone is None or not EARLIEST <= time < LATEST:
+        return ""
+    moment = datetime.fromtimestamp(time // 1000, UTC)
+    local = moment.astimezone(zone)
+    day = "" if local.date() == moment.date() else f"{local.date()} "
+    return f" [{day}{local:%H:%M}{f':{local:%S}' if local.second else ''} {local.tzname()}]"
 
 
 def format_number(value: float | None) -> str:

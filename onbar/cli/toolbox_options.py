@@ -64,5 +64,5 @@ class ToolboxOptions(DataFlags):
             settings.setdefault("market", next(iter(markets)))
         with open_store(self.store, self.tenant) as store:
             flow = self.flow if self.flow is not None else flow_of(store, path) if path else DEFAULT_FLOW
-            with Toolbox(store, flow, markets=markets, folder=path, **settings) as box:
+            with Toolbox(store, flow, markets=markets, tz=self.tz, folder=path, **settings) as box:
                 yield box

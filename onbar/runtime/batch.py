@@ -43,6 +43,7 @@ def run_in_parts(
             yield _count_from(earlier, part)
     result = execution.cut(chosen[cut_at:], started)
     emits.update(result.emits_by_event)
+    result.dropped_by_event = dict(execution.warmup_emits())
     result.warnings[:0] = [*bars.warnings, *selection.notices]
     if result.status == "ok" and result.manifest and earlier + warmup_bars < len(chosen):
         before = "before the window" if earlier else "during the warm-up"

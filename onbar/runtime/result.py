@@ -59,6 +59,8 @@ class Result:
     events: list[Event] = field(default_factory=list)
     emits_by_event: dict[str, int] = field(default_factory=dict)
     suppressed_by_event: dict[str, int] = field(default_factory=dict)
+    dropped_by_event: dict[str, int] = field(default_factory=dict)
+    """The emits that are left out, since they fell in the warm-up or before the window."""
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By id: `kind`, and `items` or what it has for each bar. docs/drawings.md has the form of each kind."""
     dependencies: list[dict[str, Any]] = field(default_factory=list)

@@ -44,6 +44,18 @@ def rank(entries: Sequence[LibraryEntry], query: str) -> list[LibraryEntry]:
     return [entries[index] for index in sorted(range(len(entries)), key=order) if scores[index]]
 
 
+def matches_well(entry: LibraryEntry, query: str) -> bool:
+    """Whether the query is about the entry, and does not merely share a word with its description."""
+    asked = [word for word in _words(query)[:_MOST_QUERY_WORDS] if word not in _FILLER]
+    vocabulary = set(_weights(entry))
+    matches = [alike for word in asked if (alike := _alike(word, vocabulary))]
+    matched = {word for alike in matches for word in alike}
+    names = (_words(name or "") for name in (entry.id, entry.manifest.name, entry.manifest.short_name))
+    named = max((len(matched & set(name)) / len(set(name)) for name in names if name), default=0)
+    found = len(matches) / len(asked) if asked else 1
+    return named == 1 or found >= 0.75 or min(named, found) >= 0.5
+
+
 def _words(text: str) -> list[str]:
     found = _WORD.findall(_CAMEL_HUMP.sub(" ", text[:_MOST_CHARS]).casefold())
     return [_ENDING.sub("", word) for word in found]

@@ -1,5 +1,6 @@
 """The built-in tools, in the order in which a model meets them."""
 
+from onbar.tools.authoring import events, testing
 from onbar.tools.authoring import checks, dependencies, draft, dry_run, inspection, layers, manual, revisions
 from onbar.tools.charting import drawings, indicators, price_levels, view
 from onbar.tools.markets import Markets
@@ -32,10 +33,12 @@ def built_in_tools(markets: Markets) -> list[Tool]:
         checks.typecheck_flow,
         manual.read_flow_dsl,
         dry_run.dry_run_tool(markets),
+        testing.test_flow,
         layers.bench_layer,
         layers.dry_run_layer_paint,
         inspection.wait_for_preview,
         inspection.inspect_preview,
+        events.query_events,
         inspection.get_flow_logs,
         dependencies.search_indicators,
         dependencies.resolve_dependency_contract,

@@ -10,10 +10,14 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import copy_context
+from datetime import tzinfo
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from onbar.chart.describe import zone_finder
 from onbar.chart.state import PriceLine
 from onbar.core.errors import OnbarError, UsageError
+from onbar.market.zones import shifted_zone
 from onbar.sandbox.cancellation import Cancellation
 from onbar.store import Approval, Store
 from onbar.tools.arguments import read_arguments
@@ -21,6 +25,7 @@ from onbar.tools.catalog import WITHOUT_MARKET, built_in_tools
 from onbar.tools.markets import Markets, MarketSource
 from onbar.tools.registry import Registry, SchemaFormat, Tool
 from onbar.tools.results import MOST_CHARACTERS, Refusal, ToolResult
+from onbar.tools.times import local_zone
 from onbar.tools.workspace import Workspace, current_cancellation
 
 if TYPE_CHECKING:
@@ -45,6 +50,7 @@ class Toolbox(Workspace):
         tools: Iterable[Tool] = (),
         price_lines: Iterable[PriceLine] = (),
         preview_on_edit: bool = True,
+        tz: str | None = None,
         folder: str | os.PathLike[str] | None = None,
     ) -> None:
         """The flow is created, with no files, if it is new.
@@ -55,9 +61,11 @@ class Toolbox(Workspace):
         runtime: shared with others; by default the toolbox starts its own when it first needs one.
         tools, price_lines: the host's own. No tool sees those price lines.
         preview_on_edit: False calculates the preview only when it is asked for.
+        tz: the zone of the local times in results; by default the first that the draft names.
         folder: makes that folder the draft. Saves write to it, and an outside editor's saves arrive.
         """
         known = Markets(markets)
+        self._zone = None if tz in (None, "UTC") else shifted_zone(str(tz))
         self.tools = Registry([*built_in_tools(known), *tools])
         self._calls: set[Cancellation] = set()
         super().__init__(
@@ -85,6 +93,7 @@ class Toolbox(Workspace):
         """Never raises. `arguments` may be JSON text."""
         cancel = cancel or Cancellation()
         token = current_cancellation.set(cancel)
+        zone_token = zone_finder.set(cache(self._local_zone))
         self._calls.add(cancel)
         try:
             if self._closed:
@@ -98,6 +107,7 @@ class Toolbox(Workspace):
         finally:
             self._calls.discard(cancel)
             current_cancellation.reset(token)
+            zone_finder.reset(zone_token)
 
     async def acall(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
         """`call` on another thread. Cancelling the task stops a run or a wait."""
@@ -131,6 +141,9 @@ class Toolbox(Workspace):
         if not found:
             return outcome
         return ToolResult(outcome.ok, "\n".join([*found, outcome.result]), {**outcome.data, "notices": found})
+
+    def _local_zone(self) -> tzinfo | None:
+        return self._zone or local_zone(self.flow.draft().files, self.preview.market)
 
     def _failure(self, name: str, error: Exception) -> ToolResult:
         message = str(error)

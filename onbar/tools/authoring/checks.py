@@ -14,12 +14,15 @@ _ISSUES_IN_DATA = 200
 @tool(Arguments, read_only=True)
 def lint_flow(box: Workspace, _: Arguments) -> ToolResult:
     """Check the saved draft against the language's rules. Each issue comes with its file, line and repair.
-    Fix every error, and every warning unless the user asked for that very thing. Call it after each
-    apply_flow_edits.
+    Fix every error, and every warning unless the user asked for that very thing. apply_flow_edits with
+    verify includes it.
 
     Example: {}
     """
-    draft = box.flow.draft()
+    return lint_draft(box, box.flow.draft())
+
+
+def lint_draft(box: Workspace, draft: Draft) -> ToolResult:
     return _report(
         "Lint", draft, box.runtime.lint(draft.definition, resolver=box.store, cancel=box.cancellation)
     )
@@ -28,12 +31,15 @@ def lint_flow(box: Workspace, _: Arguments) -> ToolResult:
 @tool(Arguments, read_only=True)
 def typecheck_flow(box: Workspace, _: Arguments) -> ToolResult:
     """Check the saved draft's types against its own declarations: misspelled ctx members, params, event and
-    output ids, and wrong payloads. Plain JavaScript needs no annotations. Call it after each
-    apply_flow_edits.
+    output ids, and wrong payloads. Plain JavaScript needs no annotations. apply_flow_edits with verify
+    includes it.
 
     Example: {}
     """
-    draft = box.flow.draft()
+    return typecheck_draft(box, box.flow.draft())
+
+
+def typecheck_draft(box: Workspace, draft: Draft) -> ToolResult:
     return _report(
         "Typecheck",
         draft,

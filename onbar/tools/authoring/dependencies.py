@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from onbar.core.manifest import EventDeclaration, OutputDeclaration, Param
 from onbar.store import LibraryEntry
+from onbar.store.search import matches_well
 from onbar.tools.arguments import Arguments
 from onbar.tools.authoring.wording import compact
 from onbar.tools.registry import tool
@@ -36,7 +37,9 @@ def search_indicators(box: Workspace, args: SearchIndicators) -> ToolResult:
 
     Example: {"query": "fair value gap"}
     """
-    found = box.store.search(args.query, runtime=box.runtime)
+    ranked = box.store.search(args.query, runtime=box.runtime)
+    found = [entry for entry in ranked if matches_well(entry, args.query)]
+    verdict = "Nothing matches well" if ranked else "Nothing matches"
 
     def line(entry: LibraryEntry) -> str:
         about = _about(entry.description, 300)
@@ -45,7 +48,7 @@ def search_indicators(box: Workspace, args: SearchIndicators) -> ToolResult:
     return done(
         [*listing(found, line, _MATCHES_LISTED), "Next: resolve_dependency_contract with the id."]
         if found
-        else f"Nothing matches, so compute it yourself. The library has: {names(_library_ids(box))}.",
+        else f"{verdict}, so compute it yourself. The library has: {names(_library_ids(box))}.",
         revision=box.flow.state().revision,
         matches=[entry.to_dict() for entry in found[:_MATCHES_LISTED]],
         matches_total=len(found),

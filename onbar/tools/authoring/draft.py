@@ -12,7 +12,8 @@ from onbar.core.text import printable
 from onbar.store import StaleRevisionError
 from onbar.tools.arguments import Arguments
 from onbar.tools.authoring.layers import bench_every_layer
-from onbar.tools.authoring.wording import NO_FILES, as_dicts, compact, not_runnable
+from onbar.tools.authoring.verifying import verify
+from onbar.tools.authoring.wording import NO_FILES, as_dicts, compact, describe_market, not_runnable
 from onbar.tools.patches import Patch, apply_patches, with_line_feeds
 from onbar.tools.registry import tool
 from onbar.tools.results import MOST_CHARACTERS, Refusal, ToolResult, clip, counted, done, names, no_such
@@ -33,7 +34,7 @@ def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
     state = box.flow.state()
     status = box.status(state.revision)
     approvals, versions = box.flow.approvals(), box.flow.versions()
-    files, market = status.draft.files, box.markets.descriptions[box.preview.market]
+    files, market = status.draft.files, describe_market(box.preview.market, box.bars)
     chosen = box.preview.params
     title = f'titled "{clip(state.title)}"' if state.title else "untitled (call update_title)"
     return done(
@@ -47,10 +48,12 @@ def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
             else "",
             f"Indicators asked for: {names(f'{a.id} v{a.version} {a.status}' for a in approvals)}.",
             f"Published: {names(f'{each.id} v{each.version}' for each in versions)}.",
-            f"The chart's market is {box.preview.market}{f': {market}' if market else ''}.",
+            f"The chart's market is {market}.",
         ],
         id=state.id,
         title=state.title,
+        market=box.preview.market,
+        synthetic=box.bars.synthetic,
         revision=state.revision,
         runnable=status.runnable,
         issues=as_dicts(status.issues),
@@ -131,6 +134,8 @@ class ApplyFlowEdits(Arguments):
     patches: Annotated[list[Patch], Field(min_length=1, max_length=200)]
     base_revision: Annotated[int, Field(ge=0)] | None = None
     """The revision that you last saw. If someone has saved since, nothing is saved."""
+    verify: bool = False
+    """Also lint, typecheck, dry-run and run the tests of the saved revision, in this one call."""
 
 
 @tool(ApplyFlowEdits)
@@ -139,7 +144,8 @@ def apply_flow_edits(box: Workspace, args: ApplyFlowEdits) -> ToolResult:
     - create (path, content): a new file. replace (path, content): all of an existing one. delete (path).
     - edit (path, old, new): swaps old, which must occur exactly once, for new. Both are literal text.
 
-    A set that applies is saved even if the code is wrong; the result then gives each error and its repair.
+    A set that applies is saved even if the code is wrong; the result gives each error and its repair. Send
+    verify: true, which also runs every check.
 
     One file, usually main.js, calls meta(...), declares what it uses and exports onBar(ctx). Helpers are
     imported as "./lib/name.js"; there is no npm. read_flow_dsl has the language.
@@ -147,8 +153,8 @@ def apply_flow_edits(box: Workspace, args: ApplyFlowEdits) -> ToolResult:
     Example: {"patches": [{"op": "create", "path": "main.js", "content": "meta({ kind: 'flow', name:
     'High' });\nevents.declare({ id: 'high', intent: 'long' });\n\nexport function onBar(ctx) {\n  if
     (ctx.close > ctx.ta.highest(20, { ago: 1 })) ctx.emit('high', { label: 'New high' });\n}\n"}]}
-    Example: {"baseRevision": 1, "patches": [{"op": "edit", "path": "main.js", "old": "highest(20", "new":
-    "highest(50"}]}
+    Example: {"verify": true, "baseRevision": 1, "patches": [{"op": "edit", "path": "main.js", "old":
+    "highest(20", "new": "highest(50"}]}
     """
     return save_and_report(box, lambda files: apply_patches(files, args.patches), args.base_revision)
 
@@ -194,8 +200,12 @@ def save_and_report(
     finally:
         box.announce_changes()
     bench_lines, bench = bench_every_layer(box, status)
+    if args.verify:
+        checks = verify(box, status, layers_work=not any(each["failures"] for each in bench.values()))
+    else:
+        checks = done("Next: lint_flow, typecheck_flow and dry_run_flow. An edit with verify runs them itself.")
     return done(
-        [saved, "It is runnable.", *bench_lines, "Next: lint_flow, typecheck_flow and dry_run_flow."]
+        [saved, "It is runnable.", *bench_lines, checks.result]
         if status.runnable
         else [saved, *not_runnable(draft.revision, status.issues, draft.files), "Repair that first."],
         **facts,
@@ -204,6 +214,7 @@ def save_and_report(
         derive_errors=as_dicts(status.derive_errors),
         approval_errors=as_dicts(status.approval_errors),
         bench=bench,
+        **checks.data,
     )
 
 

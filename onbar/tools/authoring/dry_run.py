@@ -10,24 +10,27 @@ from onbar.market.anomalies import anomalies
 from onbar.tools.arguments import Arguments
 from onbar.tools.authoring.baseline import Changes, compare, input_key
 from onbar.tools.authoring.wording import (
+    accum_line,
     compact,
     describe_market,
     event_counts,
     event_line,
     log_line,
     require_runnable,
+    run_facts,
     trouble_lines,
 )
 from onbar.tools.markets import Markets
 from onbar.tools.registry import Tool, tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, names
+from onbar.tools.status import DraftStatus
 from onbar.tools.workspace import Workspace
 
 if TYPE_CHECKING:
     from onbar.runtime import Result
 
 _IN_DATA = 200
-_EVENTS_LISTED = 10
+_EVENTS_LISTED, _EVENTS_IN_BRIEF = 10, 3
 _CHANGES_LISTED = 5
 _LOGS_LISTED = 5
 
@@ -62,6 +65,11 @@ def dry_run_flow(box: Workspace, args: DryRunFlow) -> ToolResult:
     """
     status = box.status()
     require_runnable(status)
+    return dry_run(box, status, args)
+
+
+def dry_run(box: Workspace, status: DraftStatus, args: DryRunFlow, *, brief: bool = False) -> ToolResult:
+    """`brief` is for a part of a longer answer, which names the next step itself."""
     revision, market, params = status.draft.revision, args.market or box.preview.market, args.params or {}
     bars = box.markets.bars(market)
     if args.last_bars and args.last_bars > len(bars):
@@ -82,6 +90,8 @@ def dry_run_flow(box: Workspace, args: DryRunFlow) -> ToolResult:
     notes = anomalies(bars)
     dependencies = [dict(each) for each in result.dependencies]
     pins = [f"{each['id']} v{each['version']}" for each in dependencies]
+    listed = _EVENTS_IN_BRIEF if brief else _EVENTS_LISTED
+    advice = "Next: explain_bar, on one hit and one near miss." if passed else "Fix the failure, and run it again."
     return done(
         [
             f"Dry run of revision {revision} {'passed' if passed else 'FAILED'} on "
@@ -89,30 +99,24 @@ def dry_run_flow(box: Workspace, args: DryRunFlow) -> ToolResult:
             *trouble_lines(result),
             *(f"Note on the data: {note.message}." for note in notes),
             event_counts(result),
-            *(event_line(event, result.market) for event in events[:_EVENTS_LISTED]),
-            f"… cut: {more} more not shown." if (more := result.events_total - _EVENTS_LISTED) > 0 else "",
+            *(event_line(event, result) for event in events[:listed]),
+            f"… cut: {more} more not shown." if (more := result.events_total - listed) > 0 else "",
             *_change_lines(changes, result),
             f"Dependencies: {names(pins)}." if pins else "",
             *_log_lines(result, logs),
-            "Next: wait_for_preview, inspect_preview and get_flow_logs."
-            if passed
-            else "Fix the failure, and run it again.",
+            "" if brief else accum_line(result, 300),
+            "" if brief else advice,
         ],
         revision=revision,
-        status=result.status,
-        market=market,
+        **run_facts(market, result),
         params=params,
         last_bars=args.last_bars,
         bars=result.bars,
         events=events,
-        events_total=result.events_total,
-        emits_by_event=result.emits_by_event,
         suppressed_by_event=result.suppressed_by_event,
         dependencies=dependencies,
         issues=[issue.to_dict() for issue in result.issues],
-        warnings=[asdict(warning) for warning in result.warnings],
         notes=[asdict(note) for note in notes],
-        failures=[asdict(failure) for failure in result.failures],
         logs=logs,
         logs_total=len(result.logs) + result.logs_dropped,
         changed=changes and _change_data(changes),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _ISSUES_LISTED = 15
 _FAILURES_LISTED = 5
 _WARNINGS_LISTED = 10
+_ACCUM_IN_DATA = 20_000
 NO_FILES = "The draft has no files yet. Call read_flow_dsl, then create main.js with apply_flow_edits."
 
 
@@ -69,12 +70,19 @@ def compact(value: object, limit: int = 300) -> str:
 
 def describe_market(name: str, bars: Bars) -> str:
     span = f", {bar_name(bars, bars.time[0])} to {bar_name(bars, bars.time[-1])}" if len(bars) else ""
-    return f"{name} ({'synthetic, ' * bars.synthetic}{len(bars)} bars of {bars.timeframe}{span})"
+    origin = "synthetic" if bars.synthetic else "not synthetic"
+    return f"{name} ({origin}, {len(bars)} bars of {bars.timeframe}{span})"
 
 
-def event_line(event: Mapping[str, Any], bars: Bars) -> str:
+def event_line(event: Mapping[str, Any], result: "Result") -> str:
+    bars = result.market
+    fields = result.manifest.events[event["event"]].payload if result.manifest else {}
+    dated = {
+        name: describe_time(value, bars) if value is not None and fields[name].type == "time" else value
+        for name, value in event["payload"].items()
+    }
     subtitle = f" ({clip(event['subtitle'])})" if event["subtitle"] else ""
-    payload = f" {compact(event['payload'])}" if event["payload"] else ""
+    payload = f" {compact(dated, 500)}" if dated else ""
     return (
         f'- {describe_time(event["bar_time"], bars)} {event["event"]} "{clip(event["label"])}"{subtitle} '
         f"at {format_number(event['price'])}{payload}"
@@ -94,7 +102,29 @@ def event_counts(result: "Result") -> str:
         + (f" (oncePer suppressed {repeats} more)" if (repeats := result.suppressed_by_event.get(id)) else "")
         for id in result.manifest.events
     ]
-    return f"Events: {result.events_total}. By id: {names(counts)}."
+    dropped = sum(result.dropped_by_event.values())
+    early = f" {dropped} more fell in the warm-up or before the window, and are left out." if dropped else ""
+    return f"Events: {result.events_total}. By id: {names(counts)}.{early}"
+
+
+def accum_line(result: "Result", limit: int) -> str:
+    return f"ctx.accum after the last bar: {compact(result.accum, limit)}" if result.accum else ""
+
+
+def run_facts(market: str, result: "Result") -> dict[str, Any]:
+    """What the data of every tool that shows a run has. A large `accum` comes as the start of its JSON."""
+    accum = json.dumps(result.accum, ensure_ascii=False)
+    return {
+        "status": result.status,
+        "market": market,
+        "synthetic": result.market.synthetic,
+        "events_total": result.events_total,
+        "emits_by_event": result.emits_by_event,
+        "dropped_by_event": result.dropped_by_event,
+        "accum": result.accum if len(accum) <= _ACCUM_IN_DATA else clip(accum, _ACCUM_IN_DATA),
+        "warnings": [warning.to_dict() for warning in result.warnings],
+        "failures": [failure.to_dict() for failure in result.failures],
+    }
 
 
 def failure_lines(failures: Sequence["Failure"], files: Mapping[str, str], bars: Bars) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from onbar.chart.describe import describe_drawing, describe_time
-from onbar.chart.state import MAX_PATH_POINTS, ChartState, Drawing, DrawingType, Price, TimeMs, Width
+from onbar.chart.state import MAX_PATH_POINTS, ChartState, Drawing, DrawingType, Price, Width
 from onbar.core.manifest import Color
 from onbar.core.text import printable
 from onbar.market import Bars, Timeframe
@@ -15,6 +15,7 @@ from onbar.tools.arguments import Arguments
 from onbar.tools.chart_parts import Ids, Label, build, find, put, without
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, names
+from onbar.tools.times import Time, on_bars
 from onbar.tools.workspace import Workspace
 
 _MOST_DRAWINGS = 500
@@ -22,8 +23,8 @@ _MOST_DRAWINGS = 500
 
 class Place(Arguments):
     price: Price
-    time_ms: TimeMs | None = None
-    """Epoch milliseconds. Give this or barsAgo, not both."""
+    time_ms: Time | None = None
+    """Epoch milliseconds, or ISO text. Give this or barsAgo, not both."""
     bars_ago: Annotated[int, Field(ge=-5000)] | None = None
     """0 is the latest candle, and -10 is ten intervals after it."""
 
@@ -144,7 +145,7 @@ def _with(chart: ChartState, drawing: Drawing) -> ChartState:
 def _points(places: list[Place], bars: Bars) -> list[dict[str, Any]]:
     return [
         {
-            "timeMs": place.time_ms if place.bars_ago is None else _time(place.bars_ago, bars),
+            "timeMs": _time(place.bars_ago or 0, bars) if place.time_ms is None else on_bars(place.time_ms, bars),
             "price": place.price,
         }
         for place in places

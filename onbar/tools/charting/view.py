@@ -8,11 +8,13 @@ from pydantic import Field
 
 from onbar.chart import describe_chart, find_swing_levels
 from onbar.chart.describe import bars_in_view, describe_time, format_number
-from onbar.chart.state import ChartState, ChartType, PriceScaleMode, TimeMs, TimeRange
+from onbar.chart.state import ChartState, ChartType, PriceScaleMode, TimeRange
 from onbar.market.anomalies import anomalies
 from onbar.tools.arguments import Arguments
+from onbar.tools.authoring.wording import describe_market
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, counted, done, listing
+from onbar.tools.times import EndTime, Time
 from onbar.tools.workspace import Workspace
 
 _ENTRIES_LISTED = 25
@@ -20,14 +22,14 @@ _ENTRIES_LISTED = 25
 
 class SetViewport(Arguments):
     last_bars: Annotated[int, Field(ge=1)] | None = None
-    start_ms: TimeMs | None = None
-    end_ms: TimeMs | None = None
+    start_ms: Time | None = None
+    end_ms: EndTime | None = None
 
 
 @tool(SetViewport)
 def set_viewport(box: Workspace, args: SetViewport) -> ToolResult:
-    """Move the chart's view, once: give either lastBars, or both startMs and endMs in epoch milliseconds. The
-    user's later pans and zooms take over.
+    """Move the chart's view, once: give either lastBars, or both startMs and endMs, as epoch milliseconds or
+    ISO text. The user's later pans and zooms take over.
 
     Example: {"lastBars": 150}
     Example: {"startMs": 1710115200000, "endMs": 1710374400000}
@@ -42,7 +44,7 @@ def set_viewport(box: Workspace, args: SetViewport) -> ToolResult:
     elif args.start_ms >= args.end_ms:
         raise Refusal(f"startMs ({args.start_ms}) must be before endMs ({args.end_ms}).")
     else:
-        view = TimeRange(start_ms=args.start_ms, end_ms=args.end_ms)
+        view = TimeRange(start_ms=int(args.start_ms), end_ms=int(args.end_ms))
 
     def move(chart: ChartState) -> ChartState:
         serial = chart.visible_range_serial + 1
@@ -103,6 +105,7 @@ def get_market_context(box: Workspace, args: GetMarketContext) -> ToolResult:
     notes = anomalies(bars)
     return done(
         [
+            f"The chart shows {describe_market(box.preview.market, bars)}.",
             describe_chart(bars, chart, viewport),
             *(f"Note on the data: {note.message}." for note in notes),
             f"Swing levels (strength {args.strength}), the most touched first:"
@@ -114,6 +117,8 @@ def get_market_context(box: Workspace, args: GetMarketContext) -> ToolResult:
                 for level in levels
             ),
         ],
+        market=box.preview.market,
+        synthetic=bars.synthetic,
         symbol=bars.symbol,
         interval=bars.timeframe,
         candles=len(bars),
