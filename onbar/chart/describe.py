@@ -19,7 +19,7 @@ _LISTED = 30
 _GAPS_LISTED = 5
 
 zone_finder: ContextVar[Callable[[], tzinfo | None] | None] = ContextVar("zone_finder", default=None)
-"""A toolbox sets it for each call. It is a function, since the call may change the draft that names the zone."""
+"""A toolbox sets it for each call. It is a function, as the call may change the draft that names it."""
 
 
 def shown_zone() -> tzinfo | None:

@@ -1,7 +1,18 @@
 """The built-in tools, in the order in which a model meets them."""
 
-from onbar.tools.authoring import events, testing
-from onbar.tools.authoring import checks, dependencies, draft, dry_run, inspection, layers, manual, revisions
+from onbar.tools.authoring import (
+    checks,
+    dependencies,
+    draft,
+    dry_run,
+    events,
+    explaining,
+    inspection,
+    layers,
+    manual,
+    revisions,
+    testing,
+)
 from onbar.tools.charting import drawings, indicators, price_levels, view
 from onbar.tools.markets import Markets
 from onbar.tools.registry import Tool
@@ -39,7 +50,9 @@ def built_in_tools(markets: Markets) -> list[Tool]:
         inspection.wait_for_preview,
         inspection.inspect_preview,
         events.query_events,
-        inspection.get_flow_logs,
+        explaining.explain_bar,
+        explaining.probe_flow,
+        explaining.get_flow_logs,
         dependencies.search_indicators,
         dependencies.resolve_dependency_contract,
         dependencies.request_add_indicator,

@@ -43,7 +43,7 @@ def test_a_turn_streams_its_steps_and_ends_done(box):
     assert steps[-1].data == {"ok": True, "status": "done", "revision": 1, "steps": 3}
     assert (box.flow.state().title, box.flow.draft().files) == ("High close", {"main.js": above(217)})
     assert "Events: 2." in model.heard()[-1]
-    assert len(model.info.function_tools) == 30
+    assert len(model.info.function_tools) == 34
     assert model.info.instructions == f"{INSTRUCTIONS}\nAnswer in Welsh."
     assert Agent(box).transcript() == steps
 

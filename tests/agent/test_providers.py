@@ -41,7 +41,7 @@ def test_a_whole_change_then_a_second_call_that_continues(agent, provider, model
     outcome = agent("Mark very high closes", "--model", model)
     assert (outcome.code, outcome.out) == (0, "Done \\x1b[2J↑\n"), outcome.err
     assert "Files updated: main.js (revision 1)" in outcome.err and "Too soon" not in outcome.err
-    assert len(provider.requests[0]["tools"]) == 30
+    assert len(provider.requests[0]["tools"]) == 34
     assert "It is not Pine Script" in json.dumps(provider.requests[0])
 
     reply = json.loads(agent("And now?", "--model", model, "--json").out)

@@ -43,7 +43,7 @@ def test_the_official_client_goes_from_an_empty_flow_to_the_opening_range_break(
                 return reply.content[0].text, reply.structured_content["data"]
 
             assert client.instructions == INSTRUCTIONS
-            assert len((await client.list_tools()).tools) == 30
+            assert len((await client.list_tools()).tools) == 34
             assert (await call("get_flow_files"))[1]["files"] == []
             await call("apply_flow_edits", {"patches": patches})
 

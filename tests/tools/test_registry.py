@@ -15,10 +15,12 @@ from tests.tools.fixtures import ok, refused, snapshot
 
 TOOLS = {each.name: each for each in built_in_tools(Markets())}
 SIGNATURES = """
-get_flow_state; get_flow_files paths? fromLine?; apply_flow_edits patches baseRevision?; lint_flow;
+get_flow_state; get_flow_files paths? fromLine?; apply_flow_edits patches baseRevision? verify?; lint_flow;
 typecheck_flow; read_flow_dsl topic?; dry_run_flow market? params? lastBars?; bench_layer outputId;
 dry_run_layer_paint outputId width? height?; wait_for_preview timeoutMs?;
-inspect_preview outputId? eventId? aroundTime?; get_flow_logs contains? limit?; search_indicators query;
+inspect_preview outputId? eventId? aroundTime? width?; get_flow_logs contains? limit? from? to?;
+explain_bar at? eventId? from? to? test?; probe_flow expression from? to? limit? test?; test_flow;
+query_events from? to? eventId? where? groupBy? order? offset? limit?; search_indicators query;
 resolve_dependency_contract id version?; request_add_indicator id version reason; update_title title;
 list_revisions revision? before? limit?; restore_revision revision baseRevision?;
 set_indicators rsi? macd? atr? vwap? bollingerBands? ichimoku? fairValueGaps? volume?;
@@ -29,7 +31,7 @@ add_price_level price id? text? color? lineStyle?; remove_price_levels ids? all?
 set_viewport lastBars? startMs? endMs?; set_chart_display chartType? priceScaleMode?;
 get_market_context strength? maxLevels?; get_chart_state
 """
-AUTHORING = list(TOOLS)[:18]
+AUTHORING = list(TOOLS)[: list(TOOLS).index("set_indicators")]
 
 
 def furnish(box):
@@ -50,7 +52,6 @@ def examples(name):
 
 def test_the_tools_take_the_promised_arguments():
     promised = {name: set(rest) for name, *rest in map(str.split, SIGNATURES.split(";"))}
-    assert len(promised) == 30
     assert promised == {
         name: {key + "?" * (key not in each.schema.get("required", ())) for key in each.schema["properties"]}
         for name, each in TOOLS.items()
@@ -107,6 +108,7 @@ KNOWN = [
 ]
 TEXT = st.sampled_from([*KNOWN, "", "\x00", "\ud800", "[1]", "{}", "../x", "x" * 5000]) | st.text(max_size=8)
 NUMBERS = st.sampled_from([0, -1, 1.5, 2**31, 2**63, 10**400, -(10**30), 1e308, START]) | st.floats()
+TIMES = st.sampled_from(["2024-03-11", "2024-03-11T01:00Z", "0001-01-01", "9999-12-31", 8 * 10**15, -1])
 JUNK = st.recursive(
     st.none() | st.booleans() | NUMBERS | TEXT,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
@@ -126,9 +128,11 @@ def near(schema):
     elif schema["type"] == "array":
         fitting = st.lists(near(schema["items"]), min_size=schema.get("minItems", 0), max_size=3)
     else:
+        kind = "time" if isinstance(schema["type"], list) else schema["type"]
         edges = [schema[key] for key in ("minimum", "maximum") if key in schema]
         numbers = st.integers(1, 10) | st.sampled_from([1, START, *edges])
-        fitting = {"string": TEXT, "boolean": st.booleans(), "object": JUNK}.get(schema["type"], numbers)
+        fitting = {"string": TEXT, "boolean": st.booleans(), "object": JUNK}.get(kind, numbers)
+        fitting |= TIMES if kind == "time" else st.nothing()
     return st.integers(0, 9).flatmap(lambda roll: JUNK if roll == 9 else fitting)
 
 

@@ -1,6 +1,7 @@
 """Reading and changing the draft."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -144,8 +145,8 @@ def apply_flow_edits(box: Workspace, args: ApplyFlowEdits) -> ToolResult:
     - create (path, content): a new file. replace (path, content): all of an existing one. delete (path).
     - edit (path, old, new): swaps old, which must occur exactly once, for new. Both are literal text.
 
-    A set that applies is saved even if the code is wrong; the result gives each error and its repair. Send
-    verify: true, which also runs every check.
+    A set that applies is saved even if the code is wrong; the result gives each error and its repair.
+    verify also runs every check.
 
     One file, usually main.js, calls meta(...), declares what it uses and exports onBar(ctx). Helpers are
     imported as "./lib/name.js"; there is no npm. read_flow_dsl has the language.
@@ -153,10 +154,11 @@ def apply_flow_edits(box: Workspace, args: ApplyFlowEdits) -> ToolResult:
     Example: {"patches": [{"op": "create", "path": "main.js", "content": "meta({ kind: 'flow', name:
     'High' });\nevents.declare({ id: 'high', intent: 'long' });\n\nexport function onBar(ctx) {\n  if
     (ctx.close > ctx.ta.highest(20, { ago: 1 })) ctx.emit('high', { label: 'New high' });\n}\n"}]}
-    Example: {"verify": true, "baseRevision": 1, "patches": [{"op": "edit", "path": "main.js", "old":
+    Example: {"verify": true, "patches": [{"op": "edit", "path": "main.js", "old":
     "highest(20", "new": "highest(50"}]}
     """
-    return save_and_report(box, lambda files: apply_patches(files, args.patches), args.base_revision)
+    change = partial(apply_patches, patches=args.patches)
+    return save_and_report(box, change, args.base_revision, verifies=args.verify)
 
 
 def save_and_report(
@@ -164,6 +166,8 @@ def save_and_report(
     change: Callable[[dict[str, str]], dict[str, str]],
     base_revision: int | None,
     restored_from: int | None = None,
+    *,
+    verifies: bool = False,
 ) -> ToolResult:
     """Saves the next revision for a tool, and says whether it runs."""
     paths: list[str] = []
@@ -195,15 +199,24 @@ def save_and_report(
         # The edit is saved, so this must not read as a refusal.
         text = f"{saved} It could not be checked ({error}); call get_flow_state."
         return done(
-            text, **facts, runnable=None, link_errors=[], derive_errors=[], approval_errors=[], bench={}
+            text,
+            **facts,
+            **({"verified": False} if verifies else {}),
+            runnable=None,
+            link_errors=[],
+            derive_errors=[],
+            approval_errors=[],
+            bench={},
         )
     finally:
         box.announce_changes()
     bench_lines, bench = bench_every_layer(box, status)
-    if args.verify:
+    if verifies:
         checks = verify(box, status, layers_work=not any(each["failures"] for each in bench.values()))
     else:
-        checks = done("Next: lint_flow, typecheck_flow and dry_run_flow. An edit with verify runs them itself.")
+        checks = done(
+            "Next: lint_flow, typecheck_flow and dry_run_flow. An edit with verify runs them itself."
+        )
     return done(
         [saved, "It is runnable.", *bench_lines, checks.result]
         if status.runnable

@@ -91,7 +91,9 @@ def dry_run(box: Workspace, status: DraftStatus, args: DryRunFlow, *, brief: boo
     dependencies = [dict(each) for each in result.dependencies]
     pins = [f"{each['id']} v{each['version']}" for each in dependencies]
     listed = _EVENTS_IN_BRIEF if brief else _EVENTS_LISTED
-    advice = "Next: explain_bar, on one hit and one near miss." if passed else "Fix the failure, and run it again."
+    advice = (
+        "Next: explain_bar, on one hit and one near miss." if passed else "Fix the failure, and run it again."
+    )
     return done(
         [
             f"Dry run of revision {revision} {'passed' if passed else 'FAILED'} on "

@@ -39,7 +39,7 @@ _GROUPS_KEPT = 250
 
 class QueryEvents(TimeSpan):
     event_id: str | None = None
-    where: Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=20)] = []
+    where: Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=20)] | None = None
     """Conditions on the payload, which must all hold, such as "rsi>50" or "side=long"."""
     group_by: str | None = None
     """Count by year, month, weekday, hour, event, or a payload field (payload.hour if its name is taken)."""
@@ -135,7 +135,9 @@ def _groups(
     types = {event.payload[name].type for event in declared.values() if name in event.payload}
     if not types:
         fields = dict.fromkeys(field for event in declared.values() for field in event.payload)
-        raise Refusal(f"{no_such('payload field', name, fields)} groupBy also takes {names(_PERIODS)}, event.")
+        raise Refusal(
+            f"{no_such('payload field', name, fields)} groupBy also takes {names(_PERIODS)}, event."
+        )
     values = [event.payload[name] for event in events if name in event.payload]
     if types == {"time"}:
         return _commonest(value if value is None else describe_time(value) for value in values)

@@ -1,6 +1,5 @@
 """What the chart calculated for the current revision."""
 
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
@@ -17,13 +16,12 @@ from onbar.tools.authoring.wording import (
     describe_market,
     event_counts,
     event_line,
-    log_line,
     run_facts,
     trouble_lines,
 )
 from onbar.tools.preview import Preview
 from onbar.tools.registry import tool
-from onbar.tools.results import Refusal, ToolResult, clip, counted, done, names, no_such
+from onbar.tools.results import Refusal, ToolResult, counted, done, names, no_such
 from onbar.tools.times import Time, on_bars
 from onbar.tools.workspace import Workspace
 
@@ -56,7 +54,7 @@ class WaitForPreview(Arguments):
 @tool(WaitForPreview, read_only=True)
 def wait_for_preview(box: Workspace, args: WaitForPreview) -> ToolResult:
     """Wait until the user's chart has calculated the draft's current revision, and learn whether that worked.
-    An earlier revision is never reported as the current one. Then call inspect_preview and get_flow_logs.
+    An earlier revision is never reported as the current one. The other tools that read it wait too.
 
     Example: {}
     """
@@ -148,40 +146,3 @@ def _bar_rows(bars: Bars, window: slice) -> list[dict[str, Any]]:
 def _bar_line(bar: dict[str, Any], asked: int | None, bars: Bars) -> str:
     figures = ", ".join(format_number(bar[name]) for name in FIELDS)
     return f"- {describe_time(bar['time'], bars)}: {figures}{' <- aroundTime' * (bar['time'] == asked)}"
-
-
-class GetFlowLogs(Arguments):
-    contains: str | None = None
-    """Only lines with this text, in any case."""
-    limit: Annotated[int, Field(ge=1, le=1000)] = 30
-
-
-@tool(GetFlowLogs, read_only=True)
-def get_flow_logs(box: Workspace, args: GetFlowLogs) -> ToolResult:
-    """The lines that ctx.log wrote in the current revision's preview, oldest first, each with its bar. A run
-    keeps only its first lines, so log on the bars that matter, not on every one.
-
-    Example: {"contains": "range", "limit": 10}
-    """
-    preview, result = previewed(box)
-    wanted = (args.contains or "").casefold()
-    matching = [log for log in result.logs if wanted in log.message.casefold()]
-    logs = [asdict(log) for log in matching[: args.limit]]
-    which = f', {len(matching)} with "{clip(args.contains)}"' if args.contains else ""
-    cut = f", cut to the first {len(logs)}" if len(logs) < len(matching) else ""
-    return done(
-        [
-            f"The preview of revision {preview.revision} logged "
-            f"{counted(len(result.logs), 'line')}{which}{cut}.",
-            f"{result.logs_dropped} later lines were not kept (Limits.log_lines)."
-            if result.logs_dropped
-            else "",
-            "" if preview.status == "ok" else "The preview FAILED; inspect_preview says where.",
-            *(log_line(log, result.market, 1000) for log in logs),
-        ],
-        revision=preview.revision,
-        status=preview.status,
-        logs=logs,
-        logs_total=len(matching),
-        logs_dropped=result.logs_dropped,
-    )

@@ -47,7 +47,7 @@ def run_draft_tests(box: Workspace, status: DraftStatus) -> ToolResult:
     troubled = sorted((test for test in suite.tests if test.status != "passed"), key=lambda test: test.status)
     return done(
         [
-            f"Tests of revision {draft.revision}{'' if suite.ok else ' FAILED'}: {counts or 'there are none'}.",
+            f"Tests of revision {draft.revision}{'' if suite.ok else ' FAILED'}: {counts or 'none exist'}.",
             *(line for test in troubled[:_TESTS_LISTED] for line in _lines(test, draft.files)),
             f"… cut: {len(troubled) - _TESTS_LISTED} more tests." * (len(troubled) > _TESTS_LISTED),
             "" if suite.ok else "Fix the definition. Change a test only if the user's request changed it.",

@@ -145,7 +145,9 @@ def _with(chart: ChartState, drawing: Drawing) -> ChartState:
 def _points(places: list[Place], bars: Bars) -> list[dict[str, Any]]:
     return [
         {
-            "timeMs": _time(place.bars_ago or 0, bars) if place.time_ms is None else on_bars(place.time_ms, bars),
+            "timeMs": _time(place.bars_ago or 0, bars)
+            if place.time_ms is None
+            else on_bars(place.time_ms, bars),
             "price": place.price,
         }
         for place in places
