@@ -3,7 +3,7 @@
 import pytest
 
 from onbar.core.errors import UsageError
-from onbar.tools.event_changes import event_changes
+from onbar.tools.authoring.event_changes import event_changes
 from tests.tools.drafts import START, STEP, THROWS, above, create, flow, ramp, replace
 from tests.tools.fixtures import ok, refused
 

@@ -9,7 +9,7 @@ from onbar.chart.describe import describe_time
 from onbar.store import Revision
 from onbar.tools.arguments import Arguments
 from onbar.tools.authoring.draft import save_and_report
-from onbar.tools.event_changes import EventChanges, event_changes
+from onbar.tools.authoring.event_changes import EventChanges, event_changes
 from onbar.tools.registry import tool
 from onbar.tools.results import ToolResult, clip, done, listing, names
 from onbar.tools.workspace import Workspace
