@@ -25,4 +25,4 @@ def emit(
     head = f'(function ({program.hooks}) {{ "use strict";\n'
     tail = f"return {linking.on_bar()};\n}})"
     pieces = [(head, None), *program.preamble.pieces, *body.pieces, (tail, None)]
-    return Program(pieces, program.sites, target.blank_lines, target.column_encoding)
+    return Program(pieces, program.sites, target.blank_lines, target.column_encoding, target.line_end)

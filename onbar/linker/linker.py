@@ -89,12 +89,12 @@ class Linker:
         except LinkStoppedError as stop:
             # Not kept: a crash or a timeout may be the machine's doing.
             charge.release()
-            return replace(_refused(definition, [stop.issue]), failure_kind=stop.kind)
+            return replace(_refused(definition, [stop.issue]), failure_kind=stop.kind, target=self._target)
         except OverBudgetError as error:
             charge.release()
-            return _over_budget(definition, error)
+            return replace(_over_budget(definition, error), target=self._target)
         self._linked.put(key, linked, linked.held_bytes)
-        return replace(linked, definition=definition, issues=list(linked.issues))
+        return replace(linked, definition=definition, issues=list(linked.issues), target=self._target)
 
     def relink(self, linked: Linked, first_pass: Pass, budget: MemoryBudget) -> Linked:
         """Writes a linked definition's program again, with one more pass. The result is not cached."""

@@ -17,7 +17,12 @@ _Origin = tuple[Source, int, bool] | None
 
 class Program:
     def __init__(
-        self, pieces: list[tuple[str, _Origin]], sites: list[Position], blank_lines: int, column_encoding: str
+        self,
+        pieces: list[tuple[str, _Origin]],
+        sites: list[Position],
+        blank_lines: int,
+        column_encoding: str,
+        line_end: str,
     ) -> None:
         body = "".join(text for text, _ in pieces)
         self.source = "\n" * blank_lines + body
@@ -25,7 +30,7 @@ class Program:
         self._encoding = column_encoding
         self.sites = sites
         self._line_starts = array("q", [blank_lines])
-        self._line_starts.extend(blank_lines + found.end() for found in re.finditer("\n", body))
+        self._line_starts.extend(blank_lines + found.end() for found in re.finditer(line_end, body))
         self._line_starts.append(len(self.source) + 1)
         self._origins = [origin for _, origin in pieces]
         self._piece_starts = array("q", [blank_lines])

@@ -156,7 +156,9 @@ class Assembly:
         if node.linked.ok:
             memory_mb = self.allowance.limits.memory_mb + SPARE_MB
             worker = own.enter_context(
-                self._sandbox.spawn(runtime_image(), memory_mb=memory_mb, cancel=self._cancel)
+                self._sandbox.spawn(
+                    runtime_image(node.linked.target.engine), memory_mb=memory_mb, cancel=self._cancel
+                )
             )
             node.engine = Engine(worker, node.linked, self.allowance)
             own.callback(node.engine.close)

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from onbar.core.diagnostics import Notice
+from onbar.core.engines import EngineName
 from onbar.core.memory import OverBudgetError
 from onbar.market import Bars, Timeframe
 from onbar.runtime import pipeline
@@ -26,9 +27,9 @@ _STOPPED = Notice("stopped_early", "the run stopped after 100 failed bars in 1,0
 
 
 @cache
-def _versions() -> dict[str, str]:
+def _versions(engine: EngineName) -> dict[str, str]:
     return {
-        "engine": f"quickjs-ng {version('quickjs-ng')}",
+        "engine": f"v8 (deno {version('deno')})" if engine == "v8" else f"quickjs-ng {version('quickjs-ng')}",
         "tzdata": version("tzdata"),
         "exchange_calendars": version("exchange-calendars"),
     }
@@ -197,7 +198,7 @@ class Execution:
             "cpu_seconds": round(max(self._cpu_reported - cpu_before, 0), 6),
             "memory_mb": round(sum(worker.peak_memory_bytes for worker in workers) / 2**20, 3),
             "isolation": self._isolation,
-            **_versions(),
+            **_versions(self.root.linked.target.engine),
         }
 
 

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Self, overload
 from onbar.checks import Subject, lint
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, Report
+from onbar.core.engines import EngineName, check_engine
 from onbar.core.errors import UsageError
 from onbar.core.limits import Limits
 from onbar.core.resolver import Resolver
-from onbar.linker import OPTIMIZATIONS, Linker, load
+from onbar.linker import OPTIMIZATIONS, TARGETS, Linker, load
 from onbar.market import Bars, Timeframe
 from onbar.runtime.assembly import Assembly, Derived
 from onbar.runtime.batch import run_in_parts
@@ -33,6 +34,7 @@ from onbar.runtime.result import Result
 from onbar.runtime.stream import Stream
 from onbar.runtime.window import Time, WarmupMode, Window
 from onbar.sandbox import Cancellation, Sandbox
+from onbar.stdlib import runtime_image
 
 if TYPE_CHECKING:
     from onbar.checks.typechecker import Typechecker
@@ -47,6 +49,8 @@ class Runtime:
     A call's `resolver` takes the place of the runtime's, as for a host with one store for each tenant.
     Whatever a definition does, a call returns: exceptions are for the host's own mistakes.
     `optimize=False` leaves out the linker's optimisations, which changes nothing but the speed.
+    `engine="v8"` compiles definitions to machine code: far quicker for loops, slower to start, and less
+    safe for strangers' code. It needs the extra `v8`.
     """
 
     def __init__(
@@ -58,16 +62,21 @@ class Runtime:
         require_isolation: bool = False,
         resolver: Resolver | None = None,
         optimize: bool = True,
+        engine: EngineName = "quickjs",
     ) -> None:
         if not isinstance(limits, Limits | None):
             raise UsageError(f"limits must be an onbar.Limits, not {type(limits).__name__}")
+        check_engine(engine)
+        self.engine = engine
         self.limits = limits or Limits()
         self._sandbox = Sandbox(workers, queue, require_isolation)
         self.workers = self._sandbox.workers
         self._resolver = resolver
-        self._linker = Linker(self._sandbox, self.limits, OPTIMIZATIONS if optimize else ())
+        self._linker = Linker(self._sandbox, self.limits, OPTIMIZATIONS if optimize else (), TARGETS[engine])
         self._typechecker: Typechecker | None = None
         self._lock = threading.Lock()
+        if engine == "v8":
+            self._sandbox.prepare(runtime_image(engine))
 
     def run(
         self,

@@ -5,6 +5,7 @@ shuts that to have the worker killed. The parent reaps a worker only then, so th
 """
 
 import io
+import json
 import os
 import select
 import socket
@@ -16,15 +17,18 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from onbar.core.errors import OnbarError
-from onbar.sandbox import process
+from onbar.sandbox import deno, process
+from onbar.sandbox.frames import encode_request
 from onbar.sandbox.image import Image
 
 _SEND_BUFFER_BYTES = 1 << 20
 
 
 class ForkedProcess:
-    def __init__(self, wire: socket.socket, kill_socket: socket.socket) -> None:
+    def __init__(self, wire: socket.socket, kill_socket: socket.socket, image: Image) -> None:
         self.pid = 0
+        self._image = image
+        self._last_words = b""
         self._wire = wire
         self._kill_socket = kill_socket
         self._unsent = memoryview(b"")
@@ -73,11 +77,15 @@ class ForkedProcess:
         number = self.pid or self._number_from_parent() or 0
         if number < 0:
             return process.cannot_start(OSError(-number, os.strerror(-number)))
-        return process.ended_early(self.kill())
+        status = self.kill()
+        if self._last_words:
+            return process.did_not_load(self._image, self._last_words)
+        return process.ended_early(status)
 
     def _number_from_parent(self) -> int | None:
         try:
-            return int(self._kill_socket.recv(32))
+            number, _, self._last_words = self._kill_socket.recv(4096).partition(b" ")
+            return int(number)
         except (OSError, ValueError):
             return None
 
@@ -115,6 +123,13 @@ class ForkedProcess:
 
 class _WarmParent:
     def __init__(self, image: Image) -> None:
+        self._image = image
+        role, frames = "parent", process.image_frames(image)
+        if image.engine == "v8":
+            role, frames = (
+                "v8-parent",
+                encode_request(json.dumps([deno.command(), deno.ENVIRONMENT])) + frames,
+            )
         with ExitStack() as on_failure:
             with process.HANDOVER, ExitStack() as theirs:
                 self._control, control = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -124,11 +139,11 @@ class _WarmParent:
                 self._abort_pipe = on_failure.enter_context(io.FileIO(held, "w"))
                 theirs.callback(os.close, abort_pipe)
                 passed = [_above_standard_streams(end, theirs) for end in (control.fileno(), abort_pipe)]
-                self.child = process.launch("parent", passed)
+                self.child = process.launch(role, passed)
             on_failure.callback(self.stop)
             self._control.settimeout(None)
             assert self.child.stdin is not None
-            unsent = memoryview(process.image_frames(image))
+            unsent = memoryview(frames)
             with suppress(BrokenPipeError):
                 while unsent:
                     unsent = unsent[self.child.stdin.write(unsent) :]
@@ -147,7 +162,7 @@ class _WarmParent:
             with suppress(ConnectionError):
                 self._control.sendmsg([b"f"], [_rights(descriptors)], socket.MSG_NOSIGNAL)
             on_failure.pop_all()
-        return ForkedProcess(*ours)
+        return ForkedProcess(ours[0], ours[1], self._image)
 
     def is_serving(self) -> bool:
         # The parent never writes here, so anything to read is the end.
@@ -195,9 +210,9 @@ def _rights(descriptors: list[int]) -> tuple[int, int, bytes]:
 
 
 class ForkingSpawner:
-    spares = 2
-
     def __init__(self, image: Image) -> None:
+        # A spare V8 worker costs a whole start of Deno, even if it is never used.
+        self.spares = 1 if image.engine == "v8" else 2
         self._image = image
         self._parent: _WarmParent | None = None
         self._started: weakref.WeakSet[ForkedProcess] = weakref.WeakSet()

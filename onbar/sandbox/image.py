@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field
 
+from onbar.core.engines import EngineName
+
 
 @dataclass(frozen=True)
 class Image:
-    """A trusted script, evaluated once and inherited by every worker forked for it.
+    """A trusted script, which QuickJS workers inherit from their warm parent, and V8 workers load at start.
 
     Its value is the entry function `(operation, argument, host) => string`.
     """
 
     name: str
     source: str = field(repr=False)
+    engine: EngineName = "quickjs"

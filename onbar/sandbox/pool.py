@@ -20,7 +20,7 @@ from onbar.sandbox.worker import Worker
 
 
 class Sandbox:
-    """Thread-safe. It starts no process until the first `spawn`, and a fork of the host starts its own."""
+    """Thread-safe. It starts no process until it is asked to, and a fork of the host starts its own."""
 
     def __init__(self, workers: int | None = None, queue: int = 64, require_isolation: bool = False) -> None:
         self.workers = _processors() if workers is None else workers
@@ -47,18 +47,24 @@ class Sandbox:
     def spawn(self, image: Image, *, memory_mb: int, cancel: Cancellation | None = None) -> Iterator[Worker]:
         """A fresh process with one engine, killed on exit. `memory_mb` is on top of the image."""
         _require_whole("memory_mb", memory_mb, least=1)
+        check = partial(self._check, cancel)
+        worker = Worker(self._spares_of(image).take(check), memory_mb << 20, check)
+        try:
+            yield worker
+        finally:
+            worker.close()
+
+    def prepare(self, image: Image) -> None:
+        """Starts the image's first worker, and returns before it is ready."""
+        self._spares_of(image).prepare()
+
+    def _spares_of(self, image: Image) -> SpareWorkers:
         with self._lock:
             self._require_open()
             if image not in self._spares:
                 spawner = ForkingSpawner if self.isolation == "seccomp" else PlainSpawner
                 self._spares[image] = SpareWorkers(spawner(image))
-            spares = self._spares[image]
-        check = partial(self._check, cancel)
-        worker = Worker(spares.take(check), memory_mb << 20, check)
-        try:
-            yield worker
-        finally:
-            worker.close()
+            return self._spares[image]
 
     def close(self) -> None:
         """Ends every process. Calls that are under way raise CancelledError."""

@@ -161,9 +161,11 @@ def raise_if_failed_to_load(child: subprocess.Popen[bytes], image: Image) -> Non
     if child.returncode == wire.EXIT_NO_THREAD:
         raise cannot_start(no_thread())
     if child.returncode > 0 and (reason := child.stderr.read(CHUNK_BYTES)):
-        raise cannot_start(
-            f'the image "{image.name}" did not load: {reason.decode(errors="replace").strip()}'
-        )
+        raise did_not_load(image, reason)
+
+
+def did_not_load(image: Image, reason: bytes) -> OnbarError:
+    return cannot_start(f'the image "{image.name}" did not load: {reason.decode(errors="replace").strip()}')
 
 
 def close_pipes(child: subprocess.Popen[bytes]) -> None:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from onbar.sandbox import wire
 from onbar.sandbox.cancellation import TICK_SECONDS
@@ -36,6 +37,12 @@ class SpareWorkers:
                 raise
             process.release()
         raise failure
+
+    def prepare(self) -> None:
+        # If the system refuses, `take` tries again and says why.
+        with self._lock, suppress(OSError):
+            if not self._spares:
+                self._spares.append(self._spawner.start())
 
     def _refill(self) -> None:
         try:

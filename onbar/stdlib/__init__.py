@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+from onbar.core.engines import EngineName
 from onbar.sandbox import Image, bundle
 from onbar.stdlib.built_ins import BUILT_INS
 
@@ -10,5 +11,5 @@ __all__ = ["BUILT_INS", "runtime_image"]
 
 
 @cache
-def runtime_image() -> Image:
-    return Image("runtime", bundle(Path(__file__).parent / "js" / "main.js"))
+def runtime_image(engine: EngineName = "quickjs") -> Image:
+    return Image("runtime", bundle(Path(__file__).parent / "js" / "main.js"), engine)

@@ -31,7 +31,7 @@ class Jail:
         self._malloc_is_confined = malloc_is_confined
         self._parent = os.getpid()
         self._filter = seccomp.build_filter(os.uname().machine, trap_mmap=malloc_is_confined)
-        _drop_capabilities()
+        drop_capabilities()
 
     def enter(self, wire: int, highest_descriptor: int) -> None:
         """Runs the worker, and returns only by an exception."""
@@ -69,7 +69,7 @@ def _footprint() -> tuple[int, int]:
     return int(pages[0]) * resource.getpagesize(), int(pages[5]) * resource.getpagesize()
 
 
-def _drop_capabilities() -> None:
+def drop_capabilities() -> None:
     """A host that runs as root must not give its workers the right to raise their limits."""
     header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)
     seccomp.check(seccomp.libc.capset(header, (ctypes.c_uint32 * 6)()))

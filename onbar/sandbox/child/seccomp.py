@@ -28,10 +28,24 @@ SYSTEM_CALLS = {
     "exit_group": (231, 94),
 }
 
+# What V8 needs beyond those: to compile, and for the threads that Deno has started to end.
+V8_SYSTEM_CALLS = {
+    "mprotect": (10, 226),
+    "prctl": (157, 167),
+    "getpid": (39, 172),
+    "gettid": (186, 178),
+    "sched_yield": (24, 124),
+    "rt_sigprocmask": (14, 135),
+    "sigaltstack": (131, 132),
+    "exit": (60, 93),
+}
+SECCOMP_CALL = {"x86_64": 317, "aarch64": 277}
+
 WIRE = 0
 """A jailed worker's only descriptor."""
 
 ALLOW, TRAP, KILL = 0x7FFF0000, 0x00030000, 0x80000000
+REFUSE = 0x00050000 | errno.EINVAL
 _LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16
 _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 22, 38, 2
@@ -52,6 +66,18 @@ _RESTRICTIONS = {
     "futex": (1, [128, 129, 137, 393]),
 }
 
+_PRIVATE_ANONYMOUS, _FIXED, _NO_RESERVE = 0x22, 0x10, 0x4000
+_V8_RESTRICTIONS = _RESTRICTIONS | {
+    # Standard error is a pipe to the warm parent, where V8 says why it gave up.
+    "write": (0, [WIRE, 2]),
+    # Shared mappings, and those that grow down, would not count against RLIMIT_DATA.
+    "mmap": (3, [_PRIVATE_ANONYMOUS | more for more in (0, _FIXED, _NO_RESERVE, _FIXED | _NO_RESERVE)]),
+    # MADV_DONTFORK, MADV_DONTDUMP and MADV_DODUMP too.
+    "madvise": (2, [4, 8, 10, 16, 17]),
+    # PR_SET_VMA, by which V8 names its mappings. It is refused, which V8 ignores.
+    "prctl": (0, [0x53564D41]),
+}
+
 _Instruction = tuple[int, int, int, int]
 
 
@@ -61,24 +87,47 @@ class _Program(ctypes.Structure):
 
 def build_filter(machine: str, *, trap_mmap: bool) -> bytes:
     """Anything that is not listed kills the process. `trap_mmap` raises SIGSYS for mmap: see heap.py."""
-    column = list(ARCHITECTURES).index(machine)
+    actions = {"mmap": TRAP} if trap_mmap else {}
+    verdicts = {name: _verdict(_RESTRICTIONS.get(name), actions.get(name, ALLOW)) for name in SYSTEM_CALLS}
+    return _assemble(machine, verdicts)
+
+
+def build_v8_filter(machine: str) -> bytes:
+    verdicts = {
+        name: _verdict(_V8_RESTRICTIONS.get(name), REFUSE if name == "prctl" else ALLOW)
+        for name in SYSTEM_CALLS | V8_SYSTEM_CALLS
+    }
+    # V8 suggests an address, or only reserves. Any other mapping is malloc's last resort: see heap.py.
+    verdicts["mmap"][:0] = [
+        (_LOAD, 0, 0, _ARGUMENTS + 8 * 3),
+        (_JUMP_IF_EQUAL, 0, 5, _PRIVATE_ANONYMOUS),
+        (_LOAD, 0, 0, _ARGUMENTS),
+        (_JUMP_IF_EQUAL, 0, 3, 0),
+        (_LOAD, 0, 0, _ARGUMENTS + 4),
+        (_JUMP_IF_EQUAL, 0, 1, 0),
+        (_RETURN, 0, 0, TRAP),
+    ]
+    return _assemble(machine, verdicts)
+
+
+def _assemble(machine: str, verdicts: dict[str, list[_Instruction]]) -> bytes:
+    column, numbers = list(ARCHITECTURES).index(machine), SYSTEM_CALLS | V8_SYSTEM_CALLS
     program: list[_Instruction] = [
         (_LOAD, 0, 0, _ARCHITECTURE),
         (_JUMP_IF_EQUAL, 1, 0, ARCHITECTURES[machine]),
         (_RETURN, 0, 0, KILL),
         (_LOAD, 0, 0, _NUMBER),
     ]
-    for name, numbers in SYSTEM_CALLS.items():
-        verdict = _verdict(name, TRAP if trap_mmap and name == "mmap" else ALLOW)
-        program += [(_JUMP_IF_EQUAL, 0, len(verdict), numbers[column]), *verdict]
+    for name, verdict in verdicts.items():
+        program += [(_JUMP_IF_EQUAL, 0, len(verdict), numbers[name][column]), *verdict]
     program.append((_RETURN, 0, 0, KILL))
     return b"".join(struct.pack("<HBBI", *instruction) for instruction in program)
 
 
-def _verdict(name: str, action: int) -> list[_Instruction]:
-    if name not in _RESTRICTIONS:
+def _verdict(restriction: tuple[int, list[int]] | None, action: int) -> list[_Instruction]:
+    if restriction is None:
         return [(_RETURN, 0, 0, action)]
-    argument, values = _RESTRICTIONS[name]
+    argument, values = restriction
     tests = [(_JUMP_IF_EQUAL, len(values) - index, 0, value) for index, value in enumerate(values)]
     return [(_LOAD, 0, 0, _ARGUMENTS + 8 * argument), *tests, (_RETURN, 0, 0, KILL), (_RETURN, 0, 0, action)]
 

@@ -21,10 +21,10 @@ def prepare_imports(engine_file: str) -> None:
 def run(role: str, descriptors: list[str]) -> None:
     for name in set(os.environ) - {"TZ", "SYSTEMROOT"}:
         del os.environ[name]
-    if role == "parent":
+    if role in ("parent", "v8-parent"):
         from onbar.sandbox.child.parent import run_parent
 
-        run_parent(*map(int, descriptors))
+        run_parent(*map(int, descriptors), is_v8=role == "v8-parent")
     else:
         from onbar.sandbox.child.standalone import run_standalone
 

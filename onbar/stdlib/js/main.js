@@ -11,7 +11,7 @@ import { fault, halted, problemOf, warnings } from "./engine/faults.js";
 import { linkerHooks } from "./engine/hooks.js";
 import { resetQuestions, withLastPage } from "./engine/journal.js";
 import { runSlice, startRun } from "./engine/loop.js";
-import { setBlankLines } from "./engine/quickjs.js";
+import { setBlankLines } from "./engine/engines.js";
 import { AT_REST, limits, run } from "./engine/state.js";
 import { lockDown } from "./engine/subset.js";
 import { paintFrame } from "./outputs/painting.js";

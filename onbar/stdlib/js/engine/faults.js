@@ -1,7 +1,7 @@
 // Errors that name their cause and repair, the failure that ends a run, and warnings.
 
 import { MOST_WARNINGS } from "../../../core/constants.json";
-import { isStackOverflow, isWriteToFrozen, placeOf, placesOf } from "./quickjs.js";
+import { isStackOverflow, isWriteToFrozen, placeOf, placesOf } from "./engines.js";
 import { clip, peek, show } from "./snapshot.js";
 import { limits } from "./state.js";
 import { absentGlobalHelp } from "./subset.js";

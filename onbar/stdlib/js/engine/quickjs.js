@@ -1,11 +1,11 @@
-// All that the runtime knows of QuickJS: its stack traces, and the wording of its errors. Another engine
-// needs a file with the same exports. linker/quickjs.py is the host's side.
+// All that the runtime knows of QuickJS: its stack traces, and the wording of its errors.
+// linker/quickjs.py is the host's side.
 
 const MOST_FRAMES = 24;
 const STACK_CHARS = 8000;
 const FRAME = /<input>:(\d{1,8}):(\d{1,8})\)?$/gm;
 // The engine's own getter ignores a `stack` that a script has put on an error.
-const readStack = /** @type {any} */ (Object.getOwnPropertyDescriptor(Error.prototype, "stack")).get;
+const readStack = /** @type {any} */ (Object.getOwnPropertyDescriptor(Error.prototype, "stack"))?.get;
 
 /** Frames name no file, so the program follows blank lines, and earlier lines are the runtime's own. */
 let blankLines = 0;
@@ -25,11 +25,8 @@ export function placesOf(error) {
   );
 }
 
-/** @param {unknown} error @returns {import("./state.js").Place} The program's innermost frame. */
-export const placeOf = (error) => placesOf(error)[0] ?? null;
-
 /** A script's stack trace hook would be handed the runtime's own functions. */
-export function lockStackTraces() {
+export function prepareBuiltIns() {
   /** @type {any} */ (Error).stackTraceLimit = MOST_FRAMES;
   Object.defineProperty(Error, "prepareStackTrace", { value: undefined });
   Object.defineProperty(Error, "stackTraceLimit", { value: MOST_FRAMES });
@@ -37,9 +34,3 @@ export function lockStackTraces() {
 
 /** @param {string} text An error's name and message. */
 export const isWriteToFrozen = (text) => /^TypeError: .*(is read-only|not extensible|no setter)/.test(text);
-
-/** @param {string} text An error's name and message. */
-export const isStackOverflow = (text) => text === "RangeError: Maximum call stack size exceeded";
-
-/** @param {string} text An error's name and message. @returns The variable that it calls undeclared. */
-export const undeclaredName = (text) => /^ReferenceError: (\w+) is not defined$/.exec(text)?.[1];

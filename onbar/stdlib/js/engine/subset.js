@@ -1,7 +1,7 @@
 // Takes out of JavaScript what would differ between runs or hosts, and freezes the rest. Runs before the
 // fork.
 
-import { lockStackTraces, undeclaredName } from "./quickjs.js";
+import { prepareBuiltIns, undeclaredName } from "./engines.js";
 import { overridableGetters } from "./snapshot.js";
 
 const NO_CODE_FROM_TEXT = "write the code as an ordinary function";
@@ -27,6 +27,9 @@ const ABSENT = {
   require: 'use a static import, such as import { x } from "./x.js"',
   fetch: NO_OUTSIDE,
   process: NO_OUTSIDE,
+  Deno: NO_OUTSIDE,
+  WebAssembly: "write the code in JavaScript",
+  Temporal: "use ctx.time, and ctx.localTime(tz) for local time",
 };
 
 /** @param {string} message @returns {string | null} */
@@ -61,7 +64,7 @@ export function lockDown(globals, makeFault) {
       owner.prototype[name] = refusal(name, help);
     }
   }
-  lockStackTraces();
+  prepareBuiltIns();
   for (const [name, value] of Object.entries(globals)) Object.defineProperty(scope, name, { value });
   allowOverrides();
   harden([scope, ...hiddenIntrinsics()]);
