@@ -130,7 +130,10 @@ def _helper(package: Package) -> None:
 DECLARATIONS: list[tuple[int, Callable[[Package], None]]] = [
     (4, outputs.declare_event),
     (3, outputs.declare_series),
-    (3, outputs.declare_drawing),
+    (4, outputs.declare_drawing),
+    (2, outputs.declare_colors),
+    (1, outputs.declare_candle),
+    (1, outputs.declare_table),
     (10, outputs.declare_items),
     (2, _param),
     (2, _variable),

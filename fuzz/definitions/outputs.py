@@ -4,6 +4,7 @@ from fuzz.definitions.expressions import FIELDS, finite, number, price
 from fuzz.definitions.scope import Package, Scope
 from fuzz.definitions.statements import braces, observe
 
+_COLORS = ('"#ff0000"', '"#8000ff00"', '"rgba(0, 0, 255, 0.5)"', "null")
 _LISTS = ("carried", "created", "ended", "active")
 
 
@@ -14,6 +15,12 @@ def _key(scope: Scope) -> str:
 
 def _label(scope: Scope) -> str:
     return "label: " + scope.package.pick(('"L"', '"↑ 🚀"', f"`n${{{scope.ctx}.barIndex % 3}}`"))
+
+
+def _color(scope: Scope) -> str:
+    package, index = scope.package, f"{scope.ctx}.barIndex"
+    in_turn = f"[{', '.join(_COLORS)}][{index} % 4]"
+    return package.pick((package.pick(_COLORS), in_turn, f'"#" + (100000 + {index})'))
 
 
 def _call(scope: Scope, method: str, id: str, entries: list[str]) -> str:
@@ -50,6 +57,50 @@ def declare_series(package: Package) -> None:
     package.top.append(f'outputs.declare({{ id: "{id}", kind: "{kind}" }});')
     package.line_ids.append(id)
     package.effects.append(lambda s: f'{s.ctx}.outputs.{kind}("{id}", finite({number(s)}));')
+    package.effects.append(
+        lambda s: f'{s.ctx}.outputs.{kind}("{id}", finite({number(s)}), {{ color: {_color(s)} }});'
+    )
+
+
+def declare_colors(package: Package) -> None:
+    id, kind = package.name("c"), package.pick(("fill", "background", "barColor"))
+    entries = [f'id: "{id}"', f'kind: "{kind}"', *package.some('color: "#123456"')]
+    if kind == "fill":
+        entries.append(f'between: ["{id}_a", "{id}_b"]')
+        style = package.pick(("solid", "dashed", "dotted", "step", "points"))
+        package.top += [
+            f'outputs.declare({{ id: "{id}_{edge}", kind: "line", width: 3, style: "{style}" }});'
+            for edge in "ab"
+        ]
+    package.top.append(f"outputs.declare({package.literal(*entries)});")
+    package.effects.append(lambda s: f'{s.ctx}.outputs.{kind}("{id}", {_color(s)});')
+
+
+def declare_candle(package: Package) -> None:
+    id = package.name("k")
+    package.top.append(f'outputs.declare({{ id: "{id}", kind: "candle" }});')
+
+    def draw(scope: Scope) -> str:
+        prices = [f"{name}: {price(scope)}" for name in ("open", "high", "low", "close")]
+        return _call(scope, "outputs.candle", id, prices + package.some(f"color: {_color(scope)}")) + ";"
+
+    package.effects.append(draw)
+
+
+def declare_table(package: Package) -> None:
+    id = package.name("t")
+    package.top.append(f'outputs.declare({{ id: "{id}", kind: "table", position: "bottomLeft" }});')
+
+    def draw(scope: Scope) -> str:
+        rows = f'["↑ 🚀", {finite(scope)}]', f"[{{ text: {_key(scope)}, color: {_color(scope)} }}, null]"
+        return f'{scope.ctx}.outputs.table("{id}", [{", ".join(package.some(*rows, share=0.7))}]);'
+
+    package.effects.append(draw)
+
+
+def _may_remove(package: Package, id: str, share: float) -> None:
+    if package.chance(share):
+        package.effects.append(lambda s: f'{s.ctx}.outputs.remove("{id}", {_key(s)});')
 
 
 def declare_drawing(package: Package) -> None:
@@ -63,9 +114,12 @@ def declare_drawing(package: Package) -> None:
             keyed = f", {{ key: {_key(scope)} }}" * package.chance(0.5)
             return f'{ctx}.outputs.layer("{id}", {point}{keyed});'
         needed = [f"price: {finite(scope)}"] if kind == "marker" else [f"from: {point}", f"to: {point}"]
-        return _call(scope, f"outputs.{kind}", id, needed + package.some(_label(scope))) + ";"
+        extra = package.some(_label(scope)) + package.some(f"key: {_key(scope)}", share=0.6)
+        return _call(scope, f"outputs.{kind}", id, needed + extra) + ";"
 
-    package.effects.append(draw)
+    package.effects += [draw, draw]
+    if kind != "layer":
+        _may_remove(package, id, 0.8)
 
 
 def _invalidate_when(package: Package, kind: str) -> str:
@@ -127,3 +181,4 @@ def declare_items(package: Package) -> None:
 
     package.effects += [draw, draw, draw, lambda s: f'{s.ctx}.outputs.end("{id}", {_key(s)});']
     package.effects.append(lambda s: read_lifecycle(s, f"{s.ctx}.outputs", id))
+    _may_remove(package, id, 0.3)

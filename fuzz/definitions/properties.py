@@ -67,9 +67,32 @@ def _content(result: onbar.Result) -> Plain:
     return {name: value for name, value in result.to_dict().items() if name != "usage"}
 
 
+def _by_bar(output: Plain) -> list[Plain]:
+    """What an output has on each bar. A color of None is left out, as a result with no color has no list."""
+    parts = {name: part for name, part in output.items() if name != "kind"}
+    return [
+        {name: value for name, value in zip(parts, bar, strict=True) if value is not None}
+        for bar in zip(*parts.values(), strict=True)
+    ]
+
+
+def _replayed(outputs: list[Plain]) -> Plain:
+    """The items that a reader of consecutive results is left with."""
+    keyed: Plain = {}
+    unkeyed: list[Plain] = []
+    for output in outputs:
+        for key in output.get("removed", ()):
+            keyed.pop(key, None)
+        keyed |= {item["key"]: item for item in output["items"] if item.get("key")}
+        unkeyed += [item for item in output["items"] if not item.get("key")]
+    return {"keyed": keyed, "unkeyed": unkeyed[-1:] if outputs[0]["kind"] == "table" else unkeyed}
+
+
 def _before(result: Plain, count: int) -> Plain:
     """What a result says of its first bars, and that no later bar may change."""
-    series = {id: output["values"][:count] for id, output in result["outputs"].items() if "values" in output}
+    series = {
+        id: _by_bar(output)[:count] for id, output in result["outputs"].items() if "items" not in output
+    }
     rows = {name: [row for row in result[name] if row["bar_index"] < count] for name in ("events", "logs")}
     return {**series, **rows}
 
@@ -86,11 +109,10 @@ def _joined(parts: list[Plain]) -> Plain:
     for id in parts[0]["suppressed_by_event"]:
         joined[f"suppressed {id}"] = sum(part["suppressed_by_event"][id] for part in parts)
     for id, output in parts[0]["outputs"].items():
-        if "values" in output:
-            joined[id] = [value for part in parts for value in part["outputs"][id]["values"]]
-        else:
-            items = [item for part in parts for item in part["outputs"][id]["items"]]
-            joined[id] = {item.get("key") or number: item for number, item in enumerate(items)}
+        outputs = [part["outputs"][id] for part in parts]
+        joined[id] = (
+            _replayed(outputs) if "items" in output else [bar for each in outputs for bar in _by_bar(each)]
+        )
     return joined
 
 

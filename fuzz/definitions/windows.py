@@ -8,6 +8,7 @@ import numpy as np
 
 import onbar
 from fuzz.definitions.generator import Case
+from onbar.core.output_kinds import OUTPUT_KINDS
 
 
 def check_windows(runtime: onbar.Runtime, case: Case, count: int = 2) -> list[onbar.Result]:
@@ -51,10 +52,13 @@ def _within(result: onbar.Result, start: int) -> dict[str, Any]:
         ],
     }
     for id, output in result.outputs.items():
-        if "values" in output:
-            view[f"the series {id}"] = [repr(value) for value in output["values"][first:].tolist()]
-        else:
-            view[f"the items of {id}"] = [item for item in output["items"] if _reaches(item, start)]
+        if "items" in output:
+            items = output["items"]
+            view[f"the items of {id}"] = [item for item in items if "rows" in item or _reaches(item, start)]
+            continue
+        for name in OUTPUT_KINDS[output["kind"]].columns:
+            view[f"the {name} of {id}"] = [repr(value) for value in output[name][first:].tolist()]
+        view[f"the colors of {id}"] = list(output.get("colors", [None] * result.bars)[first:])
     return view
 
 

@@ -10,7 +10,9 @@ events.declare({
   },
   oncePer: { keys: ["n"] },
 });
-for (const kind of ["line", "marker", "segment"]) outputs.declare({ id: kind, kind });
+for (const kind of ["line", "marker", "segment", "candle", "background", "table"]) outputs.declare({ id: kind, kind });
+outputs.declare({ id: "low", kind: "line", width: 1, style: "step" });
+outputs.declare({ id: "fill", kind: "fill", between: ["line", "low"] });
 outputs.declare({ id: "hline", kind: "hline", mode: "invalidateOnEvent", eventIds: ["e"] });
 outputs.declare({ id: "range", kind: "range", mode: "fixed", bars: 1 });
 outputs.declare({
@@ -39,5 +41,11 @@ export function onBar(ctx) {
   outputs.range("range", { top: price, bottom: 0, label: "r" });
   outputs.marker("marker", { price, color: "#112233" });
   outputs.segment("segment", { from: { time, price }, to: { time, price } });
+  outputs.marker("marker", { price, key: "k" });
+  outputs.remove("marker", "k");
+  outputs.remove("range", "auto:0");
+  outputs.candle("candle", { open: 1, high: 2, low: 1, close: 2, color: "#112233" });
+  outputs.background("background", "#112233");
+  outputs.table("table", [["a", 1.5, { text: true, color: "#112233" }]]);
   outputs.layer("layer", { price }, { key: "k" });
 }

@@ -15,6 +15,7 @@ class RowLayout:
         numbered = list(enumerate(self.columns))
         self.times = [at for at, column in numbered if column.type == "time"]
         self.texts = [(at, column) for at, column in numbered if column.limit and column.type != "cells"]
+        self.key_at = next((at for at, column in numbered if column.name == "key"), None)
         self.cells = [(at, column) for at, column in numbered if column.type == "cells"]
 
     def fill_times(self, values: list[Any], bar_time: int) -> int:

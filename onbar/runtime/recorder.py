@@ -225,7 +225,8 @@ class Recorder:
         since = EARLIEST if piece.result_from is None else piece.result_from
         for layout in SHAPE_LAYOUTS:
             for index, number, *values in page.drawing_rows(layout):
-                if (key := values[-1]) is not None:
+                key = None if layout.key_at is None else values[layout.key_at]
+                if key is not None:
                     # A shape that moves goes last, so that its place does not depend on bars before a window.
                     self.contents.remove(number, key)
                 if layout.fill_times(values, times[index - first]) >= since:

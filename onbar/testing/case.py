@@ -41,7 +41,7 @@ class Case(_Part):
     end: Time | None = Field(None, alias="to")
     params: dict[str, ParamValue] = {}
     expect: list[Expected] | None = None
-    outputs: dict[str, list[float | dict[str, Any] | None]] = {}
+    outputs: dict[str, list[float | str | dict[str, Any] | None]] = {}
 
     @property
     def zone(self) -> tzinfo:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
+from onbar.core.output_kinds import OUTPUT_KINDS
 from onbar.market import Bars
 from onbar.market.trading_dates import date_at
 from onbar.runtime import Event, Result
@@ -153,30 +154,45 @@ def _shown(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)[:200]
 
 
-def output_rows(result: Result, id: str) -> list[Any]:
-    """A series' value on each bar, or the items as the run left them."""
+def output_rows(result: Result, id: str, listed: list[Any]) -> list[Any]:
+    """The items as the run left them, or each bar's value or color.
+
+    A bar is an object of all its parts if it has several numbers, or if the test has `listed` objects.
+    """
     _require(id, result.outputs, "outputs: the definition declares no output")
     output = result.outputs[id]
-    if "values" in output:
-        return [None if math.isnan(value) else value for value in output["values"].tolist()]
-    return list(output["items"])
+    if "items" in output:
+        return list(output["items"])
+    parts = {
+        "value" if name == "values" else name: [None if math.isnan(x) else x for x in output[name].tolist()]
+        for name in OUTPUT_KINDS[output["kind"]].columns
+    }
+    parts["color"] = list(output.get("colors", [None] * result.bars))
+    if len(parts) > 2 or any(isinstance(row, dict) for row in listed):
+        return [dict(zip(parts, bar, strict=True)) for bar in zip(*parts.values(), strict=True)]
+    return next(iter(parts.values()))
 
 
 def _output_differences(case: Case, result: Result) -> Iterator[Difference]:
     bars = result.market
     for id, rows in case.outputs.items():
-        actual, is_series = output_rows(result, id), "values" in result.outputs[id]
-        if any(isinstance(row, dict) == is_series for row in rows):
-            form = "a number or null for each bar" if is_series else 'items, such as {"price": 101.5}'
+        actual, kind = output_rows(result, id, rows), OUTPUT_KINDS[result.outputs[id]["kind"]]
+        is_series, objects = kind.is_per_bar, sum(isinstance(row, dict) for row in rows)
+        if objects < len(rows) and (objects or not is_series or len(kind.columns) > 1):
+            form = 'items, such as {"price": 101.5}'
+            if is_series:
+                fields = ", ".join([*kind.columns, "color"]).replace("values", "value")
+                plain = {0: "a color or null, or else ", 1: "a number or null, or else "}
+                form = f"for each bar {plain.get(len(kind.columns), '')}an object with any of {fields}"
             raise UsageError(f"outputs.{id} must list {form}")
         if len(rows) != len(actual):
             noun = "values" if is_series else "items"
             yield Difference("output", id, None, f"{id} has {len(actual):,} {noun}, not {len(rows):,}")
             continue
         for index, (wanted, got) in enumerate(zip(rows, actual, strict=True)):
-            if isinstance(wanted, dict):
-                fields = _with_instants(case, bars, wanted, ITEM_TIMES, f"outputs.{id}[{index}]")
-                if wrong := _wrong_fields(fields, got):
+            if isinstance(wanted, dict) and not is_series:
+                resolved = _with_instants(case, bars, wanted, ITEM_TIMES, f"outputs.{id}[{index}]")
+                if wrong := _wrong_fields(resolved, got):
                     yield Difference("output", id, None, f"item {index + 1} of {id}: {'; '.join(wrong)}")
             elif not _agrees(wanted, got):
                 time = int(bars.time[index])

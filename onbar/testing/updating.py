@@ -34,7 +34,7 @@ def updated_text(text: str, case: Case, result: Result) -> str:
             dated({name: value for name, value in row.items() if name in kept or not kept}, ITEM_TIMES)
             if isinstance(row, dict)
             else row
-            for row in output_rows(result, id)
+            for row in output_rows(result, id, rows)
         ]
     return f"{_laid_out(content)}\n"
 

@@ -56,6 +56,9 @@ class Chart:
     def patch(self, color):
         return self.page.evaluate("(rgb) => probe.patch(rgb)", list(bytes.fromhex(color[1:])))
 
+    def color_at(self, x, y):
+        return "#" + bytes(self.page.evaluate("(point) => probe.colorAt(point)", [x, y])).hex()
+
     def view(self):
         """The indexes at the two edges, for the bars of `wave` in UTC."""
         edges = re.findall(r"\d{4}-\d\d-\d\d \d\d:\d\d", self.element.get_attribute("aria-label"))

@@ -27,6 +27,16 @@
         return (written.get(canvas) ?? []).map(({ text, x, y }) => ({ text, x: left + x, y: top + y }));
       }),
 
+    /** The color on top at a point of the page, among the panes' canvases. */
+    colorAt([x, y]) {
+      const copy = new OffscreenCanvas(1, 1).getContext("2d");
+      for (const canvas of canvases()) {
+        const { left, top } = canvas.getBoundingClientRect();
+        copy.drawImage(canvas, Math.round(left - x), Math.round(top - y));
+      }
+      return [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+    },
+
     /** The box around the pixels of one color in the panes, or null. */
     patch([red, green, blue]) {
       let box = null;

@@ -12,6 +12,7 @@ DECLARATIONS = """
 events.declare({ id: "e", payload: { n: { type: "number", description: "n" } }, oncePer: { keys: ["n"] } });
 for (const kind of ["line", "histogram", "marker", "segment"]) outputs.declare({ id: kind, kind });
 for (const kind of ["hline", "range"]) outputs.declare({ id: kind, kind, mode: "invalidateOnTouch" });
+for (const kind of ["candle", "background", "table"]) outputs.declare({ id: kind, kind });
 outputs.declare({ id: "layer", kind: "layer", layout() {}, paint() {} });
 const slow = timeframes.use({ tf: "2m" });
 """
@@ -37,7 +38,13 @@ CALLS = [
     "streams.wma(<2>).update(<1>)",
     "slow.bar(<0>)",
     "slow.ta.atr(<1>)",
-    'ctx.outputs.line(<"line">, <1>)',
+    'ctx.outputs.line(<"line">, <1>, <{ color: <"#112233"> }>)',
+    'ctx.outputs.candle(<"candle">, <{ open: <1>, high: 2, low: 1, close: <2>, color: <"#112233"> }>)',
+    'ctx.outputs.background(<"background">, <"#112233">)',
+    'ctx.outputs.table(<"table">, <[<[<"a">, <{ text: <1>, color: <"#112233">, background: <null> }>]>]>)',
+    'ctx.outputs.marker("marker", { price: 1, key: <"k"> })',
+    'ctx.outputs.remove(<"marker">, <"k">)',
+    'ctx.outputs.remove("hline", <"k">)',
     'ctx.outputs.marker(<"marker">, <{ price: <1>, label: <"l">, color: <"#112233">, '
     'shape: <"circle">, time: <ctx.time> }>)',
     'ctx.outputs.segment(<"segment">, <{ from: <{ time: <ctx.time>, price: <1> }>, '
@@ -58,6 +65,10 @@ DECLARING = [
     'oncePer: <{ keys: <[<"n">]> }> }>)',
     'outputs.declare(<{ id: <"o">, kind: <"hline">, mode: <"fixed">, bars: <1>, pane: <"p">, '
     'label: <"l"> }>)',
+    'outputs.declare({ id: "w", kind: "line", width: <2>, style: <"step"> })',
+    'outputs.declare({ id: "f", kind: "fill", between: <[<"w">, <"v">]>, pane: <"price"> }); '
+    'outputs.declare({ id: "v", kind: "line" })',
+    'outputs.declare({ id: "t", kind: "table", position: <"topLeft"> })',
     'outputs.declare({ id: "r", kind: "range", mode: "invalidateOnEvent", eventIds: <[<"e">]> })',
     'timeframes.use(<{ tf: <"4m">, onBar: <function () {}>, session: <{ open: <"00:00">, '
     'close: "01:00", tz: <"UTC"> }> }>)',

@@ -21,12 +21,15 @@ params.declare({ id: "size", type: "number", default: 1 });
 events.declare({ id: "e", payload: { n: { type: "number", description: "n" } } });
 outputs.declare({ id: "line", kind: "line" });
 outputs.declare({ id: "level", kind: "hline", mode: "extend" });
-outputs.declare({ id: "heat", kind: "layer", layout() {}, paint(g) { g.circle(1, 1, 1); } });"""
+outputs.declare({ id: "heat", kind: "layer", layout() {}, paint(g) { g.circle(1, 1, 1); } });
+for (const kind of ["candle", "background", "table"]) outputs.declare({ id: kind, kind });"""
 BODY = """
   ctx.session({ period: "day", open: "00:00", close: "12:00", tz: "UTC" });
   ctx.emit("e", { label: "true", payload: { n: 1 } });
   ctx.outputs.hline("level", { price: 1 });
   ctx.outputs.layer("heat", 1);
+  ctx.outputs.background("background", "#112233");
+  ctx.outputs.table("table", [["true"]]);
   ctx.log("true");"""
 HONEST = flow(BODY, DECLARATIONS)
 LOAD, SLICE, SUMMARY, WINDOWS, FRAME = '"manifest"', '"processed"', '"warnings"', '"windows"', '"commands"'
@@ -56,6 +59,20 @@ LIES = {
     "fewer bars, for no reason": (SLICE, "processed", 2),
     "a series of the wrong length": (SLICE, "series.0", "AAAAAAAAJEA="),
     "an undeclared series": (SLICE, "series", ["", ""]),
+    "a candle with a column missing": (SLICE, "columns", []),
+    "colors of an hline": (SLICE, "page.colors.0.1", 1),
+    "a bar's color that is markup": (SLICE, "page.colors.0.2", ["<b>"]),
+    "a code beyond the palette": (SLICE, "page.colors.0.2", []),
+    "codes for more bars than were sent": (SLICE, "page.colors.0.3", "AQABAAEAAQA="),
+    "codes that are not base64": (SLICE, "page.colors.0.3", "?"),
+    "a huge cell": (SLICE, "page.tables.0.2", [["x" * 121]]),
+    "too many cells": (SLICE, "page.tables.0.2", [[1] * 21]),
+    "a cell that is not finite": (SLICE, "page.tables.0.2", [[10**400]]),
+    "a cell's color that is markup": (SLICE, "page.tables.0.2", [[["a", "url(x)", None]]]),
+    "a removal from a line": (SLICE, "page.removals", [[2, 0, "k"]]),
+    "a style that is markup": (LOAD, "manifest.outputs.line.style", "<b>"),
+    "a table with no position": (LOAD, "manifest.outputs.table.position", None),
+    "a fill between nothing": (LOAD, "manifest.outputs.background.kind", "fill"),
     "an unknown field": (SLICE, "status", "ok"),
     "a warning of the host's": (SUMMARY, "warnings", [["timezone_assumed", "", None]]),
     "no manifest": (LOAD, "manifest", None),

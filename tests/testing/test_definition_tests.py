@@ -170,3 +170,21 @@ def test_large_tests_are_loaded_and_an_unreadable_one_fails(runtime, tmp_path):
     tests = run_tests(folder, runtime=runtime).tests
     assert [test.status for test in tests] == ["passed", "passed", "failed"]
     assert "UTF-8" in tests[2].problem
+
+
+def test_colors_and_candles_are_compared_on_each_bar(runtime):
+    source = SOURCE.replace(
+        "2 * ctx.close);",
+        """2 * ctx.close, { color: "#ff0000" });
+  ctx.outputs.barColor("barColor", ctx.close > 10 ? "#00ff00" : null);
+  ctx.outputs.candle("candle", { open: 1, high: 20, low: 1, close: ctx.close });""",
+    )
+    source += 'for (const kind of ["barColor", "candle"]) outputs.declare({ id: kind, kind });'
+    outputs = {
+        "twice": [{"value": 18, "color": "#ff0000"}, {}, {}, {"color": None}],
+        "barColor": [None, "#00ff00", None, "#0000ff"],
+        "candle": [{"close": 9}, {"high": 20}, {}, {"close": 12}],
+    }
+    (outcome,) = run_tests(package(source, outputs=outputs), runtime=runtime).tests
+    last = 1_710_150_300_000
+    assert [(each.id, each.bar_time) for each in outcome.differences] == [(id, last) for id in outputs]

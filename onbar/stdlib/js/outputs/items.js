@@ -216,6 +216,7 @@ export class Items {
 
   /** Ends the item if it is active. @param {unknown} key @returns {boolean} Whether there has been one. */
   remove(key) {
+    if (this.named.get(key) ?? this.find(key)) run.itemRoom++;
     this.endByKey(key);
     return this.find(key) === null;
   }

@@ -28,7 +28,7 @@ import {
 } from "./kinds.js";
 import { withLifecycle } from "./ledger.js";
 import { PerBar } from "./per_bar.js";
-import { shapeWriter, writerOf } from "./shapes.js";
+import { keyColumn, shapeWriter, writerOf } from "./shapes.js";
 
 /**
  * @typedef {object} Drawn
@@ -245,14 +245,15 @@ const CALL_MAKERS = {
   },
   shapes(kind) {
     const [write, table] = [shapeWriter(kind), tables[OUTPUT_KINDS[kind].table ?? ""]];
+    const keyAt = keyColumn(kind);
     return (id, options, surplus) => {
       if (surplus !== undefined) warnOfSurplus(`ctx.outputs.${kind}(id, options)`);
       const output = toDraw(id, kind);
       /** @type {unknown[]} */
       const row = [bars.base + bars.at, output.number];
       write(options, row);
-      // The key is a shape's last field. Only the host knows which keys are new, so it counts those shapes.
-      const key = row[row.length - 1];
+      // Only the host knows which keys are new, so it alone counts the shapes that have one.
+      const key = keyAt === null ? null : row[keyAt];
       if (key === null) countItem(id);
       else output.removed.delete(key);
       record(table, row);

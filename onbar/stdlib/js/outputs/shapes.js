@@ -51,3 +51,11 @@ export function shapeWriter(kind) {
     for (let index = 0; index < names.length; index++) writers[index](given[names[index]], row);
   };
 }
+
+/** Where a shape's key is in its row, which begins with the bar and the output. @param {string} kind */
+export function keyColumn(kind) {
+  const columns = Object.entries(OUTPUT_KINDS[kind].fields ?? {}).flatMap(([name, { type }]) =>
+    type === "point" ? [name, name] : [name],
+  );
+  return columns.includes("key") ? 2 + columns.indexOf("key") : null;
+}
