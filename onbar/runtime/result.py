@@ -146,7 +146,8 @@ class Result:
                     columns[id if name == "values" else f"{id}.{name}"] = part
                 elif colors and isinstance(part, BarColors):
                     codes = part.codes.astype(np.int32) - 1
-                    columns[f"{id}.color"] = pd.Categorical.from_codes(codes, pd.Index(part.palette[1:]))
+                    names = pd.Index([color for color in part.palette if color])
+                    columns[f"{id}.color"] = pd.Categorical.from_codes(codes, names)
         return pd.DataFrame(columns, index=index, copy=True)
 
     def to_html(self, **options: Any) -> str:

@@ -51,7 +51,7 @@ let lastEvent;
 
 /**
  * @param {import("../declarations/declarations.js").DeclaredEvent} event @param {number} number
- * @param {import("../declarations/declarations.js").Output[]} outputs
+ * @param {import("../declarations/outputs.js").Output[]} outputs
  */
 function openEvent(event, number, outputs) {
   const declaredNames = Object.keys(event.payload);
@@ -89,7 +89,7 @@ function openEvent(event, number, outputs) {
 
 /**
  * @param {import("../declarations/declarations.js").DeclaredEvent[]} declared
- * @param {import("../declarations/declarations.js").Output[]} outputs @param {string} kind
+ * @param {import("../declarations/outputs.js").Output[]} outputs @param {string} kind
  */
 export function openAllEvents(declared, outputs, kind) {
   declared.forEach((event, number) => openEvents.set(event.id, openEvent(event, number, outputs)));
