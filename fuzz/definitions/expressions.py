@@ -1,11 +1,35 @@
 """Numbers and conditions."""
 
+from collections.abc import Sequence
+
 from fuzz.definitions.scope import Package, Rule, Scope
 
 FIELDS = ("open", "high", "low", "close")
-SOURCES = (*FIELDS, "volume", "hl2", "hlc3", "ohlc4")
-AVERAGES = ("sma", "ema", "rma", "wma", "stdev", "rsi", "highest", "lowest")
-# Each row has a function, its arguments with {n} for a period, what to read, and whether it takes a source.
+SOURCES = (*FIELDS, "volume", "hl2", "hlc3", "ohlc4", "hlcc4")
+AVERAGES = (
+    "sma",
+    "ema",
+    "rma",
+    "wma",
+    "stdev",
+    "rsi",
+    "highest",
+    "lowest",
+    "hma",
+    "dema",
+    "tema",
+    "sum",
+    "change",
+    "roc",
+    "variance",
+    "dev",
+    "median",
+    "percentRank",
+    "cci",
+    "cmo",
+)
+# Each row has a function, its arguments with {n} for a period and {x} for a source, what to read, and
+# whether it takes the option `source`.
 TA_CALLS = (
     *((name, "{n}", ("",), True) for name in AVERAGES),
     ("atr", "{n}", ("",), False),
@@ -15,7 +39,29 @@ TA_CALLS = (
     ("stochastic", "{n}, 2, 2", (".k", ".d"), False),
     ("ichimoku", "2, {n}, 6, 3", (".tenkan", ".kijun", ".spanA", ".spanB"), False),
     ("pivotHigh", "{n}, 1", ("?.price",), False),
-    ("pivotLow", "1, {n}", ("?.price",), False),
+    ("pivotLow", "1, {n}", ("?.price", "?.time"), True),
+    *((name, "{n}", ("",), True) for name in ("vwma", "mfi", "wpr", "highestBars", "lowestBars")),
+    *((name, "{n}", (" * 1",), True) for name in ("rising", "falling")),
+    *((name, "", ("",), True) for name in ("cum", "swma", "obv")),
+    *((name, "", ("",), False) for name in ("tr", "accdist")),
+    *((name, "{x}, {x}", (" * 1",), False) for name in ("crossover", "crossunder", "cross")),
+    ("cross", "{x}, 1000", (" * 1",), False),
+    ("barsSince", "{x}", ("",), False),
+    ("valueWhen", "{x}, {x}, 1", ("",), False),
+    ("correlation", "{x}, {n}", ("",), True),
+    ("alma", "{n}, 0.85, 6", ("",), True),
+    ("linreg", "{n}, 1", ("",), True),
+    ("percentile", "{n}, 30", ("",), True),
+    ("tsi", "2, {n}", ("",), True),
+    ("stochRsi", "3, {n}, 2, 2", (".k", ".d"), True),
+    ("dmi", "{n}, 2", (".plus", ".minus", ".adx"), False),
+    ("sar", "0.02, 0.02, 0.2", ("",), False),
+    ("supertrend", "1, {n}", (".value", ".isUp * 1"), False),
+    ("keltner", "{n}, 2", (".upper", ".lower"), True),
+    ("donchian", "{n}", (".upper", ".middle"), False),
+    ("heikinAshi", "", (".open", ".high"), False),
+    ("vwapBands", "{x}, 2", (".upper", ".middle"), True),
+    *((name, "{changing}", ("",), True) for name in ("sma", "highest", "median", "stdev", "lowestBars")),
 )
 _HOURS = (
     'open: "09:30", close: "16:00", tz: "America/New_York"',
@@ -61,12 +107,24 @@ def session_options(package: Package) -> str:
     return f'{{ period: "{package.pick(("day", "day", "week", "month"))}", {hours(package)} }}'
 
 
-def ta_call(package: Package, owner: str) -> str:
-    name, arguments, reads, takes_source = package.pick(TA_CALLS)
+def ta_call(package: Package, owner: str, series: Sequence[str] = ()) -> str:
+    """`series` are those on the owner's timeframe."""
+
+    def source() -> str:
+        return package.pick(series) if series and package.chance(0.8) else f'"{package.pick(SOURCES)}"'
+
+    name, written, reads, takes_source = package.pick(TA_CALLS)
     options = package.some(f"ago: {package.pick((0, 1, 3))}", share=0.2)
-    options += package.some(f'source: "{package.pick(SOURCES)}"', share=0.3 * takes_source)
-    last = f", {package.literal(*options)}" if options else ""
-    return f"{owner}.ta.{name}({arguments.format(n=package.pick((3, 5, 9)))}{last}){package.pick(reads)}"
+    options += package.some(f"source: {source()}", share=(0.8 if series else 0.3) * takes_source)
+    options += package.some('ties: "left"', share=0.5 * name.startswith("pivot"))
+    changing = f"1 + ({owner}.close * 100 | 0) % 15"
+    arguments = [
+        each.format(n=package.pick((3, 5, 9)), x=source(), changing=changing)
+        for each in written.split(", ")
+        if each
+    ]
+    arguments += [package.literal(*options)] * bool(options)
+    return f"({owner}.ta.{name}({', '.join(arguments)}){package.pick(reads)})"
 
 
 def session_number(package: Package, call: str) -> str:
@@ -104,7 +162,7 @@ _SIMPLE_NUMBERS: list[tuple[int, Rule]] = [
             f"{s.ctx}.bar({s.package.pick((0, 1, 2, f'{s.ctx}.barIndex % 4'))}).{s.package.pick(FIELDS)}"
         ),
     ),
-    (4, lambda s: ta_call(s.package, s.ctx)),
+    (4, lambda s: ta_call(s.package, s.ctx, s.package.series.get("", []) * s.sees_entry)),
     (1, lambda s: session_number(s.package, _session(s))),
     (1, lambda s: f"{s.ctx}.{s.package.pick(('random()', 'volume', 'barIndex', 'accum.total'))}"),
     (1, lambda s: f'{s.ctx}.localTime("{s.package.pick(("Asia/Tokyo", "America/New_York"))}").hour'),

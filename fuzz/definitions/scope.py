@@ -25,6 +25,8 @@ class Package:
     effects: list[Rule] = field(default_factory=list)
     event_ids: list[str] = field(default_factory=list)
     line_ids: list[str] = field(default_factory=list)
+    series: dict[str, list[str]] = field(default_factory=dict)
+    """The variables that hold series: by their timeframe's handle, or under "" for the bars' own."""
     _serials: Iterator[int] = field(default_factory=itertools.count)
 
     def name(self, stem: str) -> str:

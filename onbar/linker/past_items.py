@@ -109,6 +109,8 @@ class _Trace:
                 for key, value in _options(_call_of(name)):
                     if key == "invalidateWhen":
                         self._give_ctx(value)
+            for name in names.get("series", ()):
+                self._follow_compute(dict(_options(_call_of(name))))
         while self._pending:
             self._follow(*self._pending.pop())
         self._check_clocks()
@@ -117,6 +119,13 @@ class _Trace:
         function = self._function(callee)
         self._given_ctx.add(function)
         self._pass(function, 0, "ctx")
+
+    def _follow_compute(self, options: dict[str | None, Node]) -> None:
+        if "timeframe" in options:
+            # Its argument is ctx if the timeframe is undefined, and otherwise has an earlier `time`.
+            self._pass(self._function(options.get("compute")), 0, "ctx")
+        else:
+            self._give_ctx(options.get("compute"))
 
     def _function(self, node: Node | None) -> Node:
         if node and node.type == "Identifier" and node.binding:

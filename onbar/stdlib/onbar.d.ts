@@ -323,7 +323,7 @@ declare const series: SeriesDeclarer;
 
 interface SeriesDeclarer {
   /** Call it while the files load, and keep the series. */
-  declare(spec: SeriesSpec): Series;
+  declare(spec: SeriesSpec | TimeframeSeriesSpec): Series;
 }
 
 interface SeriesSpec {
@@ -333,9 +333,16 @@ interface SeriesSpec {
    * NaN. It may read earlier series, any series' past, dependencies and handles. It may not emit or draw.
    */
   compute: (ctx: Ctx) => number | boolean | null;
-  /** Computes it once for each closed period. `compute` then gets a TimeframeCtx, and it is a source for handle.ta. */
-  timeframe?: TimeframeHandle;
+  timeframe?: undefined;
   /** Draws it, as a line with the same id. */
+  plot?: SeriesPlot;
+}
+
+/** Computed once for each closed period, and a source for that handle's ta. */
+interface TimeframeSeriesSpec {
+  id: string;
+  timeframe: TimeframeHandle;
+  compute: (htf: TimeframeCtx) => number | boolean | null;
   plot?: SeriesPlot;
 }
 

@@ -1,6 +1,7 @@
 """The language's manual: the declarations that the typechecker loads, whole or a topic at a time."""
 
 import re
+import textwrap
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from onbar.core.errors import UsageError
 from onbar.core.limits import Limits
 
 _HEADING = re.compile(r"^// #topic (\w+): (.*)$", re.MULTILINE)
+_CORE = ("overview", "declarations", "ctx", "sessions", "series", "timeframes", "outputs", "example")
+_TA_FUNCTION = re.compile(r"^  (\w+)\((.*?)(?:, )?options\?: \w+\): ", re.MULTILINE)
 _LIMITS_SUMMARY = "how much a definition may use"
 
 
@@ -35,6 +38,20 @@ def declarations(topic: str | None = None, limits: Limits | None = None) -> str:
     return f"{section}\n// The other topics:\n{others}"
 
 
+def core(limits: Limits | None = None) -> str:
+    """What most definitions need, and an index of the rest. It has to fit in one result of a tool."""
+    sections = [*map(_section, _CORE), _limits_section(limits or Limits())]
+    rest = [name for name in TOPICS if name not in (*_CORE, "limits")]
+    index = "".join(f"//   {name}: {TOPICS[name]}\n" for name in rest)
+    calls = (
+        f"{name}({re.sub(r': [^,]*', '', given).replace(' ', '')})"
+        for name, given in _TA_FUNCTION.findall(_section("ta"))
+    )
+    text = f"The functions of ctx.ta, which may each take {{ source, ago }} last: {' '.join(calls)}"
+    functions = textwrap.fill(text, 110, initial_indent="// ", subsequent_indent="// ")
+    return "\n".join([*sections, f"// Ask for one of these topics before you use it:\n{index}{functions}\n"])
+
+
 def _section(topic: str) -> str:
     text = declarations_file()
     starts = {heading[1]: heading.start() for heading in _HEADING.finditer(text)}
@@ -56,7 +73,7 @@ def _limits_section(limits: Limits) -> str:
  *   A label: {limits.label_chars:,} characters. A payload, or an item's data: {limits.payload_bytes:,} bytes.
  *   A subtitle: {limits.subtitle_chars:,} characters. A key: {limits.key_chars:,}.
  *   A layer: {limits.record_kb:,} KB in one record, {limits.paint_commands:,} shapes and points in one frame.
- *   Params, events, outputs, and one event's payload fields: {limits.declarations:,} of each.
+ *   Params, events, outputs, series, and one event's payload fields: {limits.declarations:,} of each.
  *   Distinct sessions: {limits.sessions:,}. Timeframes: {limits.timeframes:,}.
  *   Distinct ta calls (a function, its periods and its source): {limits.ta_instances:,}.
  *   Dependencies: {limits.dependencies:,}, nested {limits.dependency_depth:,} deep.

@@ -24,6 +24,6 @@ def test_a_misspelling_is_still_corrected(name, meant):
 
 
 def test_check_lists_the_functions_for_an_indicator_that_there_is_not(runtime):
-    text = 'meta({ kind: "flow" });\nexport function onBar(ctx) { ctx.ta.hma(9); }'
+    text = 'meta({ kind: "flow" });\nexport function onBar(ctx) { ctx.ta.kama(9); }'
     (issue,) = runtime.check({"main.js": text}).issues
-    assert issue.help.startswith("compute it with streams or by hand")
+    assert issue.help.startswith("compute it yourself with series.declare")

@@ -184,3 +184,13 @@ def test_a_declared_warmup_that_is_too_short_is_named(runtime, top, body):
         files["main.js"] = files["main.js"].replace("onBar(ctx) {", "onBar(ctx) { sparse.ago(1);")
         result = runtime.run(files, bars, start=int(bars.time[50]), warmup="declared")
         assert ("not_ready" in codes(result)) == warns
+
+
+def test_compute_can_ask_how_items_stood_on_an_earlier_bar(runtime):
+    top = 'outputs.declare({ id: "l", kind: "hline", mode: "extend" });'
+    asked = 'ctx.outputs.lifecycle({ outputId: "l", at: ctx.bar(2).time }).active[0].price'
+    top += declare("x", f"ctx.barIndex > 1 ? {asked} : null")
+    result = runtime.run(
+        define('ctx.outputs.hline("l", { key: "k", price: ctx.close }); ctx.log(x.value);', top), minutes(4)
+    )
+    assert [line.message for line in result.logs] == ["NaN", "NaN", "100", "101"]

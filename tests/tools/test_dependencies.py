@@ -1,6 +1,6 @@
 import pytest
 
-from onbar.stdlib.reference import TOPICS, declarations
+from onbar.stdlib.reference import TOPICS, core, declarations
 from tests.tools.drafts import ASK_FOR_SMA, USES_SMA, above, create, flow
 from tests.tools.fixtures import ok, refused
 
@@ -107,7 +107,7 @@ def test_the_user_is_not_asked_twice_for_a_yes(make_box):
 
 
 def test_the_manual_is_the_typecheckers_text_uncut(box):
-    assert declarations() in ok(box, "read_flow_dsl").result
+    assert core() in ok(box, "read_flow_dsl").result
     for topic in TOPICS:
         assert declarations(topic) in ok(box, "read_flow_dsl", {"topic": topic}).result
     assert next(iter(TOPICS)) in refused(box, "read_flow_dsl", {"topic": "pine"}).result

@@ -22,6 +22,7 @@ SPECS = {
     "EventSpec": 'events.declare({ id: "a", zzzzzzzz: 1 })',
     "PayloadFieldSpec": 'events.declare({ id: "b", payload: { a: { zzzzzzzz: 1 } } })',
     "SeriesSpec": 'series.declare({ id: "s", compute: () => 1, zzzzzzzz: 1 })',
+    "TimeframeSeriesSpec": 'series.declare({ id: "u", compute: () => 1, zzzzzzzz: 1 })',
     "SeriesPlot": 'series.declare({ id: "t", compute: () => 1, plot: { zzzzzzzz: 1 } })',
     "TimeframeSpec": 'timeframes.use({ tf: "1h", zzzzzzzz: 1 })',
     "SessionHours": 'timeframes.use({ tf: "1h", session: { zzzzzzzz: 1 } })',
@@ -117,7 +118,14 @@ def test_the_topics_together_are_the_whole_file():
     parts = [reference.declarations(topic).split("\n// The other topics:")[0] for topic in reference.TOPICS]
     assert reference.declarations().endswith("\n".join(parts))
     assert reference.declarations().startswith(reference.declarations_file())
-    assert len(reference.declarations()) < 40_000
+
+
+def test_the_core_is_short_and_names_all_the_rest(declared):
+    core = reference.core()
+    assert len(core) < 30_000
+    for topic in reference.TOPICS:
+        assert f"// #topic {topic}:" in core or f"//   {topic}:" in core
+    assert [name for name in declared["interfaces"]["Ta"] if f" {name}(" not in core] == []
 
 
 def test_the_reference_states_the_hosts_limits():

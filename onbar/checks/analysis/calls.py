@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from onbar.checks.analysis.cells import ApiValue, Cell, Instance, Value
 from onbar.checks.analysis.heap import Heap
-from onbar.checks.analysis.syntax import ANY, method_name
+from onbar.checks.analysis.syntax import ANY, key_name, method_name
 from onbar.linker.estree import FUNCTIONS, Node
 
 RESULT = "[result]"
@@ -19,7 +19,11 @@ _KEEPING = frozenset(("filter", "slice", "sort", "reverse", "toSorted", "toRever
 _CHANGING = ("Object.assign", "Object.defineProperty", "Object.defineProperties", "Reflect.set")
 _MAX_ARGUMENTS = 16
 # The functions that the runtime calls: the option that names each, and its first argument.
-_CALLBACKS = {"timeframes.use": ("onBar", "htf"), "outputs.declare": ("invalidateWhen", "ctx")}
+_CALLBACKS = {
+    "timeframes.use": ("onBar", "htf"),
+    "outputs.declare": ("invalidateWhen", "ctx"),
+    "series.declare": ("compute", "ctx"),
+}
 
 
 class Call(NamedTuple):
@@ -43,6 +47,8 @@ class Calls:
         self.callers: dict[Node, dict[Node, None]] = defaultdict(dict)
         self.callbacks: dict[str, dict[Node, Node]] = defaultdict(dict)
         """By option: each function given to the runtime, and the declaration that gave it."""
+        self.timeframe_series: set[Node] = set()
+        """The calls of series.declare that are given a `timeframe`."""
 
     def add(self, node: Node) -> None:
         heap, method = self._heap, method_name(node)
@@ -87,16 +93,26 @@ class Calls:
         else:
             heap.add(result, ApiValue(f"{call.path}()", call.node))
         if call.path in _CALLBACKS:
-            option, argument = _CALLBACKS[call.path]
+            heap.watch(first, lambda options: self._add_callback(call, options))
 
-            def register(function: Value) -> None:
-                if isinstance(function, Node) and function.type in FUNCTIONS:
-                    self.callbacks[option][function] = call.node
-                    self.enter(function, argument)
+    def _add_callback(self, call: Call, options: Value) -> None:
+        heap, (option, argument) = self._heap, _CALLBACKS[call.path]
+        entries = (
+            options.properties if isinstance(options, Node) and options.type == "ObjectExpression" else ()
+        )
+        if option == "compute" and any(e.type == "Property" and key_name(e) == "timeframe" for e in entries):
+            argument = "htf"
+            self.timeframe_series.add(call.node)
 
-            functions = Cell()
-            heap.read(first, option, functions)
-            heap.watch(functions, register)
+        def register(function: Value) -> None:
+            if isinstance(function, Node) and function.type in FUNCTIONS:
+                self.callbacks[option][function] = call.node
+                self.enter(function, argument)
+
+        holder, functions = Cell(), Cell()
+        heap.add(holder, options)
+        heap.read(holder, option, functions)
+        heap.watch(functions, register)
 
     def _add_indirect(self, node: Node, method: str) -> None:
         heap, target, given = self._heap, self._heap.cell(node.callee.object), node.arguments[1:]

@@ -104,7 +104,14 @@ class Code:
     @cached_property
     def outputs(self) -> Ids:
         outputs = self.manifest.outputs if self.manifest else {}
-        return self._ids("outputs.declare", {id: output.kind for id, output in outputs.items()})
+        found = self._ids("outputs.declare", {id: output.kind for id, output in outputs.items()})
+        plotted = [
+            each.id
+            for each in self.declarations("series.declare")
+            if each.fields.names is None or "plot" in each.fields.names
+        ]
+        lines: dict[str, str | None] = {id: "line" for id in plotted if id}
+        return Ids(lines | found.details, found.is_complete and (bool(self.manifest) or None not in plotted))
 
     @cached_property
     def effects(self) -> list[Call]:
@@ -130,6 +137,12 @@ class Code:
         """The calls that run while a timeframe handler does."""
         handlers = self.dataflow.graph.callbacks.get("onBar")
         return self.reachability.calls_from(handlers) if handlers else set()
+
+    @cached_property
+    def in_computes(self) -> set[Node]:
+        """The calls that run while a series is computed."""
+        computes = self.dataflow.graph.callbacks.get("compute")
+        return self.reachability.calls_from(computes) if computes else set()
 
     def ids_given(self, use: Node | None) -> Iterator[tuple[str, Origin]]:
         """The strings that reach this use, except those that a condition may filter out."""

@@ -2,8 +2,9 @@
 a repair. A report is `ok` when it has no error. Safety does not depend on lint: the sandbox enforces the
 language's rules again when the definition runs.
 
-`onbar run` shows the same findings beside its result. It refuses a definition with `index-on-number` or
-`stream-remade`, since those mistakes give wrong events and no failure. `--no-lint` runs it anyway.
+`onbar run` shows the same findings beside its result. It refuses a definition with `index-on-number`,
+`series-as-condition` or `stream-remade`, since those mistakes give wrong events and no failure. `--no-lint`
+runs it anyway.
 
 The rules follow `ctx`, ids and handles through helpers, other files, classes, constants, renaming and
 destructuring, and a local variable called `events` or `Date` is left alone. Where a value cannot be read
@@ -35,11 +36,12 @@ from onbar.checks.analysis.code import Code
 from onbar.checks.finding import Finding
 from onbar.core.diagnostics import Severity
 
-SILENT_ERRORS = ("index-on-number", "stream-remade")
+SILENT_ERRORS = ("index-on-number", "series-as-condition", "stream-remade")
 """JavaScript runs these mistakes without a word, so only lint can tell that the result is wrong."""
 _ERRORS = (
     *("entry-file", "relative-import", "events-need-flow", "emit-undeclared", "emit-label", "payload-field"),
     *("output-undeclared", "output-mode", "effect-in-timeframe", "dependency-version", "forbidden-global"),
+    *("effect-in-series", "changing-level"),
     *SILENT_ERRORS,
 )
 _WARNINGS = (

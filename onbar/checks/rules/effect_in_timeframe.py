@@ -25,6 +25,7 @@ _REPAIR = "keep the result in htf.accum, and do this in onBar(ctx) when the hand
 def check(code: Code) -> Iterator[Finding]:
     for call in code.effects:
         is_only_htf = call.path.startswith("htf") and len(code.dataflow.paths(call.node.callee)) == 1
+        is_only_htf = is_only_htf and call.node not in code.in_computes
         if call.node in code.in_handlers or (is_only_htf and not code.conditions.guards(call.node)):
             what = "emit" if call.path.endswith("emit") else "draw"
             is_direct = call.node.function in code.dataflow.graph.callbacks["onBar"]

@@ -1,8 +1,9 @@
 """A number is indexed, as Pine Script's `close[1]` is.
 
 A price or a `ta` value is one number and has no history, so `x[1]` is `undefined`, and every comparison
-with it is false. Read earlier bars with `ctx.bar(n)`, and earlier `ta` values with `{ ago: n }`. Keep a value
-of your own in `ctx.accum` for the next bar. The same goes for a condition, a stream and a timeframe handle.
+with it is false. Read earlier bars with `ctx.bar(n)`, and earlier `ta` values with `{ ago: n }`. Declare a
+value of your own with `series.declare`, and read its `.ago(n)`. The same goes for a condition, a stream, a
+timeframe handle, and a series itself.
 
 ```js
 const rsi = ctx.ta.rsi(14);
@@ -14,16 +15,17 @@ from collections.abc import Iterator
 
 from onbar.checks.analysis.cells import ApiValue
 from onbar.checks.analysis.code import Code
-from onbar.checks.analysis.language import member_at
+from onbar.checks.analysis.language import Member, member_at
 from onbar.checks.analysis.origins import Origin
 from onbar.checks.analysis.syntax import ANY, EQUALITY, ORDERING, is_operator, key_name, method_name
 from onbar.checks.finding import Finding
 from onbar.linker.estree import FUNCTIONS, Node, is_written
 
-_NUMBER, _BOOLEAN = "a number", "true or false"
+_NUMBER, _BOOLEAN, _SERIES = "a number", "true or false", "a series"
 _WITHOUT_HISTORY = {
     "number": _NUMBER,
     "boolean": _BOOLEAN,
+    "Series": _SERIES,
     "Stream": "a stream",
     "TimeframeHandle": "a timeframe handle",
 }
@@ -44,6 +46,12 @@ def check(code: Code) -> Iterator[Finding]:
         if name == ANY and _may_be_field_name(code, node.property, found[1]):
             continue
         origin, what = found
+        if what == _SERIES:
+            message = f"a series has no index, so {code.brief(node)} is undefined"
+            yield Finding(
+                node.property, message, f"write {code.brief(node.object)}.ago({code.brief(node.property)})"
+            )
+            continue
         message = f"{code.brief(node.object)} is {what}, not a series, so {code.brief(node)} is undefined"
         repair = _repair(code, origin.node or node.object, code.brief(node.property))
         if any(binding.kind == "param" for binding in origin.through):
@@ -156,11 +164,13 @@ def _repair(code: Code, source: Node, ago: str) -> str:
         return f"read the handle's bar({ago}).{name}"
     if path == "timeframes.use()":
         return f"read the handle's bar({ago})"
+    if name == "value" and source.type == "MemberExpression" and member_at(owner) == Member("Series"):
+        return f"write {code.brief(source.object)}.ago({ago})"
     if call and call.arguments and name == "value()":
         return f"write {code.brief(call.callee)}({code.brief(call.arguments[0])}, {ago})"
     return (
-        f"compute it from ctx.bar({ago}) and ta's {{ ago: {ago} }}, "
-        "or keep the value in ctx.accum for a later bar to read"
+        'declare it at the top level, const x = series.declare({ id: "x", compute: (ctx) => … }), '
+        f"and read x.ago({ago})"
     )
 
 

@@ -1,12 +1,12 @@
 """A stream is made anew on every bar.
 
-A new stream has seen nothing, so with one value it stays NaN, and no condition on it is ever true. Make it
-once, at the top level. A stream that is made on demand and kept, made again for each session, or filled in a
-loop is left alone.
+A new stream has seen nothing, so with one value it stays NaN, and no condition on it is ever true. Declare
+the value as a series and pass that to `ctx.ta`, or make the stream once, at the top level. A stream that is
+made on demand and kept, made again for each session, or filled in a loop is left alone.
 
 ```js
 export function onBar(ctx) {
-  const smooth = streams.ema(9).update(ctx.ta.rsi(14)); // move streams.ema(9) to the top level
+  const smooth = streams.ema(9).update(ctx.ta.rsi(14)); // ctx.ta.ema(9, { source: rsi }), of a series
 }
 ```
 """
@@ -24,7 +24,8 @@ from onbar.linker.estree import LOOPS, Node
 
 def check(code: Code) -> Iterator[Finding]:
     dataflow = code.dataflow
-    each_bar = {*dataflow.on_bar, *dataflow.graph.callbacks.get("onBar", ())}
+    callbacks = dataflow.graph.callbacks
+    each_bar = {*dataflow.on_bar, *callbacks.get("onBar", ()), *callbacks.get("compute", ())}
     for path in [path for path in dataflow.graph.known if path.startswith("streams.") and "(" not in path]:
         for made in dataflow.calls(path) if member_at(path) else ():
             own = code.stream_updates.get(made.node, [])
@@ -35,7 +36,11 @@ def check(code: Code) -> Iterator[Finding]:
                 is_remade = _is_local(code, made.node, own) or _is_unconditional(code, chain)
                 if is_remade and not any(_is_repeated(code, update, chain) for update in own):
                     message = f"{path} makes a new stream on every bar, so it never has enough values"
-                    repair = f"make it once, at the top level: const stream = {path}(…); update that in onBar"
+                    repair = (
+                        "declare the value as x with series.declare, and call "
+                        f"ctx.ta.{path.partition('.')[2]}(…, {{ source: x }}); "
+                        "or make the stream once, at the top level"
+                    )
                     yield Finding(made.node, message, repair)
                     break
 

@@ -1,7 +1,8 @@
 """A stream is updated inside a condition that `&&` or `||` may cut short.
 
 Where the left side settles the condition, `update` is not called, so the stream averages only some of the
-bars. Update it first, and compare the result. A stream that is fed once a period or a session is left alone.
+bars. Update it first, and compare the result. Better, declare the value as a series, which misses no bar, and
+pass that to `ctx.ta`. A stream that is fed once a period or a session is left alone.
 
 ```js
 if (ctx.close > trend && smooth.update(rsi) < 45) buy(ctx); // first: const value = smooth.update(rsi)
@@ -16,7 +17,17 @@ from onbar.checks.analysis.syntax import ORDERING, is_operator
 from onbar.checks.finding import Finding
 from onbar.linker.estree import FUNCTIONS, Node
 
-_MARKET = ("ctx.open", "ctx.high", "ctx.low", "ctx.close", "ctx.volume", "ctx.ta.", "ctx.bar()", "streams.")
+_MARKET = (
+    "ctx.open",
+    "ctx.high",
+    "ctx.low",
+    "ctx.close",
+    "ctx.volume",
+    "ctx.ta.",
+    "ctx.bar()",
+    "streams.",
+    "series.",
+)
 _PERIOD_EDGES = (".closedThisBar", ".isFirstBar", ".isLastBar")
 
 
@@ -25,7 +36,10 @@ def check(code: Code) -> Iterator[Finding]:
         # A second call may feed the stream on the other bars.
         if len(updates) == 1 and _may_be_cut_short(code, updates[0]):
             message = f"{code.brief(updates[0].callee)} is skipped on bars where an earlier test decides"
-            repair = f"call it on every bar, before the condition: const value = {code.brief(updates[0])}"
+            repair = (
+                f"call it on every bar, before the condition: const value = {code.brief(updates[0])}; "
+                "or pass ctx.ta a series from series.declare, which misses no bar"
+            )
             yield Finding(updates[0], message, repair)
 
 

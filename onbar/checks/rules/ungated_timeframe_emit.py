@@ -1,8 +1,8 @@
-"""An emit depends only on a timeframe handle, and checks neither `closedThisBar` nor `oncePer`.
+"""An emit depends only on a higher timeframe, and checks neither `closedThisBar` nor `oncePer`.
 
-A handle keeps the values of its last closed period until the next one closes, so the event fires again on
-every bar in between: twelve times an hour on 5-minute bars. Add `closedThisBar` to the condition. An emit
-that also looks at the bar itself, or at state of the definition's own, is left alone.
+A handle, like a series on it, keeps the values of its last closed period until the next one closes, so the
+event fires again on every bar in between: twelve times an hour on 5-minute bars. Add `closedThisBar` to the
+condition. An emit that also looks at the bar itself, or at the definition's own state, is left alone.
 
 ```js
 if (hourly.close > hourly.open) ctx.emit("hour_up", { label: "1h up" }); // add hourly.closedThisBar &&
@@ -36,7 +36,9 @@ def check(code: Code) -> Iterator[Finding]:
             read = _handle_read(code, chain)
             place = _repeating_emit(code, call, chain) if read else None
             if read and place:
-                handle = clipped(getattr(getattr(read, "object", None), "name", "handle"))
+                owner = getattr(read, "object", None)
+                is_handle = owner and _HANDLE in code.dataflow.paths(owner)
+                handle = clipped(getattr(owner, "name", "handle")) if is_handle else "its timeframe's handle"
                 repair = f"add {handle}.closedThisBar to its condition, or declare oncePer on the event"
                 yield Finding(place, _MESSAGE, repair)
 
@@ -61,17 +63,24 @@ def _handle_read(code: Code, chain: CallChain) -> Node | None:
     if not roots:
         roots = [node for call in chain.calls for given in call.arguments for node in given.walk()]
         code.budget.spend(len(roots))
-    reads = []
+    reads, on_series = [], []
     for node in inputs(code.dataflow, roots, code.conditions):
         paths = code.dataflow.paths(node)
         if _is_state(code, node) or any(map(_changes_by_bar, paths)):
             return None
+        series = [each.call for each in code.dataflow.known(node) if each.path == "series.declare()"]
+        if not code.dataflow.graph.timeframe_series.issuperset(series):
+            return None
+        if series:
+            on_series.append(node)
         owner = node.object if node.type == "MemberExpression" else node.parent.parent
         if (
             node.type == "MemberExpression" or owner.type == "ObjectPattern"
         ) and _HANDLE in code.dataflow.paths(owner):
             reads.append(node)
-    return min(reads, key=lambda node: (node.type != "MemberExpression", node.start), default=None)
+    return min(
+        reads or on_series, key=lambda node: (node.type != "MemberExpression", node.start), default=None
+    )
 
 
 def _changes_by_bar(path: str) -> bool:

@@ -49,7 +49,7 @@ export function onBar(ctx) {
   ctx.log(ctx.close(1)); // expect: is a number, not a function
   ctx.log(ctx.bar(1).clsoe); // expect: did you mean "close"?
   ctx.log(ctx.ta.ema(5).value); // expect: is a number
-  ctx.log(ctx.ta.supertrend(5)); // expect: the functions are sma
+  ctx.log(ctx.ta.vortex(5)); // expect: the functions are crossover
   ctx.log(ctx.ta.macd(12, 26, 9) > 0); // expect: not a number | read one of its fields
   ctx.log(ctx.ta.bollinger(20, 2) - 1); // expect: upper, middle, lower
   ctx.log(Math.abs(ctx.ta.stochastic(14, 3, 3))); // expect: { k, d }

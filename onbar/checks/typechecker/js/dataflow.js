@@ -7,6 +7,7 @@ import {
   isCalled,
   isVariable,
   nameText,
+  textOf,
   unwrapped,
   valueIn,
   wrapped,
@@ -36,6 +37,9 @@ const callWithTypes =
 const callWithValues = (values) => (index) =>
   values.slice(0, index + 1).some(ts.isSpreadElement) ? UNKNOWN : values[index] && { value: values[index] };
 
+/** `compute` is a common name among an author's own objects. @param {Syntax} literal */
+const isSeriesSpec = ({ parent }) => ts.isCallExpression(parent) && textOf(parent.expression) === "series.declare";
+
 /** How the runtime calls a handler of a declaration. @param {string} name @param {Syntax} owner */
 function handlerCall(name, owner) {
   if (!ts.isObjectLiteralExpression(owner)) return undefined;
@@ -43,6 +47,8 @@ function handlerCall(name, owner) {
   const given = valueIn(owner, "kind");
   const kind = given && ts.isStringLiteralLike(given) ? given.text : undefined;
   if (name === "onBar" && has("tf")) return callWithTypes("TimeframeCtx");
+  if (name === "compute" && has("id") && isSeriesSpec(owner))
+    return callWithTypes(has("timeframe") ? "TimeframeCtx" : "Ctx");
   if (name === "invalidateWhen" && has("mode"))
     return callWithTypes("Ctx", kind && { hline: "HlineItem", range: "RangeItem" }[kind]);
   if (kind !== "layer" && !(has("layout") && has("paint"))) return undefined;

@@ -74,10 +74,14 @@ export function described(checker, type) {
     const category = categoryOf(checker, each);
     if (category !== "object")
       return category ? `${category === "array" ? "an" : "a"} ${category}` : checker.typeToString(each);
+    if (languageName(each) === "Series") return "a series";
     return isLanguageType(each) ? `an object { ${listed(memberNames(checker, each))} }` : "an object";
   });
   return [...new Set(words)].slice(0, MOST_LISTED).join(" or ");
 }
+
+/** For one of the language's objects, where a plain value is due. @param {Type} type */
+export const howToRead = (type) => (languageName(type) === "Series" ? "read its .value" : "read one of its fields");
 
 const MOST_LISTED = 30;
 

@@ -3,6 +3,7 @@ import {
   alternatives,
   categoryOf,
   described,
+  howToRead,
   isAny,
   isAuthors,
   isInLanguage,
@@ -18,7 +19,7 @@ import { isCalled, isTested, mayBeAbsent, quoted, textOf, unwrapped } from "./sy
 
 /** The runtime's own objects. Unlike a bar or a pivot, no object of the author's is ever taken for one. */
 const SERVICES = new Set(
-  "Ctx TimeframeCtx TimeframeHandle Ta Outputs Graphics View Streams Logger IndicatorHandle FlowHandle DeclaredParams DeclaredDependencies".split(
+  "Ctx TimeframeCtx TimeframeHandle Ta Outputs Graphics View Streams Series Logger IndicatorHandle FlowHandle DeclaredParams DeclaredDependencies".split(
     " ",
   ),
 );
@@ -30,7 +31,7 @@ const FOREIGN_MEMBERS = [
   [/^(state|store|storage|memory|vars|cache)$/, (ctx) => `keep state in ${ctx}.accum`],
   [
     /^(bars|candles?|history|series|prev.*|closes|highs|lows|opens|volumes|get(Bar|Candle)s?)$/,
-    (ctx) => `read earlier bars with ${ctx}.bar(n)`,
+    (ctx) => `read earlier bars with ${ctx}.bar(n), and declare a value of your own with series.declare`,
   ],
   [/^(plot.*|draw.*|chart)$/, (ctx) => `declare an output, and draw it through ${ctx}.outputs`],
   [/^(alert|signal|buy|sell)$/, (ctx) => `declare an event, and call ${ctx}.emit`],
@@ -159,7 +160,7 @@ export class Members {
       message,
       help:
         owner === "Ta"
-          ? `compute it with streams or by hand; the functions are ${listed(members)}`
+          ? `compute it yourself with series.declare; the functions are ${members.join(", ")}`
           : `its members are ${listed(members)}`,
     };
   }
@@ -184,7 +185,7 @@ export class Members {
     return operands.flatMap((node) => {
       const type = this.checker.getTypeAtLocation(node);
       if (!isLanguageType(type) || !this.comesFromLanguage(/** @type {Expression} */ (node))) return [];
-      const help = categoryOf(this.checker, type) === "function" ? "call it" : "read one of its fields";
+      const help = categoryOf(this.checker, type) === "function" ? "call it" : howToRead(type);
       return { node, message: `${textOf(node)} is ${described(this.checker, type)}, not a number`, help };
     });
   }
@@ -200,6 +201,8 @@ export class Members {
       return [{ node: key, message: `${textOf(expression)} is a number, not a series`, help }];
     }
     if (!isLanguageType(type)) return [];
+    if (languageName(type) === "Series" && categoryOf(checker, checker.getTypeAtLocation(key)) === "number")
+      return [{ node: key, message: "a series has no index", help: `write ${textOf(expression)}.ago(${textOf(key)})` }];
     if (category === "function")
       return [
         {

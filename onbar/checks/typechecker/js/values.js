@@ -6,8 +6,10 @@ import {
   alternatives,
   categoryOf,
   described,
+  howToRead,
   isAny,
   isLanguageType,
+  languageName,
   listed,
   literalsOf,
   memberNames,
@@ -55,6 +57,10 @@ export class Values {
         : this.checker.getTypeAtLocation(value.node) === type)
     )
       return [];
+    // A series is declared far from its uses, and the mistake is in the use.
+    const given = ts.isIdentifier(value.node) && this.checker.getTypeAtLocation(value.node);
+    if (given && languageName(given) === "Series" && !alternatives(type).some(isLanguageType))
+      return [this.#mismatch(value.node, given, { ...slot, type })];
     const origins = this.origins.of(value);
     const findings = origins.map((origin) => this.#checkOrigin(origin, { ...slot, type }));
     // Which caller's value meets which use is not known, so one that fits is enough. A misspelling fits none.
@@ -117,10 +123,10 @@ export class Values {
       slot.unknownLiteral ? "a string" : described(checker, slot.type),
       described(checker, given),
     ];
-    const help =
-      isLanguageType(actual) && found.startsWith("an object")
-        ? "read one of its fields"
-        : CONVERSIONS[`${found} to ${expected}`];
+    let help = CONVERSIONS[`${found} to ${expected}`];
+    if (isLanguageType(actual) && /^(an object|a series)/.test(found)) help = howToRead(actual);
+    else if (expected.includes("a series"))
+      help = 'one value has no past, so declare const x = series.declare({ id: "x", compute: (ctx) => … }), and pass x';
     const redeclare = slot.isPayloadField && "change the field's type in events.declare";
     return {
       node,
