@@ -38,6 +38,9 @@ class Feed:
 
     async def changes(self, known: Mapping[str, str]) -> Scene:
         """The parts whose tags differ from `known`, and all the tags. No parts, if the wait ran out."""
+        if not known:
+            # A page has just opened, so this process's market is the one that the user sees.
+            await asyncio.to_thread(self._box.preview.show)
         loop = asyncio.get_running_loop()
         deadline = loop.time() + WAIT_SECONDS
         with self._notifier.listen() as changed:

@@ -1,6 +1,7 @@
 """The requests that the page makes. They are the page's own, and no API for others."""
 
 import json
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter
@@ -14,6 +15,9 @@ from onbar.chart.page.paintings import painting_problems, painting_scene
 from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
 from onbar.tools import Toolbox
+from onbar.tools.arguments import read_arguments
+from onbar.tools.authoring.draft import ApplyFlowEdits, apply_flow_edits
+from onbar.tools.patches import apply_patches
 
 Name = Annotated[str, Field(max_length=300)]
 Pixels = Annotated[int, Field(ge=1, le=8000)]
@@ -78,7 +82,11 @@ def draft_routes(box: Toolbox, feed: Feed, notifier: ChangeNotifier) -> APIRoute
 
     @router.post("/edit")
     def edit(arguments: dict[str, Any]) -> Response:
-        return _call(box, "apply_flow_edits", arguments)
+        asked = read_arguments(ApplyFlowEdits, apply_flow_edits.schema, arguments)
+        change = partial(apply_patches, patches=asked.patches)
+        draft = box.edit(change, base_revision=asked.base_revision, author="user")
+        box.announce_changes()
+        return reply({"revision": draft.revision})
 
     @router.post("/title")
     def title(arguments: dict[str, Any]) -> Response:

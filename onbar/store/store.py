@@ -80,7 +80,7 @@ class Store:
         if not create:
             repair = did_you_mean(id, (state.id for state in self.flows()))
             raise UsageError(
-                f'there is no flow "{id}" in {self.location}' + (f"; {repair}" if repair else "")
+                f'there is no flow "{id}" in {self.location}; {repair or "`onbar flows` lists what there is"}'
             )
         with self._database.write(self.tenant, "flow", id) as connection:
             if not self._has_flow(connection, id):

@@ -62,7 +62,7 @@ class Settings:
                 self._flow.set_viewport(None)
         if params is not None:
             chosen |= {"params": dict(params), "revision": revision}
-        if chosen:
+        if not chosen.items() <= self._flow.settings().items():
             self._flow.update_settings(lambda stored: stored | chosen)
         if market is not None:
             self._own_market = None

@@ -77,6 +77,7 @@ def test_an_override_outlasts_a_broken_revision_but_not_its_param(box, make_box,
     box.close()
     box.flow.save({"main.js": between})
     later = make_box()
-    ok(later, "apply_flow_edits", replace(WITH_LEVEL))
+    saved = ok(later, "apply_flow_edits", replace(WITH_LEVEL))
+    assert ("the user's values" in saved.result) == bool(expected)
     assert later.preview.wait().result.events_total == (120 if expected else 2)
     assert later.preview.params == expected

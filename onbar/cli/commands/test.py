@@ -62,7 +62,7 @@ def test(
                 _write(Path(path).expanduser(), changed)
             else:
                 with open_store(store, tenant) as opened:
-                    opened.flow(str(flow)).edit(partial(_replaced, definition.files, changed))
+                    opened.flow(str(flow)).edit(partial(_replaced, definition.files, changed), author="user")
             definition = Definition(definition.files | changed, definition.name, definition.issues)
             suite = run_tests(definition, markets, resolver=resolver)
     if not suite.tests:

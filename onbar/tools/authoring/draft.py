@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from onbar.core.errors import OnbarError
-from onbar.core.manifest import Manifest
+from onbar.core.manifest import Manifest, ParamValue
 from onbar.core.merge import changed_paths
 from onbar.core.text import printable
 from onbar.store import StaleRevisionError
@@ -44,9 +44,7 @@ def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
             f"Files: {names(files)}." if files else "",
             *(["It is runnable."] if status.runnable else not_runnable(state.revision, status.issues, files)),
             *(_declarations(status.manifest) if status.manifest else []),
-            f"The user has set these params on the chart, in place of their defaults: {compact(chosen)}."
-            if chosen
-            else "",
+            _chosen_params(chosen),
             f"Indicators asked for: {names(f'{a.id} v{a.version} {a.status}' for a in approvals)}.",
             f"Published: {names(f'{each.id} v{each.version}' for each in versions)}.",
             f"The chart's market is {market}.",
@@ -65,6 +63,14 @@ def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
         ],
         approvals=[each.to_dict() for each in approvals],
         published_versions=[each.to_dict() for each in versions],
+    )
+
+
+def _chosen_params(chosen: dict[str, ParamValue]) -> str:
+    return (
+        f"On the chart, the user's values take the place of the defaults: {compact(chosen)}."
+        if chosen
+        else ""
     )
 
 
@@ -194,7 +200,7 @@ def save_and_report(
     saved = f"Files updated: {which if paths else 'no text differs'}. Saved as revision {draft.revision}."
     facts = {"revision": draft.revision, "saved": True, "paths": paths}
     try:
-        status = box.status(draft.revision)
+        status, chosen = box.status(draft.revision), box.preview.params
     except OnbarError as error:
         # The edit is saved, so this must not read as a refusal.
         text = f"{saved} It could not be checked ({error}); call get_flow_state."
@@ -218,7 +224,7 @@ def save_and_report(
             "Next: lint_flow, typecheck_flow and dry_run_flow. An edit with verify runs them itself."
         )
     return done(
-        [saved, "It is runnable.", *bench_lines, checks.result]
+        [saved, "It is runnable.", _chosen_params(chosen), *bench_lines, checks.result]
         if status.runnable
         else [saved, *not_runnable(draft.revision, status.issues, draft.files), "Repair that first."],
         **facts,
