@@ -14,8 +14,9 @@ from onbar.cli.terminal import console, counted, plain, print_warning
 from onbar.core.diagnostics import Diagnostic
 
 if TYPE_CHECKING:
+    from onbar.core.definition import Definition
     from onbar.market import Bars
-    from onbar.runtime import Failure, Result
+    from onbar.runtime import Explanation, Failure, Funnel, Result
     from onbar.runtime.execution import Progress
 
 _EVENTS_SHOWN = 50
@@ -55,17 +56,22 @@ def print_result(result: "Result", zone: tzinfo) -> None:
         _print_events(result, zone)
         _print_tables(result, zone)
         _print_logs(result, zone)
-    reported = {(issue.path, issue.line, issue.column) for issue in result.issues}
-    failures = [each for each in result.failures if (each.path, each.line, each.column) not in reported]
-    print_issues(
-        [_as_issue(failure, zone, result.market) for failure in failures], result.definition, stderr=True
-    )
-    for warning in result.warnings:
-        print_warning(warning.code, warning.message)
+    print_troubles(result, result.definition, zone, result.market)
     out.print(Text(result.status, _STATUS_STYLES[result.status]) + plain(f": {_totals(result)}"))
 
 
-def _clock(time: int, zone: tzinfo, bars: "Bars") -> str:
+def print_troubles(
+    result: "Result | Explanation | Funnel", definition: "Definition", zone: tzinfo, bars: "Bars"
+) -> None:
+    """The failures that are not among the issues, and the warnings."""
+    reported = {(issue.path, issue.line, issue.column) for issue in result.issues}
+    failures = [each for each in result.failures if (each.path, each.line, each.column) not in reported]
+    print_issues([_as_issue(failure, zone, bars) for failure in failures], definition, stderr=True)
+    for warning in result.warnings:
+        print_warning(warning.code, warning.message)
+
+
+def bar_clock(time: int, zone: tzinfo, bars: "Bars") -> str:
     from onbar.market.trading_dates import date_at
 
     if date := date_at(bars, time):
@@ -78,9 +84,7 @@ def _heading(result: "Result", zone: tzinfo) -> Text:
     market, manifest = result.market, result.manifest
     about = " ".join(filter(None, [market.symbol, market.timeframe, "(synthetic prices)" * market.synthetic]))
     if len(market):
-        about += (
-            f", {_clock(int(market.time[0]), zone, market)} to {_clock(int(market.time[-1]), zone, market)}"
-        )
+        about += f", {bar_clock(int(market.time[0]), zone, market)} to {bar_clock(int(market.time[-1]), zone, market)}"
         about += f" {zone}" if market.trading_date is None else ""
     settings = ", ".join(f"{id}={_value(value)}" for id, value in result.params.items())
     name = (manifest and manifest.name) or result.definition.name
@@ -106,13 +110,13 @@ def _print_events(result: "Result", zone: tzinfo) -> None:
         fields = result.manifest.events[event.event].payload
         times = {name for name, value in event.payload.items() if fields[name].type == "time" and value}
         payload = ", ".join(
-            f"{name}={_clock(value, zone, result.market) if name in times else _value(value)}"
+            f"{name}={bar_clock(value, zone, result.market) if name in times else _value(value)}"
             for name, value in event.payload.items()
         )
         label = plain(event.label) + plain(f" {event.subtitle}" if event.subtitle else "", "dim")
         name = plain(event.event, _INTENT_STYLES[event.intent])
         table.add_row(
-            _clock(event.bar_time, zone, result.market),
+            bar_clock(event.bar_time, zone, result.market),
             name,
             label,
             _value(float(event.price)),
@@ -139,14 +143,14 @@ def _print_tables(result: "Result", zone: tzinfo) -> None:
                 table.add_row(*(plain("" if each is None else _value(each)) for each in contents))
             for column in table.columns:
                 column.overflow = "fold"
-            out.print(f"table {id}, on {_clock(item['time'], zone, result.market)}:", style="dim")
+            out.print(f"table {id}, on {bar_clock(item['time'], zone, result.market)}:", style="dim")
             out.print(table, soft_wrap=False)
 
 
 def _print_logs(result: "Result", zone: tzinfo) -> None:
     out = console()
     for log in result.logs[:_LOGS_SHOWN]:
-        when = "loading" if log.bar_time is None else _clock(log.bar_time, zone, result.market)
+        when = "loading" if log.bar_time is None else bar_clock(log.bar_time, zone, result.market)
         out.print(Text(f"log {when}: ", "dim") + plain(log.message))
     if more := len(result.logs[_LOGS_SHOWN:]) + result.logs_dropped:
         out.print(f"… and {counted(more, 'more log line')}; --json gives {len(result.logs):,}", style="dim")
@@ -157,7 +161,7 @@ def _as_issue(failure: "Failure", zone: tzinfo, bars: "Bars") -> Diagnostic:
     if failure.bar_time is not None:
         later = f", and {counted(failure.count - 1, 'later bar')}" if failure.count > 1 else ""
         bar = "a bar before the window" if failure.bar_index is None else f"bar {failure.bar_index}"
-        message += f" (on {bar}, {_clock(failure.bar_time, zone, bars)}{later})"
+        message += f" (on {bar}, {bar_clock(failure.bar_time, zone, bars)}{later})"
     return Diagnostic(failure.kind, "error", message, failure.path, failure.line, failure.column)
 
 

@@ -63,6 +63,8 @@ class _Replayed(_Record):
     failures: list[Failure] = field(default_factory=list)
     """Of the bars that were asked about, or what ended the run before them."""
     warnings: list[Notice] = field(default_factory=list)
+    usage: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """As a result's. Dicts leave it out, so that equal questions get equal answers."""
 
 
 @dataclass

@@ -76,9 +76,10 @@ class Replay:
         if engine and manifest and not execution.is_stopped:
             tally = Tally(plan, manifest, window.select(self._bars, execution.warmup).bars, self._budget)
             listen(engine, tally.take)
-        emitted, suppressed = Counter[str](), Counter[str]()
+        emitted, suppressed, usage = Counter[str](), Counter[str](), Counter[str]()
         failures: dict[tuple[str, int, int], Failure] = {}
         for result in run_in_parts(execution, self._bars, window, time.monotonic(), None, whole=False):
+            usage.update({name: result.usage[name] for name in ("seconds", "cpu_seconds")})
             emitted.update(result.emits_by_event)
             suppressed.update(result.suppressed_by_event)
             for failure in result.failures:
@@ -88,6 +89,7 @@ class Replay:
                     failures[place] = failure
         found = Funnel(tally.funnels() if tally else [], tally.counted if tally else 0, **_verdict(result))
         found.failures = list(failures.values())
+        found.usage.update(usage)
         found.warnings += plan.warnings
         for each in found.funnel:
             each.emitted, each.suppressed = emitted[each.event], suppressed[each.event]
@@ -169,13 +171,11 @@ class Replay:
         """The result of the span's bars alone. Its indexes count from the first of all the bars."""
         if listener and execution.root.engine:
             listen(execution.root.engine, listener)
-        started, earlier = time.monotonic(), list[Failure]()
+        started, earlier = time.monotonic(), list[Result]()
 
         def leave_out_earlier(done: int, _total: int) -> None:
             if done == span.first and not execution.is_stopped:
-                earlier.extend(
-                    execution.cut(self._bars[:0], started, with_state=False, is_over=False).failures
-                )
+                earlier.append(execution.cut(self._bars[:0], started, with_state=False, is_over=False))
 
         (result,) = run_in_parts(execution, self._bars, span, started, leave_out_earlier, whole=True)
         rows: list[Any] = [*result.events, *result.logs, *result.failures]
@@ -184,7 +184,9 @@ class Replay:
                 row.bar_index = int(self._bars.time.searchsorted(row.bar_time))
         if result.status == "failed" and not result.failures and not execution.is_stopped:
             result.status = "ok"
-        result.warnings += _earlier_failures(earlier, self._bars)
+        for part in earlier:
+            result.warnings += _earlier_failures(part.failures, self._bars)
+            result.usage["cpu_seconds"] += part.usage["cpu_seconds"]
         return result
 
 
@@ -205,6 +207,7 @@ def _verdict(result: Result) -> dict[str, Any]:
         "issues": result.issues,
         "failures": result.failures,
         "warnings": warnings,
+        "usage": result.usage,
     }
 
 
