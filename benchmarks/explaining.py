@@ -33,7 +33,9 @@ def main() -> None:
                 "the last bar": partial(runtime.explain, files, bars, at=int(bars.time[-1])),
                 "the funnel": partial(runtime.explain, files, bars),
             }
-            rounds = harness.take_turns(options.repeats, {key: partial(timed, call) for key, call in calls.items()})
+            rounds = harness.take_turns(
+                options.repeats, {key: partial(timed, call) for key, call in calls.items()}
+            )
             cpu = {key: [each.host_cpu + each.engine_cpu for each in found] for key, found in rounds.items()}
             for key, most in MOST_RATIOS.items():
                 ratio = harness.median_ratio(cpu[key], cpu["plain"])

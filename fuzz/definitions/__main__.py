@@ -21,7 +21,8 @@ def check_seeds(seeds: range) -> Counter[str]:
     with Checker() as checker:
         for seed in seeds:
             try:
-                outcomes[checker.check(generate(seed))] += 1
+                checker.check_explaining(case := generate(seed))
+                outcomes[checker.check(case)] += 1
             except Exception:
                 outcomes["findings"] += 1
                 print(f"Seed {seed}: {traceback.format_exc(limit=-1)}", flush=True)

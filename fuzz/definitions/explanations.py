@@ -73,7 +73,4 @@ def _check_bar(runtime: onbar.Runtime, case: Case, full: onbar.Result, index: in
         assert each.outcome != "emitted" or each.emits == emits[: len(each.emits)], "its emits differ"
         assert each.outcome != "suppressed" or full.suppressed_by_event[each.event], "none was suppressed"
         assert each.blocked_by is None or each.blocked_by in found.conditions, "its blocker did not run"
-    return [
-        each.outcome + " without a cause" * (each.outcome == "not_reached" and not each.blocked_by)
-        for each in found.events
-    ]
+    return [each.outcome for each in found.events]

@@ -1,10 +1,12 @@
 """What must hold for every definition. Any exception is a finding, since the host never raises."""
 
+from collections import Counter
 from itertools import pairwise
 from random import Random
 from typing import Any, Self
 
 import onbar
+from fuzz.definitions.explanations import check_explanations, traced_run
 from fuzz.definitions.generator import Case
 from fuzz.definitions.windows import check_windows
 
@@ -34,6 +36,18 @@ class Checker:
         except ExhaustedError:
             return "exhausted"
         return str(full["status"])
+
+    def check_explaining(self, case: Case) -> Counter[str]:
+        """Counts the outcomes that were checked. Raises AssertionError where a property fails."""
+        full = self._optimized.run(case.files, case.bars, resolver=case.resolver)
+        try:
+            plain = _unexplained(_content(full))
+            for mode in ("bar", "funnel"):
+                traced = _content(traced_run(self._optimized, case, mode))
+                _same(f"when traced for the {mode}", plain, _unexplained(traced))
+        except ExhaustedError:
+            return Counter()
+        return check_explanations(self._optimized, case, full)
 
     def _check_cuts(self, case: Case, full: Plain) -> None:
         bars, random = case.bars, Random(case.seed)
@@ -86,6 +100,13 @@ def _replayed(outputs: list[Plain]) -> Plain:
         keyed |= {item["key"]: item for item in output["items"] if item.get("key")}
         unkeyed += [item for item in output["items"] if not item.get("key")]
     return {"keyed": keyed, "unkeyed": unkeyed[-1:] if outputs[0]["kind"] == "table" else unkeyed}
+
+
+def _unexplained(result: Plain) -> Plain:
+    """Without the warning that `Runtime.run` completes by a replay."""
+    return result | {
+        "warnings": [each for each in result["warnings"] if each["code"] != "emit_never_reached"]
+    }
 
 
 def _before(result: Plain, count: int) -> Plain:

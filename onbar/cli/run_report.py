@@ -84,7 +84,8 @@ def _heading(result: "Result", zone: tzinfo) -> Text:
     market, manifest = result.market, result.manifest
     about = " ".join(filter(None, [market.symbol, market.timeframe, "(synthetic prices)" * market.synthetic]))
     if len(market):
-        about += f", {bar_clock(int(market.time[0]), zone, market)} to {bar_clock(int(market.time[-1]), zone, market)}"
+        first, last = (bar_clock(int(time), zone, market) for time in market.time[[0, -1]])
+        about += f", {first} to {last}"
         about += f" {zone}" if market.trading_date is None else ""
     settings = ", ".join(f"{id}={_value(value)}" for id, value in result.params.items())
     name = (manifest and manifest.name) or result.definition.name

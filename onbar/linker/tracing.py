@@ -4,14 +4,16 @@ They only wrap what the author wrote, and hand on values that were computed anyw
 variable, which is null on every bar that is not watched.
 """
 
+import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from onbar.linker.edits import Edit, Replace, wrap
+from onbar.linker.edits import Wrap, wrap
 from onbar.linker.estree import FUNCTIONS, Node
 from onbar.linker.module import Module
+from onbar.linker.optimizations.uses import member_name
 from onbar.linker.rewriting import Rewriting
 
 Kind = Literal["test", "case", "loop", "call"]
@@ -19,6 +21,8 @@ Kind = Literal["test", "case", "loop", "call"]
 
 MOST_PARTS = 8
 COMPARISONS = frozenset(("<", "<=", ">", ">=", "===", "!==", "==", "!=", "in", "instanceof"))
+CROSSES = ("crossover", "crossunder", "cross")
+_PRICES = ("open", "high", "low", "close", "volume")
 # These are no news to a reader. A function must also stay where it is, since it takes its name from there.
 _SELF_EVIDENT = FUNCTIONS | {"Literal", "RegExpLiteral", "BigIntLiteral", "ClassExpression"}
 _NO_PARTS = _SELF_EVIDENT | {"ObjectExpression", "SpreadElement", "PrivateIdentifier", "ThisExpression"}
@@ -90,7 +94,9 @@ def _parts(condition: Node) -> Iterator[Node]:
         is_comparison = node.type == "BinaryExpression" and node.operator in COMPARISONS
         is_sign = node.type == "UnaryExpression" and node.operator in "+-"
         is_evident = node.type in _NO_PARTS or (is_sign and node.argument.type == "Literal")
-        if is_evident or (node.type == "Identifier" and node.name in ("ctx", "undefined", "NaN")):
+        if (is_evident and not is_price(node)) or (
+            node.type == "Identifier" and node.name in ("ctx", "undefined", "NaN")
+        ):
             continue
         if node is not condition and not is_comparison:
             yield node
@@ -100,33 +106,56 @@ def _parts(condition: Node) -> Iterator[Node]:
             pending += reversed(node.arguments)
 
 
+def is_price(node: Node) -> bool:
+    """Whether it is the "close" of `ctx.ta.crossover("close", average)`, or the like."""
+    if node.type != "Literal" or node.value not in _PRICES or node.parent.type != "CallExpression":
+        return False
+    callee = node.parent.callee
+    if member_name(callee) not in CROSSES or member_name(callee.object) != "ta":
+        return False
+    return getattr(callee.object.object, "name", None) == "ctx"
+
+
 def _is_math(call: Node) -> bool:
     return call.callee.type == "MemberExpression" and getattr(call.callee.object, "name", None) == "Math"
 
 
 def trace(
     sites: Collection[Site], mode: Literal["bar", "funnel"], program: Rewriting, module: Module
-) -> Iterator[Edit]:
+) -> Iterator[Wrap]:
     """Reports the result of each site. In the mode "bar", the values of its parts as well."""
     tracer = _Tracer(program, with_parts=mode == "bar")
+    marker = _unused_comment(program)
     if module is program.modules[0]:
         count = max((site.number for site in sites), default=-1) + 1
-        program.preamble.own(
-            f'{program.hooks}.connect("{mode}", {count}, (on) => {{ {tracer.on} = on; }});\n'
-        )
-    own = [site for site in sites if site.module is module]
+        settings = f'"{mode}", {count}, "{marker}", (on) => {{ {tracer.on} = on; }}'
+        program.preamble.own(f"{program.hooks}.connect({settings});\n")
+    # The markers let the runtime take the added code out of a function's text.
+    for edit in _edits(tracer, module, [site for site in sites if site.module is module]):
+        yield edit._replace(before=f"{marker}{edit.before}{marker}", after=f"{marker}{edit.after}{marker}")
+
+
+def _unused_comment(program: Rewriting) -> str:
+    """The digest of a text is not in that text. The space keeps a division from becoming a comment."""
+    digest = hashlib.sha256()
+    for module in program.modules:
+        digest.update(module.text.encode(errors="replace"))
+    return f" /*{digest.hexdigest()[:20]}*/"
+
+
+def _edits(tracer: "_Tracer", module: Module, sites: list[Site]) -> Iterator[Wrap]:
     # Of two wraps on one span the earlier is outside, and a part can be a condition or a call too.
-    expressions = [edit for site in own for edit in tracer.parts(site)]
-    expressions += [tracer.test(site) for site in own if site.kind == "test"]
-    expressions += [tracer.call(site) for site in own if site.kind == "call"]
-    for site in own:
+    expressions = [edit for site in sites for edit in tracer.parts(site)]
+    expressions += [tracer.test(site) for site in sites if site.kind == "test"]
+    expressions += [tracer.call(site) for site in sites if site.kind == "call"]
+    for site in sites:
         if site.kind in ("loop", "case"):
             yield from tracer.loop(site) if site.kind == "loop" else tracer.case(site)
     starts = {edit.start for edit in expressions}
     for statement in module.nodes("ExpressionStatement"):
         # A parenthesis at the start of a statement could call the line before.
         if statement.start in starts:
-            yield wrap(statement.expression, " 0, ", "")
+            yield wrap(statement.expression, "0, ", "")
     yield from expressions
 
 
@@ -138,7 +167,7 @@ class _Tracer:
         self._with_parts = with_parts
         self._discriminants: dict[Node, str] = {}
 
-    def _around(self, node: Node, first: str, then: str) -> Edit:
+    def _around(self, node: Node, first: str, then: str) -> Wrap:
         """`then` can read the node's value, as no code of the author's runs before it is handed on."""
         parent, held = node.parent, self._held
         origin = node.start
@@ -154,23 +183,23 @@ class _Tracer:
     def _result(self, site: Site, value: str) -> str:
         return self._hook("noteResult" if self._with_parts else "markResult", site, value)
 
-    def parts(self, site: Site) -> Iterator[Edit]:
+    def parts(self, site: Site) -> Iterator[Wrap]:
         for index, part in enumerate(site.parts if self._with_parts and site.kind == "test" else ()):
-            note = self._hook("notePart", site, index, self._held)
+            note = self._hook("notePrice" if is_price(part) else "notePart", site, index, self._held)
             yield self._around(part, "", f"{self.on}[{site.number}] && {note}")
 
-    def test(self, site: Site) -> Edit:
+    def test(self, site: Site) -> Wrap:
         begin = f"{self.on} && {self.on}[{site.number}] && {self._hook('beginTest', site)}, "
         return self._around(site.node, begin * self._with_parts, self._result(site, self._held))
 
-    def call(self, site: Site) -> Edit:
+    def call(self, site: Site) -> Wrap:
         enter = f"{self.on} && {self._hook('enterCall', site)}, "
         return self._around(site.node, enter, self._hook("leaveCall", site))
 
-    def case(self, site: Site) -> Iterator[Edit]:
+    def case(self, site: Site) -> Iterator[Wrap]:
         switch = site.node.parent
         if switch not in self._discriminants:
-            name = self._discriminants[switch] = self._program.new_name("switched")
+            name = self._discriminants[switch] = f"{self._program.prefix}switched{site.number}"
             yield wrap(switch, f"{{ let {name}; ", "}")
             yield wrap(switch.discriminant, f"{name} = (0, ", ")")
         name = self._discriminants[switch]
@@ -179,10 +208,10 @@ class _Tracer:
             then = note if self._with_parts else self._result(site, f"{name} === {self._held}")
             yield self._around(site.node.test, "", then)
 
-    def loop(self, site: Site) -> Iterator[Edit]:
+    def loop(self, site: Site) -> Iterator[Wrap]:
         """For a `for` over items, or the statement `list.forEach(function)`."""
         loop = statement = site.node
-        turned = self._program.new_name("turned")
+        turned = f"{self._program.prefix}turned{site.number}"
         first = f"{self.on} && !{turned} && {self._result(site, f'{turned} = true')}"
         while statement.parent.type == "LabeledStatement":
             statement = statement.parent
@@ -191,12 +220,12 @@ class _Tracer:
         if loop.type != "ExpressionStatement":
             yield wrap(loop.body, f"{{ {first}; ", "}")
         elif (body := loop.expression.arguments[0].body).type == "BlockStatement":
-            yield Replace(body.start, body.start + 1, f"{{ {first}; ")
+            yield wrap(body, f"{{ {first}; ", "}")
         else:
             yield wrap(body, f"({first}, ", ")")
 
 
-def hand_over_probe(program: Rewriting, module: Module) -> Iterator[Edit]:
+def hand_over_probe(program: Rewriting, module: Module) -> Iterator[Wrap]:
     """Gives the runtime the function that is the entry's last statement."""
     if module is program.modules[-1]:
         yield wrap(module.tree.body[-1].expression, f"{program.hooks}.setProbe(", ")")

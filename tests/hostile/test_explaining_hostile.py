@@ -79,7 +79,9 @@ def test_a_probe_sees_no_later_bar(runtime):
 def test_the_script_s_values_do_not_show_the_trace(runtime):
     body = """const held = null || (() => {}), made = ctx.close > 0 && class {};
         ctx.log(held.name, made.name, Object.keys(ctx), Reflect.ownKeys(globalThis).length, typeof $0_held,
-          typeof $0_watched, ctx.random() > 2 || ctx.random(), arguments.length, this);"""
+          typeof $0_watched, ctx.random() > 2 || ctx.random(), arguments.length, this);
+        const inner = () => { [1].forEach((n) => { n > 0 && ctx.log(n) }); switch (1/ctx.low) { case 1: } };
+        inner(); ctx.log(`${inner}`, onBar.toString().length, new Error("e").stack);"""
     plain = [log for log in runtime.run(flow(body), BARS).logs if log.bar_index == 3]
     assert plain == runtime.explain(flow(body), BARS, at=AT).logs != []
 

@@ -3,13 +3,14 @@
 import json
 
 import pytest
-from tests.runtime.support import bars_at, define, failure_of, minutes, ms, times
 
 import onbar
+from tests.runtime.support import bars_at, define, failure_of, minutes, ms, times
 
 A = 'events.declare({ id: "a" });'
 BOTH = A + ' events.declare({ id: "b" });'
-ONCE = 'events.declare({ id: "a", payload: { n: { type: "number", description: "n" } }, oncePer: { keys: ["n"] } });'
+ONCE = """events.declare({ id: "a", oncePer: { keys: ["n"] },
+  payload: { n: { type: "number", description: "n" } } });"""
 EMIT = 'ctx.emit("a", { label: "A" })'
 BARS = minutes(10)
 
@@ -117,7 +118,7 @@ def test_every_outcome(runtime):
     outcomes = ["warmup", "emitted", "suppressed", "not_reached", "failed", "emitted"]
     assert [each.events[0].outcome for each in found] == outcomes
     assert [each.status for each in found[-2:]] == ["failed", "ok"]
-    assert (found[4].failures[0].bar_index, found[5].warnings[0].code) == (5, "failed_before_window")
+    assert (found[4].failures[0].bar_index, found[5].warnings[0].code) == (5, "earlier_bar_failed")
 
 
 def test_a_run_that_ends_before_the_bar(runtime):
@@ -128,6 +129,23 @@ def test_a_run_that_ends_before_the_bar(runtime):
 def test_an_invalid_definition_gives_its_issues(runtime):
     for found in (explain(runtime, define("if (", A), 1), runtime.explain(define("", "null.x;"), BARS)):
         assert (found.status, len(found.issues)) == ("invalid", 1)
+
+
+def test_a_cross_shows_both_bars_of_its_series(runtime):
+    top = A + 'const level = series.declare({ id: "level", compute: (ctx) => 2 * ctx.close });'
+    found = explain(runtime, define(f'if (ctx.ta.crossover("close", level)) {EMIT};', top), 3)
+    values = {each.source: each.value for each in found.events[0].blocked_by.values}
+    assert values == {"ctx.close": 103, "ctx.bar(1).close": 102, "level": 206, "level.ago(1)": 204}
+    assert found.to_dict()["series"] == [{"source": "level", "value": 206}]
+
+
+def test_it_follows_a_series_into_its_compute(runtime):
+    top = (
+        A + 'const setup = series.declare({ id: "s", compute: (ctx) => ctx.close > 101 && ctx.close > 107 });'
+    )
+    definition = define(f"if (setup.value) {EMIT};", top)
+    assert blockers(runtime, definition, 3) == ["ctx.close > 107"]
+    assert steps(runtime, definition) == [("ctx.close > 101", 10, 8), ("ctx.close > 107", 8, 2)]
 
 
 def test_values_that_json_lacks(runtime):
@@ -200,7 +218,9 @@ def test_logs_are_replayed_whatever_the_cap(runtime):
     first = runtime.logs(definition, bars, start=int(bars.time[1000]))
     rest = runtime.logs(definition, bars, start=first.resume_at)
     assert (first.logs_dropped, rest.resume_at) == (len(rest.logs), None)
-    assert [log.bar_index for log in first.logs + rest.logs] == [i for i in range(1000, 3000) for _ in range(7)]
+    assert [log.bar_index for log in first.logs + rest.logs] == [
+        i for i in range(1000, 3000) for _ in range(7)
+    ]
 
 
 def test_a_probe_sees_the_entry_s_scope_after_on_bar(runtime):
@@ -215,7 +235,9 @@ def test_a_probe_sees_the_entry_s_scope_after_on_bar(runtime):
 def test_a_probed_indicator_has_seen_every_bar(runtime):
     bars, line = minutes(400), 'outputs.declare({ id: "l", kind: "line" });'
     full = runtime.run(define("return { l: ctx.ta.ema(100) };", line), bars).outputs["l"]["values"]
-    found = runtime.probe(define("", meta="lookbackBars: 150"), bars, "ctx.ta.ema(100)", start=int(bars.time[-1]))
+    found = runtime.probe(
+        define("", meta="lookbackBars: 150"), bars, "ctx.ta.ema(100)", start=int(bars.time[-1])
+    )
     assert [row.value for row in found.rows] == [full[-1]]
 
 
@@ -226,7 +248,9 @@ def test_a_probe_is_one_expression(runtime, expression):
 
 
 def test_the_command(cli, tmp_path):
-    (tmp_path / "main.js").write_text(define(f"const average = 302.11;\nif (ctx.close > average) {EMIT};", A)["main.js"])
+    (tmp_path / "main.js").write_text(
+        define(f"const average = 302.11;\nif (ctx.close > average) {EMIT};", A)["main.js"]
+    )
     rows = [f"2020-03-{day},250,400,240,{close},1" for day, close in ((25, 310), (26, 260), (27, 253.42))]
     (tmp_path / "spy.csv").write_text("\n".join(["date,open,high,low,close,volume", *rows]))
     command = "explain", tmp_path / "main.js", "--data", tmp_path / "spy.csv"

@@ -85,7 +85,7 @@ def explain(
 
 def _print_bar(found: "Explanation", definition: "Definition", clock: "Clock") -> None:
     from onbar.linker.source import Source
-    from onbar.runtime.explaining.wording import condition_lines, outcome_lines
+    from onbar.runtime.explaining.wording import condition_lines, outcome_lines, values_text
 
     out = console()
     for line in outcome_lines(found, clock):
@@ -105,6 +105,8 @@ def _print_bar(found: "Explanation", definition: "Definition", clock: "Clock") -
         out.print(plain(line))
     if more := len(others[_CONDITIONS_SHOWN:]) + found.conditions_dropped:
         out.print(f"  … and {more:,} more; --json lists {len(found.conditions):,} in all", style="dim")
+    if found.series:
+        out.print(plain("\nseries: ", "dim", keep="\n") + plain(values_text(found.series)))
     for log in found.logs[:_LOGS_SHOWN]:
         out.print(plain("log: ", "dim") + plain(log.message))
     if more := len(found.logs[_LOGS_SHOWN:]) + found.logs_dropped:

@@ -2,7 +2,7 @@
 
 The runtime need not call such an `invalidateWhen` for each item on each bar. It recognises one by its exact
 source, which says all that the function does, since it reads nothing but its parameters. If another pass
-edits the function, the source differs, and the function is called.
+than tracing edits the function, the source differs, and the function is called.
 """
 
 import json

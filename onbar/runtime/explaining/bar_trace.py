@@ -5,7 +5,7 @@ from typing import Any
 
 from onbar.core.constants import MOST_TRACED_CONDITIONS
 from onbar.core.memory import Charge, MemoryBudget, parsed_bytes, text_bytes
-from onbar.linker.tracing import without_negations
+from onbar.linker.tracing import is_price, without_negations
 from onbar.runtime.audit import read_data
 from onbar.runtime.explaining.gates import Gate
 from onbar.runtime.explaining.plan import Plan, Route
@@ -28,6 +28,7 @@ class _Evaluation:
 class BarTrace:
     def __init__(self, plan: Plan, budget: MemoryBudget) -> None:
         self.dropped = 0
+        self.series: list[Value] = []
         self._plan = plan
         self._charge = Charge(budget, "the traced conditions")
         self._all: list[_Evaluation] = []
@@ -38,35 +39,40 @@ class BarTrace:
         return [each.condition for each in self._all]
 
     def take(self, row: Any) -> None:
-        sites = self._plan.sites
+        is_full = len(self._all) >= 2 * MOST_TRACED_CONDITIONS
         if row[0] == "end":
             self.dropped = max(row[3] - len(self._all), 0)
-            return
-        if (
-            row[0] != "condition"
-            or row[1] // 2 >= len(sites.all)
-            or len(self._all) >= 2 * MOST_TRACED_CONDITIONS
-        ):
+        elif row[0] == "series" and len(self.series) < 2 * MOST_TRACED_CONDITIONS:
+            self.series.append(self._value(*row[1:]))
+        elif row[0] == "condition" and row[1] // 2 < len(self._plan.sites.all) and not is_full:
+            self._take_condition(*row[1:])
+        else:
             raise violation("it traced a condition that is not watched, or too many")
-        _, mark, calls, since, given = row
+
+    def _value(self, source: str, data: str, text: str) -> Value:
+        self._charge.add(_RECORD_BYTES + text_bytes(source) + parsed_bytes(data) + text_bytes(text))
+        return Value(source, read_data(data), text)
+
+    def _take_condition(
+        self, mark: int, calls: tuple[int, ...], since: int, given: list[tuple[int, int, str, str]]
+    ) -> None:
+        sites = self._plan.sites
         site = sites.all[mark // 2]
-        parts = site.parts
-        self._charge.add(
-            _RECORD_BYTES
-            + sum(_RECORD_BYTES + parsed_bytes(data) + text_bytes(text) for _, data, text in given)
-        )
-        values: dict[str, Value] = {}
-        for index, data, text in sorted(given, key=lambda part: part[0] % (len(parts) + 1)):
+        parts, values = site.parts, dict[str, Value]()
+        self._charge.add(_RECORD_BYTES)
+        for index, ago, data, text in sorted(given, key=lambda part: part[0] % (len(parts) + 1)):
             if index >= len(parts):
                 raise violation("it traced a part that its condition does not have")
-            is_evident = text in ("true", "false") and (index < 0 and bool(parts))
-            if not is_evident and (index < 0 or parts[index].type != "Literal"):
-                source = sites.source(site.node if index < 0 else parts[index])
-                values.setdefault(source, Value(source, read_data(data), text))
-        at = sites.position(site.node)
-        condition = Condition(
-            at.path, at.line, at.column, sites.source(site.node), bool(mark & 1), [*values.values()]
-        )
+            node = site.node if index < 0 else parts[index]
+            if is_price(node):
+                source = f"ctx.bar(1).{node.value}" if ago else f"ctx.{node.value}"
+            elif node.type == "Literal" or (index < 0 and parts and text in ("true", "false")):
+                continue
+            else:
+                source = sites.source(node) + ".ago(1)" * ago
+            values.setdefault(source, self._value(source, data, text))
+        at, source = sites.position(site.node), sites.source(site.node)
+        condition = Condition(at.path, at.line, at.column, source, bool(mark & 1), [*values.values()])
         self._all.append(_Evaluation(len(self._all), mark, calls, since, condition))
         self._by_mark.setdefault(mark, []).append(self._all[-1])
 
@@ -122,7 +128,7 @@ class BarTrace:
         chain = [evaluation]
         while sites := self._plan.causes.get(evaluation.mark // 2):
             node, _ = without_negations(self._plan.sites.all[evaluation.mark // 2].node)
-            earlier = self._all[0 if node.type == "Identifier" else evaluation.since : evaluation.index]
+            earlier = self._all[evaluation.since if node.type == "CallExpression" else 0 : evaluation.index]
             cause = next((each for each in reversed(earlier) if each.mark // 2 in sites), None)
             if cause is None:
                 break

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from onbar.checks.analysis.dataflow import DataFlow, returned_value
-from onbar.checks.analysis.syntax import method_name, truth
+from onbar.checks.analysis.syntax import key_name, method_name, truth
 from onbar.linker.estree import FUNCTIONS, LOOPS, Node
-from onbar.linker.tracing import COMPARISONS, is_junction, is_negation, operands, without_negations
+from onbar.linker.tracing import COMPARISONS, CROSSES, is_junction, is_negation, operands, without_negations
 from onbar.runtime.explaining.sites import Sites
 
 _JUMPS = ("ReturnStatement", "ThrowStatement", "BreakStatement", "ContinueStatement")
 _LABEL = re.compile(r"(?:break|continue)\s+([\w$]+)")
 _MOST_INDIRECTIONS = 8
-_PREDICATES = ("crossover", "crossunder", "cross", "rising", "falling", "has", "includes")
+_PREDICATES = (*CROSSES, "rising", "falling", "has", "includes")
 
 Marks = frozenset[int]
 """Results of sites: twice a site's number, plus one for true."""
@@ -175,6 +175,8 @@ class Gates:
         functions = self._dataflow.functions(node.callee) if node.type == "CallExpression" else []
         # The results inside a helper that several places call may belong to any of them.
         if len(functions) != 1 or len(self._dataflow.graph.callers.get(functions[0], ())) != 1:
+            functions = self._computes(node)
+        if len(functions) != 1:
             return []
         results = self._dataflow.returns.get(functions[0], [])
         self._spend(len(results))
@@ -198,17 +200,36 @@ class Gates:
         is_local = declarator.function and declarator.id is binding.identifier and not binding.writes
         return declarator.init if is_local and self._is_condition(declarator.init) else None
 
+    def _computes(self, node: Node) -> list[Node]:
+        """For `setup.value`, the function that computes that series on each bar, if it gives a verdict."""
+        if node.type != "MemberExpression" or key_name(node) != "value":
+            return []
+        known = self._dataflow.known(node.object)
+        call = known[0].call if len(known) == 1 and known[0].path == "series.declare()" else None
+        if call is None or not call.arguments or call.arguments[0].type != "ObjectExpression":
+            return []
+        entries = call.arguments[0].properties
+        self._spend(len(entries))
+        options = {key_name(entry): entry.value for entry in entries if entry.type == "Property"}
+        if "compute" not in options or "timeframe" in options:
+            return []
+        functions = self._dataflow.functions(options["compute"])
+        results = [result for each in functions for result in self._dataflow.returns.get(each, ())]
+        self._spend(len(results))
+        values = filter(None, map(returned_value, results))
+        return functions if any(map(self._is_condition, values)) else []
+
     def _is_condition(self, node: Node) -> bool:
         is_comparison = node.type == "BinaryExpression" and node.operator in COMPARISONS
         is_verdict = method_name(node) in _PREDICATES or bool(self._dataflow.graph.callees.get(node))
         return is_comparison or is_junction(node) or is_negation(node) or is_verdict
 
     def causes(self, condition: Node) -> set[int]:
-        """The sites of which the latest to be evaluated gave this variable or call its result."""
+        """The sites of which the latest to be evaluated gave this variable, call or series its result."""
         inner, _ = without_negations(condition)
         tests = list(filter(None, [self._constant(inner)]))
         gates: list[Gate] = []
-        for function in self._dataflow.graph.callees.get(inner, ()):
+        for function in (*self._dataflow.graph.callees.get(inner, ()), *self._computes(inner)):
             for result in self._dataflow.returns.get(function, ()):
                 tests += filter(None, [returned_value(result)])
                 gates += self.before(result, _MOST_INDIRECTIONS)

@@ -13,12 +13,13 @@ from onbar.runtime.replies import Count, Message, Sentence
 _Calls = Annotated[tuple[Count, ...], Field(max_length=8)]
 _Bits = Annotated[str, StringConstraints(pattern=f"^[0-9a-f]{{{2 * -(-SLICE_BARS // 8)}}}$")]
 """In hexadecimal, a bit for each bar of a slice."""
-_Part = tuple[Annotated[int, Field(ge=-1, lt=MOST_PARTS)], str, Sentence]
-"""Its index, or -1 for the whole condition; its value as JSON; and as a person reads it."""
+_Part = tuple[Annotated[int, Field(ge=-1, lt=MOST_PARTS)], Literal[0, 1], str, Sentence]
+"""Its index, or -1 for the whole condition; how many bars ago; its value as JSON; and as text."""
 
 # A mark is twice a site's number, plus one if its result was true.
 Row = (
     tuple[Literal["condition"], Count, _Calls, Count, Annotated[list[_Part], Field(fail_fast=True)]]
+    | tuple[Literal["series"], Sentence, str, Sentence]
     | tuple[Literal["mark"], Count, _Calls, _Bits]
     | tuple[Literal["emit"], Count, _Bits]
     | tuple[Literal["value"], Count, str, Sentence]

@@ -78,6 +78,8 @@ class Explanation(_Replayed):
     events: list[EventOutcome] = field(default_factory=list)
     conditions: list[Condition] = field(default_factory=list)
     conditions_dropped: int = 0
+    series: list[Value] = field(default_factory=list)
+    """Each declared series' value on this bar. The `source` is its id."""
     logs: list[Log] = field(default_factory=list)
     logs_dropped: int = 0
 

@@ -63,6 +63,7 @@ class Replay:
         found.warnings += plan.warnings
         found.is_warmup = index < execution.warmup.count_in(bars, 0, int(bars.time[0]))
         found.conditions, found.conditions_dropped = trace.conditions, trace.dropped
+        found.series = trace.series
         found.logs, found.logs_dropped = result.logs, result.logs_dropped
         for id in result.manifest.events if result.manifest and result.status != "invalid" else ():
             found.events.append(_outcome(id, result, trace, is_warmup=found.is_warmup))
@@ -214,7 +215,7 @@ def _verdict(result: Result) -> dict[str, Any]:
 def _earlier_failures(failures: list[Failure], bars: Bars) -> Iterator[Notice]:
     if failures and (first := failures[0]).bar_time is not None:
         where = f"{first.path}:{first.line}: an earlier bar, {bar_name(bars, first.bar_time)}, failed"
-        yield Notice("failed_before_window", f"{where}: {first.message}")
+        yield Notice("earlier_bar_failed", f"{where}: {first.message}")
 
 
 def _outcome(id: str, result: Result, trace: BarTrace, *, is_warmup: bool) -> EventOutcome:

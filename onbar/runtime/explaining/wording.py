@@ -38,10 +38,14 @@ def condition_lines(conditions: Sequence[Condition]) -> Iterator[str]:
             f"{each.path}:{each.line}",
             each.source,
             str(each.result).lower(),
-            ", ".join(map(_value, each.values)),
+            values_text(each.values),
         )
         for each in conditions
     )
+
+
+def values_text(values: Iterable[Value]) -> str:
+    return ", ".join(map(_value, values))
 
 
 def _value(value: Value) -> str:

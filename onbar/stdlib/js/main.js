@@ -8,6 +8,7 @@ import { overrides, paramValues, wrongOverrides } from "./declarations/params.js
 import { showAccum } from "./engine/accum.js";
 import { checkBudget, pauseClock, restartBudget, resumeClock } from "./engine/budget.js";
 import { fault, halted, problemOf, warnings } from "./engine/faults.js";
+import { replaceFunctionToString } from "./engine/function_text.js";
 import { linkerHooks } from "./engine/hooks.js";
 import { resetQuestions, withLastPage } from "./engine/journal.js";
 import { runSlice, startRun } from "./engine/loop.js";
@@ -88,5 +89,6 @@ export function main(operation, argument, host) {
 }
 
 const consoleCalls = { log, info: log, warn: log, error: log, debug: log };
+replaceFunctionToString();
 lockDown({ ...declarationGlobals, streams: streamMakers, console: consoleCalls }, fault);
 hardenContext();

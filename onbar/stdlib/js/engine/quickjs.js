@@ -28,6 +28,13 @@ export function placesOf(error) {
 /** A script's stack trace hook would be handed the runtime's own functions. */
 export function prepareBuiltIns() {
   /** @type {any} */ (Error).stackTraceLimit = MOST_FRAMES;
+  // The frames are places in the linked program, which differ when it is traced.
+  Object.defineProperty(Error.prototype, "stack", {
+    get() {
+      return placesOf(this).length ? "" : readStack.call(this);
+    },
+  });
+  Object.defineProperty(Error, "captureStackTrace", { value: () => {} });
   Object.defineProperty(Error, "prepareStackTrace", { value: undefined });
   Object.defineProperty(Error, "stackTraceLimit", { value: MOST_FRAMES });
 }

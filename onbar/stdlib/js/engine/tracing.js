@@ -4,7 +4,9 @@
 import { MOST_TRACED_CONDITIONS } from "../../../core/constants.json";
 import { bars } from "../context/history.js";
 import { openEvents } from "../events/events.js";
+import { seriesByHandle } from "../series/series.js";
 import { halted, problemOf } from "./faults.js";
+import { hideCodeBetween } from "./function_text.js";
 import { clip, show, Snapshot } from "./snapshot.js";
 import { run, SLICE_BARS } from "./state.js";
 
@@ -26,6 +28,8 @@ const MOST_OPEN_TESTS = 1000;
 /** Once the list of conditions is full, each site is watched closely only so many more times. */
 const LATE_TURNS = 50;
 const ROW_BYTES = Math.ceil(SLICE_BARS / 8);
+/** Where one bar is watched, a mark needs no bits. */
+const SEEN = new Uint8Array(0);
 
 /** @param {Context | null} outer @param {number[]} calls @returns {Context} */
 const newContext = (outer, calls) => ({ calls, outer, inner: [], marks: [] });
@@ -66,8 +70,18 @@ function flush() {
   tracing.rows.length = tracing.rowChars = 0;
 }
 
+/** Undefined where it is not computed yet. @param {any} handle @param {number} ago */
+function seriesValue(handle, ago) {
+  try {
+    return handle.ago(ago);
+  } catch {
+    return undefined;
+  }
+}
+
 /** A value as JSON, and as a person reads it. No code of the definition's runs. @param {unknown} value */
 function describe(value, scale = 1) {
+  if (seriesByHandle.has(value)) value = seriesValue(value, 0);
   const text = show(value, VALUE_CHARS);
   const copy = new Snapshot(scale * VALUE_MEMBERS, scale * VALUE_CHARS, String).copy(value);
   return [JSON.stringify(copy === undefined ? text : copy), text];
@@ -84,7 +98,23 @@ const openIndex = (site) => tracing.open.findLastIndex((each) => each.site === s
 
 /** @param {number} site @param {number} index @param {unknown} value */
 function notePart(site, index, value) {
-  if (tracing.chars < MOST_CHARS) tracing.open[openIndex(site)]?.parts.push([index, ...describe(value)]);
+  if (seriesByHandle.has(value)) notePair(site, index, seriesValue(value, 0), seriesValue(value, 1));
+  else if (tracing.chars < MOST_CHARS) addPart(site, index, 0, value);
+}
+
+/** For a price that a cross names by its text. @param {number} site @param {number} index @param {"close"} name */
+function notePrice(site, index, name) {
+  notePair(site, index, bars[name][bars.at], bars.at > 0 ? bars[name][bars.at - 1] : NaN);
+}
+
+/** A cross depends on the bar before too. @param {number} site @param {number} index @param {unknown[]} values */
+function notePair(site, index, ...values) {
+  if (tracing.chars < MOST_CHARS) values.forEach((value, ago) => addPart(site, index, ago, value));
+}
+
+/** @param {number} site @param {number} index @param {number} ago @param {unknown} value */
+function addPart(site, index, ago, value) {
+  tracing.open[openIndex(site)]?.parts.push([index, ago, ...describe(value)]);
 }
 
 /** Past the cap, only a result that is new is kept: it may be the one that decides. @param {number} site @param {unknown} value */
@@ -98,9 +128,9 @@ function noteResult(site, value) {
     if (wanted[site]) wanted[site]--;
     if (context.marks[mark] || tracing.kept >= 2 * MOST_TRACED_CONDITIONS) return;
   }
-  context.marks[mark] = wanted;
+  context.marks[mark] = SEEN;
   const parts = test?.parts ?? [];
-  if (test && tracing.chars < MOST_CHARS) parts.push([-1, ...describe(value)]);
+  if (test && tracing.chars < MOST_CHARS) parts.push([-1, 0, ...describe(value)]);
   send(["condition", mark, context.calls, test?.since ?? tracing.kept, parts]);
   tracing.kept++;
 }
@@ -203,6 +233,9 @@ export function endWatching(processed) {
     }
     tracing.emits.forEach((row, number) => send(["emit", number, hexOf(row)]));
   }
+  if (tracing.mode === "bar" && processed > 0) {
+    for (const [handle, { name }] of seriesByHandle) send(["series", name, ...describe(handle)]);
+  }
   send(["end", bars.base + bars.at + 1 - processed, processed, tracing.evaluated]);
   flush();
 }
@@ -211,8 +244,12 @@ export function endWatching(processed) {
 const hexOf = (row) => row.toHex();
 
 export const tracingHooks = {
-  /** @param {"bar" | "funnel"} mode @param {number} sites @param {typeof tracing.tellProgram} tellProgram */
-  connect(mode, sites, tellProgram) {
+  /**
+   * @param {"bar" | "funnel"} mode @param {number} sites @param {string} marker
+   * @param {typeof tracing.tellProgram} tellProgram
+   */
+  connect(mode, sites, marker, tellProgram) {
+    hideCodeBetween(marker);
     Object.assign(tracing, { mode, tellProgram, wanted: new Uint8Array(sites).fill(LATE_TURNS) });
   },
   /** @param {OnBar} probe */
@@ -221,6 +258,7 @@ export const tracingHooks = {
   },
   beginTest,
   notePart,
+  notePrice,
   noteResult,
   noteCase,
   markResult,

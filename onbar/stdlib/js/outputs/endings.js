@@ -1,5 +1,6 @@
 // Finds the items that a new bar ends, for the modes that go by the bars.
 
+import { textOf } from "../engine/function_text.js";
 import { wrong } from "../context/arguments.js";
 import { bars } from "../context/history.js";
 import { firstPassing } from "../time/schedules.js";
@@ -126,7 +127,6 @@ export function functionWatch(ledger, test, ctx, onThrow, close) {
   };
 }
 
-const sourceOf = Function.prototype.toString;
 
 /**
  * The functions that the linker found to be one comparison, `ctx[price] operator item[edge]`, by source.
@@ -140,7 +140,7 @@ export const comparisons = new Map();
  * @param {Function} test @param {string} kind @param {Close} close @returns {Watch | null}
  */
 export function comparisonWatch(test, kind, close) {
-  const found = comparisons.get(sourceOf.call(test));
+  const found = comparisons.get(textOf(test));
   if (!found || (found.edge === "price") !== (kind === "hline")) return null;
   const { price, operator, edge } = found;
   const column = bars[price];
