@@ -14,6 +14,7 @@ from onbar.builder.chat import Chat
 from onbar.builder.feed import Feed
 from onbar.builder.guard import LOOPBACK_HOSTS, Guard
 from onbar.builder.notifier import ChangeNotifier
+from onbar.builder.replay_routes import replay_routes
 from onbar.builder.routes import chart_routes, chat_routes, draft_routes, reply
 from onbar.chart.page.document import Document
 from onbar.core.errors import BusyError, OnbarError, UsageError
@@ -38,7 +39,7 @@ def _document() -> Document:
         libraries=[
             editor / f"{name}.js" for name in ("codemirror", "javascript", "matchbrackets", "comment")
         ],
-        styles=[editor / "codemirror.css", _HERE / "builder.css"],
+        styles=[editor / "codemirror.css", _HERE / "builder.css", _HERE / "explain.css"],
         online=True,
     )
 
@@ -90,7 +91,12 @@ def create_app(
     app.state.token = (token or secrets.token_urlsafe(24)) if require_token else None
     app.state.close = close
     app.add_api_route("/", lambda: HTMLResponse(page))
-    for router in (draft_routes(toolbox, feed, notifier), chart_routes(toolbox), chat_routes(chat)):
+    for router in (
+        draft_routes(toolbox, feed, notifier),
+        chart_routes(toolbox),
+        chat_routes(chat),
+        replay_routes(toolbox),
+    ):
         app.include_router(router, prefix="/api")
     app.add_exception_handler(OnbarError, _refusal)
     app.add_exception_handler(RequestValidationError, _refusal)

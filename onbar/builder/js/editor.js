@@ -90,7 +90,22 @@ export class Editor {
     this.#draw();
   }
 
-  /** @param {string} path @param {Problem} [problem] where to put the cursor */
+  /**
+   * Shows values beside their lines, in place of those shown before.
+   * @param {LineNote[]} notes
+   * @param {number} revision to which their places belong
+   * @param {LineNote} [reveal] is scrolled to, without taking the focus
+   */
+  annotate(notes, revision, reveal) {
+    const isCurrent = revision === this.#draft.revision;
+    for (const [path, buffer] of this.#buffers) buffer.annotate(notes.filter((note) => isCurrent && note.path === path));
+    if (!reveal || !isCurrent || this.#buffers.get(reveal.path)?.dirty !== false) return;
+    this.#switchTo(reveal.path);
+    this.#view.refresh();
+    this.#view.scrollIntoView({ line: reveal.line - 1, ch: 0 }, 60);
+  }
+
+  /** @param {string} path @param {Pick<Problem, "line" | "column">} [problem] where to put the cursor */
   open(path, problem) {
     if (!this.#buffers.has(path)) return toast(`The draft has no file ${path}.`);
     this.#switchTo(path);

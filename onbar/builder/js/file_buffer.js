@@ -19,6 +19,8 @@ export class FileBuffer {
   problems = [];
   /** @type {(() => void)[]} */
   #unmark = [];
+  /** @type {(() => void)[]} */
+  #unannotate = [];
 
   /** @param {string} path @param {string} text */
   constructor(path, text) {
@@ -61,7 +63,29 @@ export class FileBuffer {
     this.conflict = false;
   }
 
-  /** @param {Problem} problem */
+  /** Underlines each condition, and writes its values at the end of its line. @param {LineNote[]} notes */
+  annotate(notes) {
+    for (const remove of this.#unannotate.splice(0)) remove();
+    if (this.dirty) return;
+    const doc = /** @type {CodeMirror.Doc & CodeMirror.Editor} */ (this.doc);
+    const inOrder = notes.slice(-MOST_NOTES).sort((a, b) => a.line - b.line || a.column - b.column);
+    for (const [number, group] of Map.groupBy(inOrder, (note) => note.line)) {
+      const end = { line: number - 1, ch: doc.getLine(number - 1)?.length ?? 0 };
+      const widget = el("span", {}, ...group.map(({ tone, text }) => el("span", { class: `value-note ${tone}` }, text)));
+      const marks = group.map((note) => {
+        const from = this.positionOf(note);
+        return doc.markText(from, { ...from, ch: from.ch + note.source.length }, { className: `${note.tone}-source` });
+      });
+      const bookmark = doc.setBookmark(end, { widget, insertLeft: true });
+      const line = group.some(({ tone }) => tone === "blocked") && doc.addLineClass(end.line, "wrap", "deciding-line");
+      this.#unannotate.push(() => {
+        for (const mark of [...marks, bookmark]) mark.clear();
+        if (line) doc.removeLineClass(line, "wrap", "deciding-line");
+      });
+    }
+  }
+
+  /** @param {Pick<Problem, "line" | "column">} problem */
   positionOf({ line, column }) {
     const row = Math.min(this.doc.lastLine(), (line ?? 1) - 1);
     // A column counts characters, and the editor counts UTF-16 units.

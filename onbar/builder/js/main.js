@@ -5,8 +5,10 @@ import { Workspace, attribution } from "../../chart/page/js/workspace.js";
 import { ChatPanel } from "./chat.js";
 import { DrawingBar } from "./drawing_bar.js";
 import { Editor } from "./editor.js";
+import { ExplainPanel } from "./explain_panel.js";
 import { Header } from "./header.js";
 import { Layout } from "./layout.js";
+import { LogPanel } from "./log_panel.js";
 import { ParamsForm } from "./params.js";
 import { Repainter } from "./repainter.js";
 import { ask, follow, messageOf, tell } from "./server.js";
@@ -50,13 +52,21 @@ class Builder {
     this.drawingBar = new DrawingBar(chart);
     this.viewLink = new ViewLink(chart);
     this.repainter = new Repainter(chart, () => this.#showProblems());
+    this.logs = new LogPanel(workspace);
+    this.explanation = new ExplainPanel(workspace, {
+      // Where the two share a place, the explanation is the one that shows.
+      onCandle: () => ["Code", "Why"].forEach((title) => this.layout.open(title)),
+      annotate: (notes, revision, reveal) => this.editor.annotate(notes, revision, reveal),
+      open: (place) => this.#openFile(place.path, place),
+    });
     this.layout = new Layout(el("div", { class: "chart-area" }, chart.element, this.drawingBar.element, this.#banner), {
       Chat: this.#chat.element,
       Code: this.editor.element,
       Events: workspace.events.element,
       Params: this.#params.element,
       Problems: this.#problems,
-      Logs: workspace.logs.element,
+      Logs: this.logs.element,
+      Why: this.explanation.element,
     });
     workspace.addEventListener("display", (event) => tell("display", /** @type {CustomEvent} */ (event).detail));
     workspace.addEventListener("zone", () => preferences.set("zone", workspace.clock.zone));
@@ -82,6 +92,8 @@ class Builder {
       this.workspace.show(this.#market, run, state);
       this.viewLink.follow(state, changed.viewport);
       this.drawingBar.show(state.drawings);
+      this.logs.show(run);
+      this.explanation.show(this.#parts.run);
       this.layout.setCount("Events", run.events.length);
       this.layout.setCount("Logs", run.logs.length);
     }
@@ -148,7 +160,7 @@ class Builder {
     else this.layout.open("Problems");
   }
 
-  /** @param {string} path @param {Problem} [problem] */
+  /** @param {string} path @param {Pick<Problem, "line" | "column">} [problem] */
   #openFile(path, problem) {
     this.layout.open("Code");
     this.editor.open(path, problem);

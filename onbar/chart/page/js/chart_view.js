@@ -11,6 +11,7 @@ const VIEW_KEYS = { ArrowLeft: [-0.1, -0.1], ArrowRight: [0.1, 0.1], "+": [0.2, 
 /**
  * The chart of both pages. It keeps its view through every change of what it shows.
  * It fires "frame" when it has been drawn, "userview" on the user's pans and zooms, and "pick" on a click.
+ * A click that meets no event and no drawing also fires "candle", with the opening time of its bar.
  */
 export class ChartView extends EventTarget {
   element = el("div", { class: "chart", tabindex: 0, role: "group" });
@@ -21,6 +22,8 @@ export class ChartView extends EventTarget {
   selectedEvent = null;
   /** @type {string | null} */
   selectedDrawing = null;
+  /** @type {import("./pane.js").Painter[]} a page's own, for the price pane */
+  painters = [];
   /** @type {Stage | null} */
   #stage = null;
   /** @type {EventMarkers | null} */
@@ -61,7 +64,7 @@ export class ChartView extends EventTarget {
     if (!this.#stage) return;
     this.#markers = new EventMarkers(events, run, market);
     this.#drawings = new Drawings(state, market);
-    this.#stage.overlays = [this.#drawings, this.#markers, { over: () => this.dispatchEvent(new Event("frame")) }];
+    this.#stage.overlays = [this.#drawings, this.#markers, ...this.painters, { over: () => this.dispatchEvent(new Event("frame")) }];
     this.#stage.update(state, [...run.studies, ...state.studies]);
     this.select(this.selectedEvent, this.selectedDrawing);
     if (!range) return this.showLatest(false);
@@ -97,6 +100,8 @@ export class ChartView extends EventTarget {
       this.element.focus({ preventScroll: true });
       this.select(event, drawing?.id ?? null);
       this.dispatchEvent(new Event("pick"));
+      const time = market.time[Math.round(mouse.logical ?? -1)];
+      if (!event && !drawing && time !== undefined) this.dispatchEvent(new CustomEvent("candle", { detail: time }));
     };
     stage.chart.subscribeClick(pick);
     stage.chart.subscribeDblClick(pick);
@@ -207,6 +212,10 @@ export class ChartView extends EventTarget {
   /** @param {string} layer @param {Painting[]} paintings */
   setPaintings(layer, paintings) {
     this.#stage?.paintings.set(layer, paintings);
+    this.#stage?.redraw();
+  }
+
+  redraw() {
     this.#stage?.redraw();
   }
 
