@@ -13,8 +13,18 @@ from onbar.tools.results import Refusal, ToolResult
 
 LINT_ATTEMPTS = 3
 _CHECKS = ("lint_flow", "typecheck_flow", "dry_run_flow")
-_PREVIEWS = ("wait_for_preview", "inspect_preview", "get_flow_logs")
+_TESTS = "test_flow"
+_PREVIEWS = ("wait_for_preview", "inspect_preview", "get_flow_logs", "query_events")
 _QUOTATION = re.compile('["“„«]([^"“”„«»]{2,})["”“»]')
+
+
+def with_checks(name: str, outcome: ToolResult) -> list[tuple[str, ToolResult]]:
+    """The call, and after an edit with `verify` each of its checks, as if its tool had been called."""
+    checks = outcome.data.get("checks", {}) if name == apply_flow_edits.name else {}
+    return [
+        (name, outcome),
+        *((tool, ToolResult(True, outcome.result, data)) for tool, data in checks.items()),
+    ]
 
 
 class Verification:
@@ -30,9 +40,13 @@ class Verification:
     def record(self, name: str, outcome: ToolResult, chart_market: str) -> None:
         data = outcome.data
         if name in _PREVIEWS and outcome.ok:
-            self._failed_previews[data["revision"]] = data["status"] != "ok"
+            # The logs of a span may pass though another bar fails.
+            if data["status"] != "ok" or name != "get_flow_logs":
+                self._failed_previews[data["revision"]] = data["status"] != "ok"
         if outcome.ok:
             self._failed_layers.update((data["revision"], id) for id in _failed_layers(name, data))
+        if name == _TESTS and outcome.ok:
+            self._passed[data["revision"], name] = data["ok"]
         if name not in _CHECKS or not (outcome.ok or data.get("status") == "invalid"):
             return
         revision = data["revision"]
@@ -47,11 +61,11 @@ class Verification:
             charted[data["last_bars"]] = passed
         self._passed[revision, name] = passed and all(charted.values())
 
-    def shortfalls(self, revision: int) -> list[str]:
+    def shortfalls(self, revision: int, has_tests: bool = False) -> list[str]:
         """Empty where the change is done."""
         missing = [
             f"{name} {'has not been run' if (revision, name) not in self._passed else 'failed'}"
-            for name in _CHECKS
+            for name in (*_CHECKS, *[_TESTS] * has_tests)
             if not self._passed.get((revision, name))
         ]
         preview = ["the preview failed"] if self._failed_previews.get(revision) else []

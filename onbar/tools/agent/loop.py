@@ -22,6 +22,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from onbar.linker.paths import states_expectations
 from onbar.tools.agent.conversation import Conversation, Turn
 from onbar.tools.agent.guards import LINT_ATTEMPTS, is_asked_for
 from onbar.tools.agent.messages import encodable, from_user, history, to_json, tool_return
@@ -223,7 +224,11 @@ class Loop:
         return self._box.flow.state().revision
 
     def _shortfalls(self, revision: int) -> list[str]:
-        return self._tools.verification.shortfalls(revision) if self._tools.edited or self._inherited else []
+        if not (self._tools.edited or self._inherited):
+            return []
+        files = self._box.flow.draft(revision).files
+        has_tests = any(states_expectations(path, text) for path, text in files.items())
+        return self._tools.verification.shortfalls(revision, has_tests)
 
     def _unfinished(self, revision: int) -> list[str]:
         """The shortfalls, and the warnings that nobody has asked for."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from onbar.core.diagnostics import Diagnostic
-from onbar.tools.agent.guards import FailedPatches, LintAttempts, Verification
+from onbar.tools.agent.guards import FailedPatches, LintAttempts, Verification, with_checks
 from onbar.tools.agent.progress import Progress
 from onbar.tools.agent.revisions import SeenRevisions
 from onbar.tools.authoring.wording import compact
@@ -57,10 +57,11 @@ class GuardedTools:
     def _finish(self, about: dict[str, str], arguments: Any, outcome: ToolResult) -> ToolResult:
         name, data = about["name"], outcome.data
         self.seen.record(name, arguments, outcome)
-        self.verification.record(name, outcome, self._box.preview.market)
-        self._failed_patches.record(name, arguments, outcome, self._box.preview.market)
-        if name == "lint_flow" and outcome.ok:
-            self.stuck_on = self._lint_attempts.record(outcome)
+        for tool, part in with_checks(name, outcome):
+            self.verification.record(tool, part, self._box.preview.market)
+            self._failed_patches.record(tool, arguments, part, self._box.preview.market)
+            if tool == "lint_flow" and part.ok:
+                self.stuck_on = self._lint_attempts.record(part)
         is_saved = name in _SAVES and outcome.ok
         self.edited |= is_saved
         text = outcome.result
