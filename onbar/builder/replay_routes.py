@@ -8,6 +8,7 @@ from fastapi.responses import Response
 from onbar.builder.routes import reply
 from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
+from onbar.market import Bars
 from onbar.tools import Toolbox
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ _MOST_LOG_LINES = 2000
 
 class Moment(Part):
     time: TimeMs
+
+
+class Scope(Part):
+    view: TimeRange | None = None
 
 
 def replay_routes(box: Toolbox) -> APIRouter:
@@ -61,24 +66,29 @@ def replay_routes(box: Toolbox) -> APIRouter:
         )
 
     @router.post("/funnel")
-    def funnel() -> Response:
+    def funnel(scope: Scope) -> Response:
         revision, arguments = previewed()
-        found: Funnel = box.runtime.explain(**arguments)
+        window = _window(arguments["bars"], scope.view) if scope.view else {}
+        found: Funnel = box.runtime.explain(**arguments, **window)
         events = [each.to_dict() for each in found.funnel]
         return reply({"revision": revision, "bars": found.bars, "events": events, "notes": _notes(found)})
 
     @router.post("/logs")
     def logs(view: TimeRange) -> Response:
         _, arguments = previewed()
-        times = arguments["bars"].time
-        if times.searchsorted(view.start_ms) == times.searchsorted(view.end_ms, side="right"):
-            return reply({"logs": [], "logsDropped": 0})
-        start, end = max(view.start_ms, int(times[0])), min(view.end_ms, int(times[-1])) + 1
-        found = box.runtime.logs(start=start, end=end, **arguments)
+        found = box.runtime.logs(**arguments, **_window(arguments["bars"], view))
         kept = [log.to_dict() for log in found.logs[:_MOST_LOG_LINES]]
         return reply({"logs": kept, "logsDropped": found.logs_dropped + len(found.logs) - len(kept)})
 
     return router
+
+
+def _window(bars: Bars, view: TimeRange) -> dict[str, Any]:
+    """A view may reach past the bars, or lie wholly beside them. Then it stands for the nearest."""
+    first, last = (
+        min(max(time, int(bars.time[0])), int(bars.time[-1])) for time in (view.start_ms, view.end_ms)
+    )
+    return {"start": first, "end": last + 1}
 
 
 def _condition(condition: "Condition", blocker: "Condition | None") -> dict[str, Any]:

@@ -11,7 +11,7 @@ events.declare({ id: "mark", intent: "long" });
 
 export function onBar(ctx) {
   for (let line = 0; line < 5; line++) ctx.log(`bar ${ctx.barIndex} line ${line}`);
-  if (ctx.barIndex < 250 || ctx.barIndex > 270) return;
+  if (ctx.barIndex < 250 || ctx.barIndex > 278) return;
   if (ctx.barIndex % 10 === 0 || ctx.symbol === MARKUP) ctx.emit("mark", { label: "Here" });
 }
 """.replace("MARKUP", f'"{MARKUP}"')
@@ -25,7 +25,7 @@ def test_a_click_explains_a_candle_and_follows_an_edit(page, box, open_builder):
     expect(panel.get_by_role("heading").first).to_have_text("mark was not emitted")
     expect(panel.locator(".blocked code")).to_have_text("ctx.barIndex < 250")
     expect(page.locator(".deciding-line")).to_contain_text("if (ctx.barIndex < 250")
-    expect(page.locator(".value-note.blocked")).to_have_text("true: ctx.barIndex 240")
+    expect(page.locator(".value-note.blocked")).to_have_text("ctx.barIndex < 250 is true: ctx.barIndex 240")
 
     box.flow.save({"main.js": SOURCE.replace("< 250", "< 230")})
     expect(panel.get_by_role("heading").first).to_have_text("mark was emitted")
@@ -41,15 +41,18 @@ def test_near_misses_are_drawn_and_late_logs_are_replayed(page, open_builder):
     chart = open_builder(SOURCE)
     page.get_by_role("tab", name="Why").click()
     page.get_by_label("Show the funnel and near misses").check()
-    expect(page.locator(".funnel")).to_contain_text("3 of 21 passed")
-    assert eventually(lambda: chart.bars_labelled("Near mark"))[-1] == approx(269, abs=1)
+    expect(page.locator(".funnel")).to_contain_text("3 of 29 passed")
+    assert eventually(lambda: chart.bars_labelled("Near mark"))[-1] == approx(278, abs=1)
+    first, _ = chart.view()
+    page.get_by_label("Count only the bars in view").check()
+    expect(page.locator(".funnel h2")).to_have_text(f"mark 3 in {300 - first} bars")
     page.locator(".near-misses button").first.click()
-    expect(page.locator(".explain header")).to_contain_text("2024-03-11 22:25")
+    expect(page.locator(".explain header")).to_contain_text("2024-03-11 23:10")
     page.get_by_label("Show the funnel and near misses").uncheck()
     eventually(lambda: not chart.places("Near mark"))
 
     page.get_by_role("tab", name="Logs").click()
     expect(page.locator(".logs")).not_to_contain_text("bar 280 ")
-    page.get_by_label("Bars in view").check()
+    page.get_by_label("Bars in view", exact=True).check()
     expect(page.locator(".logs")).to_contain_text("bar 280 line 4")
     expect(page.locator(".logs")).not_to_contain_text("bar 10 ")

@@ -36,6 +36,9 @@ export class ExplainMarks {
       const [x, y] = [scales.x(index), scales.y(market.high[index]) - 2 * RADIUS];
       frame.circle(x, y, RADIUS);
       frame.stroke(theme.text, 1.5, [2, 2]);
+      const next = market.time[index + 1];
+      // Of neighbouring misses only the last is named, or the names would hide the candles.
+      if (this.nearMisses.some((miss) => miss.time === next && miss.event === event)) continue;
       frame.label(`Near ${event}`, theme.muted, x, y - 13, 0.5);
     }
   }

@@ -2,6 +2,9 @@ import { el, emptyNote, iconButton } from "../../chart/page/js/dom.js";
 import { ExplainMarks } from "./explain_marks.js";
 import { barRows, funnelRows, valuesText } from "./explain_rows.js";
 import { LatestAnswer } from "./latest_answer.js";
+import { ViewChoice } from "./view_choice.js";
+
+const HINT = "Click a candle to see why it did or did not emit.";
 
 /**
  * The conditions that decided a bar, once for each place. One that turned the bar away comes before the others.
@@ -16,7 +19,7 @@ function lineNotes(bar) {
   );
   return [...byPlace.values()].map((each) => ({
     ...each,
-    text: [each.result, valuesText(each)].filter((part) => part !== "").join(": "),
+    text: [`${each.source} is ${each.result}`, valuesText(each)].filter(Boolean).join(": "),
     tone: each.blocks ? "blocked" : "passed",
   }));
 }
@@ -24,7 +27,7 @@ function lineNotes(bar) {
 /** Why the clicked bar did or did not emit; and, on request, the funnel with its near misses. */
 export class ExplainPanel {
   /** @type {BarExplanation | string} the answer, or the words that stand in its place */
-  #bar = "Click a candle to see why it did or did not emit.";
+  #bar = HINT;
   /** @type {Funnel | string} */
   #funnel = "";
   /** @type {PreviewScene | undefined} */
@@ -67,6 +70,7 @@ export class ExplainPanel {
   #chart;
   #marks;
   #page;
+  #inView;
 
   /**
    * @param {import("../../chart/page/js/workspace.js").Workspace} workspace
@@ -79,6 +83,8 @@ export class ExplainPanel {
     const chart = (this.#chart = workspace.chart);
     this.#page = page;
     this.#marks = new ExplainMarks(chart);
+    this.#inView = new ViewChoice(chart, "Count only the bars in view", () => this.#askForFunnel());
+    this.#funnelList.before(this.#inView.element);
     chart.painters.push(this.#marks);
     chart.addEventListener("pick", () => chart.selectedEvent && this.#choose(chart.selectedEvent.bar_time));
     chart.addEventListener("candle", (event) => {
@@ -120,13 +126,14 @@ export class ExplainPanel {
     this.#reveals = byUser;
     this.#chart.redraw();
     this.#barAnswers.ask(time !== null && this.#hasRun ? { time } : null);
-    if (time === null) this.#showBar("Click a candle to see why it did or did not emit.");
+    if (time === null) this.#showBar(HINT);
     else this.#showBar(this.#hasRun ? "Replaying…" : "This revision cannot run.");
   }
 
   #askForFunnel() {
     const wanted = this.#showsMisses.checked && this.#hasRun;
-    this.#funnelAnswers.ask(wanted ? {} : null);
+    this.#funnelAnswers.ask(wanted ? { view: this.#inView.range } : null);
+    this.#inView.element.hidden = !this.#showsMisses.checked;
     this.#showFunnel(wanted ? "Counting…" : "");
   }
 

@@ -16,8 +16,9 @@ function figure(count) {
 }
 
 /** @param {TracedCondition} condition */
-export function valuesText({ values }) {
-  return values.map((pair) => pair.join(" ")).join(", ");
+export function valuesText({ values, source, result }) {
+  const telling = values.filter(([part, text]) => part !== source || text !== String(result));
+  return telling.map((pair) => pair.join(" ")).join(", ");
 }
 
 /** @param {SourcePlace} place @param {string} verdict @param {OpenPlace} open */

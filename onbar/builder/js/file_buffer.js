@@ -63,23 +63,23 @@ export class FileBuffer {
     this.conflict = false;
   }
 
-  /** Underlines each condition, and writes its values at the end of its line. @param {LineNote[]} notes */
+  /** Underlines each condition, and writes its values under its line. @param {LineNote[]} notes */
   annotate(notes) {
     for (const remove of this.#unannotate.splice(0)) remove();
     if (this.dirty) return;
     const doc = /** @type {CodeMirror.Doc & CodeMirror.Editor} */ (this.doc);
     const inOrder = notes.slice(-MOST_NOTES).sort((a, b) => a.line - b.line || a.column - b.column);
     for (const [number, group] of Map.groupBy(inOrder, (note) => note.line)) {
-      const end = { line: number - 1, ch: doc.getLine(number - 1)?.length ?? 0 };
-      const widget = el("span", {}, ...group.map(({ tone, text }) => el("span", { class: `value-note ${tone}` }, text)));
+      const row = Math.min(doc.lastLine(), number - 1);
+      const values = el("div", { class: "value-notes" }, ...group.map(({ tone, text }) => el("span", { class: `value-note ${tone}` }, text)));
       const marks = group.map((note) => {
         const from = this.positionOf(note);
         return doc.markText(from, { ...from, ch: from.ch + note.source.length }, { className: `${note.tone}-source` });
       });
-      const bookmark = doc.setBookmark(end, { widget, insertLeft: true });
-      const line = group.some(({ tone }) => tone === "blocked") && doc.addLineClass(end.line, "wrap", "deciding-line");
+      const widget = doc.addLineWidget(row, values, { noHScroll: true });
+      const line = group.some(({ tone }) => tone === "blocked") && doc.addLineClass(row, "wrap", "deciding-line");
       this.#unannotate.push(() => {
-        for (const mark of [...marks, bookmark]) mark.clear();
+        for (const mark of [...marks, widget]) mark.clear();
         if (line) doc.removeLineClass(line, "wrap", "deciding-line");
       });
     }

@@ -1,8 +1,7 @@
-import { debounced, el } from "../../chart/page/js/dom.js";
+import { el } from "../../chart/page/js/dom.js";
 import { LogList } from "../../chart/page/js/reports.js";
 import { LatestAnswer } from "./latest_answer.js";
-
-const PAUSE_MS = 250;
+import { ViewChoice } from "./view_choice.js";
 
 /** The run's logs, which end at the cap on lines; or those of the bars in view, which the server replays. */
 export class LogPanel {
@@ -10,9 +9,7 @@ export class LogPanel {
   #run;
   /** @type {Pick<RunScene, "logs" | "logsDropped"> | null} */
   #replayed = null;
-  #askedFor = "";
-  #followsView = el("input", { type: "checkbox", onchange: () => this.#refresh() });
-  #note = el("small", {});
+  #note = el("small", { class: "choice" });
   /** @type {LatestAnswer<Pick<RunScene, "logs" | "logsDropped">>} */
   #answers = new LatestAnswer("logs", (answer, fault) => {
     this.#replayed = answer ?? { logs: [], logsDropped: 0 };
@@ -20,19 +17,15 @@ export class LogPanel {
   });
   #chart;
   #list;
+  #inView;
 
   /** @param {import("../../chart/page/js/workspace.js").Workspace} workspace */
   constructor(workspace) {
     const chart = (this.#chart = workspace.chart);
     this.#list = new LogList((time) => chart.goTo(time, true));
-    const choice = el("label", { class: "choice" }, this.#followsView, "Bars in view", this.#note);
-    this.#list.element.firstElementChild?.append(choice);
+    this.#inView = new ViewChoice(chart, "Bars in view", () => this.#refresh());
     this.element = this.#list.element;
-    const hasMoved = () => this.#followsView.checked && JSON.stringify(chart.timeRange) !== this.#askedFor;
-    chart.addEventListener(
-      "frame",
-      debounced(() => hasMoved() && this.#refresh(), PAUSE_MS),
-    );
+    this.element.firstElementChild?.append(this.#inView.element, this.#note);
     workspace.addEventListener("zone", () => this.#draw(this.#note.textContent ?? ""));
   }
 
@@ -45,9 +38,8 @@ export class LogPanel {
   }
 
   #refresh() {
-    const range = this.#chart.timeRange;
-    const replays = this.#followsView.checked && range && this.#run?.status !== "invalid";
-    this.#askedFor = JSON.stringify(range);
+    const range = this.#inView.range;
+    const replays = range && this.#run?.status !== "invalid";
     this.#answers.ask(replays ? range : null);
     if (!replays) this.#replayed = null;
     this.#draw(replays ? "Replaying…" : this.#run?.logsDropped ? "Tick it to read later lines." : "");
