@@ -7,7 +7,7 @@ from tests.browser.chart import MARKUP, eventually
 
 SOURCE = """\
 meta({ kind: "flow", name: "Late and even" });
-events.declare({ id: "mark", intent: "long" });
+events.declare({ id: "mark", intent: "short" });
 
 export function onBar(ctx) {
   for (let line = 0; line < 5; line++) ctx.log(`bar ${ctx.barIndex} line ${line}`);
@@ -42,7 +42,9 @@ def test_near_misses_are_drawn_and_late_logs_are_replayed(page, open_builder):
     page.get_by_role("tab", name="Why").click()
     page.get_by_label("Show the funnel and near misses").check()
     expect(page.locator(".funnel")).to_contain_text("3 of 29 passed")
-    assert eventually(lambda: chart.bars_labelled("Near mark"))[-1] == approx(278, abs=1)
+    # The name stands above the ring, which is above the high of bar 278.
+    _, y = eventually(lambda: chart.places("Near mark"))[-1]
+    assert y == approx(chart.y(97.76) - 22, abs=4)
     first, _ = chart.view()
     page.get_by_label("Count only the bars in view").check()
     expect(page.locator(".funnel h2")).to_have_text(f"mark 3 in {300 - first} bars")

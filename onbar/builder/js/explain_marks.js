@@ -39,7 +39,7 @@ export class ExplainMarks {
       const next = market.time[index + 1];
       // Of neighbouring misses only the last is named, or the names would hide the candles.
       if (this.nearMisses.some((miss) => miss.time === next && miss.event === event)) continue;
-      frame.label(`Near ${event}`, theme.muted, x, y - 13, 0.5);
+      frame.label(`Near ${event}`, theme.muted, x + RADIUS, y - 13, 1);
     }
   }
 }

@@ -39,10 +39,9 @@ class Verification:
 
     def record(self, name: str, outcome: ToolResult, chart_market: str) -> None:
         data = outcome.data
-        if name in _PREVIEWS and outcome.ok:
-            # The logs of a span may pass though another bar fails.
-            if data["status"] != "ok" or name != "get_flow_logs":
-                self._failed_previews[data["revision"]] = data["status"] != "ok"
+        # The logs of a span may pass though another bar fails.
+        if name in _PREVIEWS and outcome.ok and (data["status"] != "ok" or name != "get_flow_logs"):
+            self._failed_previews[data["revision"]] = data["status"] != "ok"
         if outcome.ok:
             self._failed_layers.update((data["revision"], id) for id in _failed_layers(name, data))
         if name == _TESTS and outcome.ok:
