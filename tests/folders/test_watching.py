@@ -1,5 +1,6 @@
 """A folder as the draft, among several writers."""
 
+import json
 import queue
 import random
 
@@ -7,8 +8,10 @@ import pytest
 
 from onbar.store import MergeConflictError
 from onbar.tools import folder as folder_module
+from onbar.tools.agent import Agent
 from onbar.tools.folder import Folder, UnrelatedFolderError
 from onbar.tools.folder_watcher import FolderWatcher
+from tests.agent.script import Script
 from tests.tools.drafts import above, create, edit, replace
 from tests.tools.fixtures import ok, refused
 
@@ -149,3 +152,16 @@ class TestWithoutPolling:
         assert (box.flow.draft().files, box.folder_problem) == ({"main.js": text}, None)
         assert kept - dropped <= set(text.split(end))
         assert len(kept - dropped) > 15 and conflicts
+
+
+def test_mcp_and_the_agent_take_a_folder(cli, main, monkeypatch):
+    async def serve(box, **_):
+        ok(box, "apply_flow_edits", edit("217", "1"))
+
+    monkeypatch.setattr("onbar.tools.mcp_server.serve_stdio", serve)
+    assert cli("mcp", main.parent).code == 0
+    script = Script(("apply_flow_edits", edit("> 1", "> 2")))
+    monkeypatch.setattr("onbar.tools.agent.Agent", lambda box, _, **options: Agent(box, script, **options))
+    reply = cli("agent", "Raise it", "--dir", main.parent, "--max-steps", 1, "--json")
+    assert (json.loads(reply.out)["flow"], main.read_text()) == ("setup", above(2))
+    assert "there is no folder" in cli("mcp", main.with_name("absent")).err

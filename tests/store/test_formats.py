@@ -47,6 +47,10 @@ def test_each_format_opens_whole(format, location, runtime):
             ("sma", "pending", "to smooth"),
         ]
         assert (flow.chart(), flow.viewport()) == ({"chartType": "line"}, {"startMs": 1, "endMs": 2})
+        authors = [each.author for each in flow.revisions()]
+        assert (authors, flow.settings()) == (
+            ([None, None], {}) if format == "0001" else (["agent", None], {"params": {"margin": 2}})
+        )
         assert flow.note("conversation") == [{"text": "hello"}]
 
         (version,) = flow.versions()
