@@ -40,6 +40,9 @@ def explain(
     from_: FromOption = None,
     to: ToOption = None,
     settings: SetOption = None,
+    test: Annotated[
+        str | None, typer.Option(metavar="tests/NAME.json", help="Use this test's bars, params and zone.")
+    ] = None,
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,

@@ -103,7 +103,7 @@ def dry_run(box: Workspace, status: DraftStatus, args: DryRunFlow, *, brief: boo
             event_counts(result),
             *(event_line(event, result) for event in events[:listed]),
             f"… cut: {more} more not shown." if (more := result.events_total - listed) > 0 else "",
-            *_change_lines(changes, result),
+            *_change_lines(changes, result, 1 if brief else _CHANGES_LISTED),
             f"Dependencies: {names(pins)}." if pins else "",
             *_log_lines(result, logs),
             "" if brief else accum_line(result, 300),
@@ -138,7 +138,7 @@ def _log_lines(result: "Result", logs: list[dict[str, Any]]) -> list[str]:
     )
 
 
-def _change_lines(changes: Changes | None, result: "Result") -> list[str]:
+def _change_lines(changes: Changes | None, result: "Result", listed: int) -> list[str]:
     if changes is None:
         return []
     since = f"Since revision {changes.since_revision}"
@@ -156,7 +156,7 @@ def _change_lines(changes: Changes | None, result: "Result") -> list[str]:
     for verb, events in groups.items():
         entries = [
             f"- {verb}: {each.event} at {describe_time(each.bar_time, result.market)}"
-            for each in events[:_CHANGES_LISTED]
+            for each in events[:listed]
         ]
         lines += entries + [f"… cut: {len(events) - len(entries)} more {verb}."] * (
             len(events) > len(entries)

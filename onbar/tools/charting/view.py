@@ -106,7 +106,8 @@ def get_market_context(box: Workspace, args: GetMarketContext) -> ToolResult:
     return done(
         [
             f"The chart shows {describe_market(box.preview.market, bars)}.",
-            describe_chart(bars, chart, viewport),
+            # To the tools a market's name is the one above, which their arguments take.
+            describe_chart(bars, chart, viewport).replace("Market:", "Symbol:", 1),
             *(f"Note on the data: {note.message}." for note in notes),
             f"Swing levels (strength {args.strength}), the most touched first:"
             if levels
