@@ -115,6 +115,19 @@ def run_tests(
     return SuiteResult([outcomes[path] for path in sorted(outcomes) if paths is None or path in paths])
 
 
+def inputs_of(files: Mapping[str, str], path: str, markets: Markets) -> tuple[Case, Bars]:
+    """One test and its bars, to replay them. Raises UsageError where either is missing."""
+    path, tests = path.removeprefix("./"), list(filter(is_test, files))
+    if path not in tests:
+        repair = did_you_mean(path, tests) or f"the definition has {', '.join(tests[:20]) or 'none'}"
+        raise UsageError(f'there is no test "{path:.200}"; {repair}')
+    case = read_case(files[path])
+    bars = case.own_bars() if case.data is None else _market(case.data, markets)
+    if bars is None:
+        raise UsageError(f'{path} runs on the market "{case.data!s:.100}", which was not supplied')
+    return case, bars
+
+
 def _unread(definition: Definition) -> list[Diagnostic]:
     return [issue for issue in definition.issues if is_test(issue.path)]
 

@@ -127,6 +127,14 @@ def test_update_writes_only_the_tests_that_differ(cli, tmp_path):
     assert cli("test", folder).code == 0
 
 
+def test_a_tests_bar_is_explained_with_its_params_and_zone(cli, tmp_path):
+    folder = write(tmp_path / "mine", package(params={"level": 12}, tz="Asia/Tokyo"))
+    outcome = cli("explain", folder, "--test", "tests/a.json", "--at", "2024-03-11T09:35")
+    assert "above was not emitted" in outcome.out
+    assert "by -1" in outcome.out
+    assert 'did you mean "tests/a.json"?' in cli("explain", folder, "--test", "tests/b.json").err
+
+
 def test_a_draft_is_tested_and_updated(cli):
     with onbar.Store() as store:
         store.flow("mine", create=True).save(package(expect=[]))

@@ -54,16 +54,24 @@ def explain(
     from onbar.runtime import Explanation, Funnel, Runtime
     from onbar.runtime.explaining.wording import funnel_lines
     from onbar.runtime.window import epoch_ms
+    from onbar.testing.running import inputs_of
 
     if at is not None and (from_ or to):
         raise UsageError(
             "--at explains one bar, and --from and --to narrow the funnel; give one or the other"
         )
-    zone = shifted_zone(source.tz or "UTC")
     files, params = find_definition(definition, flow, store, tenant), parse_settings(settings)
-    start, end = parse_window(from_, to, source.tz)
+    tz = source.tz
+    if test is None:
+        bars = source.load()
+    elif source.data or source.market:
+        raise UsageError("--test brings its own bars; leave out --data and --market, or --test")
+    else:
+        case, bars = inputs_of(files.files, test, {})
+        params, tz = {**case.params, **params}, tz or case.tz
+    zone = shifted_zone(tz or "UTC")
+    start, end = parse_window(from_, to, tz)
     time = None if at is None else epoch_ms(at, zone)
-    bars = source.load()
     found: Explanation | Funnel
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver) as runtime:
         if time is None:

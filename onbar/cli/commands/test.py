@@ -129,4 +129,6 @@ def _print(suite: "SuiteResult", definition: Definition, updated: list[str]) -> 
     counts = ", ".join(f"{suite.count(status)} {status}" for status in _STYLES if suite.count(status))
     out.print(plain(f"{definition.name}: {counts}", "green" if suite.ok else "red"))
     if any(each.differences for each in suite.tests):
-        out.print(plain("To see why: onbar explain --test FILE --at TIME. If the run is right: --update", "dim"))
+        out.print(
+            plain("To see why: onbar explain --test FILE --at TIME. If the run is right: --update", "dim")
+        )

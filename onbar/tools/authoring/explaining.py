@@ -10,6 +10,7 @@ from onbar.chart.describe import describe_time
 from onbar.core.manifest import ParamValue
 from onbar.market import Bars
 from onbar.tools.authoring.previewed import previewed
+from onbar.tools.authoring.testing import offered_markets
 from onbar.tools.authoring.wording import (
     compact,
     describe_market,
@@ -52,9 +53,7 @@ class _Subject:
 
     @classmethod
     def of(cls, box: Workspace, test: str | None = None) -> "_Subject":
-        from onbar.linker.paths import is_test
-        from onbar.market import PRESETS, preset
-        from onbar.testing.case import read_case
+        from onbar.testing.running import inputs_of
 
         status = box.status()
         require_runnable(status)
@@ -62,15 +61,8 @@ class _Subject:
             market, declared = box.preview.market, status.manifest.params if status.manifest else {}
             params = {id: value for id, value in box.preview.params.items() if id in declared}
             return cls(box, status, market, box.markets.bars(market), params)
-        tests = list(filter(is_test, status.draft.files))
-        if test not in tests:
-            raise Refusal(no_such("test", test, tests))
-        case = read_case(status.draft.files[test])
-        if case.data is None:
-            return cls(box, status, test, case.own_bars(), case.params)
-        is_preset = case.data in PRESETS and case.data not in box.markets.descriptions
-        bars = preset(case.data) if is_preset else box.markets.bars(case.data)
-        return cls(box, status, case.data, bars, case.params)
+        case, bars = inputs_of(status.draft.files, test, offered_markets(box))
+        return cls(box, status, case.data or test, bars, case.params)
 
     def options(self, rows: slice | None = None) -> dict[str, Any]:
         """For the runtime's calls."""

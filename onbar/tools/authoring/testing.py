@@ -12,7 +12,7 @@ from onbar.tools.status import DraftStatus
 from onbar.tools.workspace import Workspace
 
 if TYPE_CHECKING:
-    from onbar.testing import CaseResult
+    from onbar.testing.running import CaseResult, Markets
 
 _TESTS_LISTED = 10
 _DIFFERENCES_LISTED = 5
@@ -34,13 +34,20 @@ def test_flow(box: Workspace, _: Arguments) -> ToolResult:
     return run_draft_tests(box, status)
 
 
+def offered_markets(box: Workspace) -> "Markets":
+    return {name: partial(box.markets.bars, name) for name in box.markets.descriptions}
+
+
 def run_draft_tests(box: Workspace, status: DraftStatus) -> ToolResult:
     from onbar.testing import run_tests
 
     draft = status.draft
-    markets = {name: partial(box.markets.bars, name) for name in box.markets.descriptions}
     suite = run_tests(
-        draft.definition, markets, runtime=box.runtime, resolver=box.store, cancel=box.cancellation
+        draft.definition,
+        offered_markets(box),
+        runtime=box.runtime,
+        resolver=box.store,
+        cancel=box.cancellation,
     )
     report = suite.to_dict()
     counts = ", ".join(f"{report[word]} {word}" for word in ("passed", "failed", "skipped") if report[word])
