@@ -12,7 +12,7 @@ from tests.browser.chart import MARKUP, Chart, eventually, wave
 COLORS = """\
 meta({ kind: "indicator" });
 outputs.declare({ id: "top", kind: "line", width: 6, color: "#aa00aa" });
-outputs.declare({ id: "bottom", kind: "line", color: "#555555" });
+outputs.declare({ id: "bottom", kind: "line", color: "#00000000" });
 outputs.declare({ id: "band", kind: "fill", between: ["top", "bottom"], color: "#fe00aaaa" });
 outputs.declare({ id: "shade", kind: "background" });
 outputs.declare({ id: "bars", kind: "barColor" });
@@ -101,6 +101,8 @@ def test_each_color_is_on_its_own_bars(page, show, scheme):
 
 def test_the_legend_reads_and_hides_them(page, show):
     chart = show(COLORS)
+    clear = page.locator(".legend-study", has_text="bottom").locator(".reading")
+    expect(clear).to_have_css("color", "rgb(100, 107, 124)")
     page.mouse.move(chart.x(165), chart.y(100))
     expect(page.locator(".legend-study", has_text="flat").locator(".reading")).to_have_text(
         ["93.00", "98.00", "92.00", "96.00"]

@@ -1,12 +1,15 @@
-import { DOWN, UP, cssColor } from "./colors.js";
+import { DOWN, UP, cssColor, opacityOf } from "./colors.js";
 import { el, swatch } from "./dom.js";
 
 const COMPACT_NUMBER = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 2 });
 
+/** A line that is only the edge of a fill may be clear, and then has no color to show. @param {string} color */
+const inkOf = (color) => (opacityOf(color) > 0 ? cssColor(color, 1) : "var(--muted)");
+
 /** @param {string} text @param {string} color */
 function reading(text, color) {
   const span = el("span", { class: "reading" }, text);
-  span.style.color = cssColor(color, 1);
+  span.style.color = inkOf(color);
   return span;
 }
 
@@ -50,7 +53,7 @@ export function barRow(market) {
 export function studyRow({ study, columns, colorAt }, decimals, visible, toggle) {
   const coloring = study.fill ?? study.background ?? study.barColor;
   const usualColor = coloring?.colors.palette[1] ?? study.color;
-  const dot = swatch(cssColor(usualColor, 1));
+  const dot = swatch(inkOf(usualColor));
   const values = el("span", { class: "readings" });
   const name = el(
     "button",
@@ -61,7 +64,7 @@ export function studyRow({ study, columns, colorAt }, decimals, visible, toggle)
   return {
     element: el("div", { class: "legend-study" }, name, values),
     show(index) {
-      dot.style.background = cssColor(colorAt(index) ?? usualColor, 1);
+      dot.style.background = inkOf(colorAt(index) ?? usualColor);
       values.replaceChildren(
         ...(visible ? columns : []).map((column) => {
           const value = column.at(index);

@@ -1,5 +1,5 @@
 import { barsInView, unpackColors } from "./bar_colors.js";
-import { CLEAR, DOWN, UP, cssColor } from "./colors.js";
+import { CLEAR, DOWN, UP, cssColor, opacityOf } from "./colors.js";
 import { dashesOf } from "./frame.js";
 import { unpack } from "./market.js";
 
@@ -51,7 +51,7 @@ export class PlotColumn {
     const options = {
       color: this.inkAt(-1),
       priceLineVisible: false,
-      lastValueVisible: Number.isFinite(this.at(this.last)),
+      lastValueVisible: Number.isFinite(this.at(this.last)) && opacityOf(this.colorAt(this.last)) > 0,
     };
     const series = hasColumns
       ? pane.api.addSeries(LightweightCharts.HistogramSeries, options)

@@ -67,8 +67,10 @@ export class PerBar {
   plot(value, options) {
     if (typeof value !== "number" || value - value !== 0) value = this.gapFor("value", value);
     const color = options === undefined ? null : this.colorIn(options);
-    this.values[bars.at - run.sliceStart] = value;
-    if (color !== null || this.colors !== null) this.setColor(value === value ? color : null);
+    const at = bars.at - run.sliceStart;
+    this.values[at] = value;
+    if (this.colors !== null) this.colors[at] = value === value ? color : null;
+    else if (color !== null && value === value) this.setColor(color);
   }
 
   /** Anything else is only warned of, since stored definitions may pass it. @param {any} options */
@@ -78,7 +80,8 @@ export class PerBar {
       return null;
     }
     for (const name in options) if (name !== "color") this.warnOfIgnored(`the option ${show(name)}`);
-    return this.optionalColor(options.color);
+    const { color } = options;
+    return checkedColors.has(color) ? color : this.optionalColor(color);
   }
 
   /** @param {string} what */
