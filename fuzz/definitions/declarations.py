@@ -6,6 +6,7 @@ from fuzz.definitions import outputs
 from fuzz.definitions.expressions import (
     AVERAGES,
     FIELDS,
+    condition,
     finite,
     hours,
     number,
@@ -64,6 +65,31 @@ def _session(package: Package) -> None:
         package.effects.append(lambda s: f'{name}.period = {s.ctx}.barIndex % 9 < 4 ? "day" : "week";')
 
 
+def _series(package: Package, timeframe: str = "") -> None:
+    name, earlier = package.name("series"), package.series.setdefault(timeframe, [])
+    if timeframe:
+        value = package.pick((ta_call(package, "c", earlier), "c.close", "c.close > c.open"))
+    else:
+        # The entry's helpers may emit, so compute is written as if it could not see them.
+        scope = Scope(package, "c", sees_entry=False)
+        value = package.pick((number(scope), condition(scope), ta_call(package, "c", earlier)))
+    result = package.pick(
+        (
+            f"({value}) ?? null",
+            f"c.close > c.open ? null : ({value}) ?? null",
+            f"finite({name}.ago(1)) / 2 + finite({value})",
+        )
+    )
+    entries = [f'id: "{name}"', f"compute: (c) => {result}", *package.some("plot: {}")]
+    entries += [f"timeframe: {timeframe}"] * bool(timeframe)
+    package.top.append(f"const {name} = series.declare({package.literal(*entries)});")
+    earlier.append(name)
+    package.numbers += [
+        lambda s: f"{name}.{package.pick(('value', 'ago(1)', 'ago(3)'))}",
+        lambda s: ta_call(package, timeframe or s.ctx, earlier),
+    ]
+
+
 def _timeframe(package: Package) -> None:
     name = package.name("higher")
     tf = package.pick(("2h", "4h", "1d", "1w") if package.is_intraday else ("2d", "1w", "1mo"))
@@ -72,8 +98,10 @@ def _timeframe(package: Package) -> None:
     package.top.append(f"const {name} = timeframes.use({package.literal(*entries)});")
     package.numbers += [
         lambda s: f"{name}{package.pick(('', '.prior', '.bar(1)'))}.{package.pick(FIELDS)}",
-        lambda s: ta_call(package, name),
+        lambda s: ta_call(package, name, package.series.get(name, ())),
     ]
+    for _ in range(package.pick((0, 0, 1, 2))):
+        _series(package, name)
     package.conditions.append(lambda s: f"{name}.{package.pick(('closedThisBar', 'closedLate'))}")
 
 
@@ -138,6 +166,7 @@ DECLARATIONS: list[tuple[int, Callable[[Package], None]]] = [
     (2, _param),
     (2, _variable),
     (2, _stream),
+    (8, _series),
     (4, _session),
     (4, _timeframe),
     (2, _indicator),
