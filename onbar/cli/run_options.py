@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from onbar.core.engines import EngineName
 from onbar.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -33,6 +34,10 @@ WarmupOption = Annotated[
     typer.Option(
         "--warmup", help="What runs before --from: all earlier bars, or for speed only the declared warm-up."
     ),
+]
+EngineOption = Annotated[
+    EngineName,
+    typer.Option("--engine", help="v8 is far quicker for loops. It needs the extra v8, and is less safe."),
 ]
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from onbar.cli.data_options import DataFlags
+from onbar.cli.run_options import EngineOption
 from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.terminal import print_warning
 
@@ -49,6 +50,7 @@ class ToolboxOptions(DataFlags):
             help='The definition to work on, created on first use. By default the folder\'s, or "default".',
         ),
     ] = None
+    engine: EngineOption = "quickjs"
     store: StoreOption = None
     tenant: TenantOption = None
 
@@ -64,5 +66,7 @@ class ToolboxOptions(DataFlags):
             settings.setdefault("market", next(iter(markets)))
         with open_store(self.store, self.tenant) as store:
             flow = self.flow if self.flow is not None else flow_of(store, path) if path else DEFAULT_FLOW
-            with Toolbox(store, flow, markets=markets, tz=self.tz, folder=path, **settings) as box:
+            with Toolbox(
+                store, flow, markets=markets, tz=self.tz, folder=path, engine=self.engine, **settings
+            ) as box:
                 yield box

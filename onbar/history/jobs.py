@@ -8,6 +8,7 @@ from typing import Any
 
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, Notice
+from onbar.core.engines import EngineName
 from onbar.core.errors import OnbarError
 from onbar.core.limits import Limits
 from onbar.core.manifest import ParamValue
@@ -98,6 +99,7 @@ class Settings:
     require_isolation: bool
     window: Window
     keep_events: bool
+    engine: EngineName = "quickjs"
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Job:
 
 
 _lock = threading.Lock()
-_runtimes: dict[tuple[Limits, bool], Runtime] = {}
+_runtimes: dict[tuple[Limits, bool, EngineName], Runtime] = {}
 _files: OrderedDict[tuple[str, DataFile], Bars] = OrderedDict()
 
 
@@ -148,11 +150,11 @@ def release(sweep_id: str) -> None:
 
 
 def _runtime(settings: Settings) -> Runtime:
-    key = (settings.limits, settings.require_isolation)
+    key = (settings.limits, settings.require_isolation, settings.engine)
     with _lock:
         if key not in _runtimes:
             # Whoever calls decides how many jobs run at once.
-            _runtimes[key] = Runtime(key[0], _ANY_NUMBER_OF_THREADS, require_isolation=key[1])
+            _runtimes[key] = Runtime(key[0], _ANY_NUMBER_OF_THREADS, require_isolation=key[1], engine=key[2])
         return _runtimes[key]
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import did_you_mean
+from onbar.core.engines import EngineName, check_engine
 from onbar.core.errors import UsageError
 from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest, ParamValue
@@ -26,7 +27,7 @@ from onbar.linker import load
 from onbar.market import Bars
 from onbar.runtime import Runtime
 from onbar.runtime.window import Time, WarmupMode, Window
-from onbar.sandbox import Cancellation
+from onbar.sandbox import Cancellation, require_engine
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,6 +73,7 @@ def sweep(
     dask: Any = None,
     limits: Limits | None = None,
     require_isolation: bool = False,
+    engine: EngineName = "quickjs",
     resolver: Resolver | None = None,
     keep_events: bool = False,
     progress: Callable[[int, int], object] | None = None,
@@ -82,8 +84,10 @@ def sweep(
     params    The values to try for each. A definition takes only the params that it declares.
     workers   How many local processes; by default one for each core.
     dask      A scheduler's address, or a `distributed.Client`. Its workers always require the jail.
+    engine    As for a Runtime. With Dask, it is the cluster's workers that need the extra `v8`.
     progress  Called with the jobs done and their total, on this thread.
     """
+    (require_engine if dask is None else check_engine)(engine)
     if workers is not None and (type(workers) is not int or workers < 1):
         raise UsageError(f"workers must be a whole number of at least 1, not {workers!r}")
     if workers is not None and dask is not None:
@@ -97,7 +101,7 @@ def sweep(
         raise UsageError(f"that makes {most:,} jobs, and a sweep takes at most {_MOST_JOBS:,}")
     is_jailed = require_isolation or dask is not None
     window = Window.of(start, end, warmup)
-    settings = Settings(uuid.uuid4().hex, limits or Limits(), is_jailed, window, keep_events)
+    settings = Settings(uuid.uuid4().hex, limits or Limits(), is_jailed, window, keep_events, engine)
     pool = LocalWorkers(min(workers or processors(), most)) if dask is None else DaskWorkers(dask)
     with closing(pool), Runtime(settings.limits, 1, require_isolation=require_isolation) as runtime:
         jobs = _plan(named, sources, grid, settings, runtime, resolver, cancel)

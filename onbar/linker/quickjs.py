@@ -13,7 +13,7 @@ from onbar.linker.rewriting import Rewriting
 from onbar.linker.target import Target
 
 # The engine notes a position at a variable or a call, so these have one by the time that they are used.
-_PLACED = ("Identifier", "MemberExpression", "CallExpression", "NewExpression", "Super")
+PLACED = ("Identifier", "MemberExpression", "CallExpression", "NewExpression", "Super")
 _OWNER = re.compile(r"(?:[\w$]+\??\.)*\Z")
 _CALLEE = re.compile(r"([\w$]{1,80})\s{0,80}\(")
 
@@ -48,7 +48,7 @@ def place_operands(program: Rewriting, module: Module) -> Iterator[Edit]:
     # A statement has a position already, and a parenthesis at its start could call the line before.
     statement_starts = {node.start for node in module.nodes("ExpressionStatement")}
     for operand in _operands(module):
-        if operand.type not in _PLACED and operand.start not in statement_starts:
+        if operand.type not in PLACED and operand.start not in statement_starts:
             yield wrap(operand, "(1 ? (", f") : {program.hooks})", operand.start)
 
 

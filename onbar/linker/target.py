@@ -19,5 +19,7 @@ class Target:
     """A regular expression for what the engine counts as the end of a line."""
     column_encoding: str = "utf-16-le"
     """A stack frame's column counts the code units of this encoding, from 1."""
+    align: Callable[[str, Module, Position], Position] = lambda _message, _module, at: at
+    """Moves a frame's position, given the failure's message if any, to where every engine reports it."""
     reword: Callable[[str, Module, Position], str] = lambda message, _module, _at: message
     """Improves one of the engine's own error messages from the source at its position."""

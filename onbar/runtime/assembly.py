@@ -155,11 +155,8 @@ class Assembly:
         node, own = Node(self.link(definition), name), self._workers.enter_context(ExitStack())
         if node.linked.ok:
             memory_mb = self.allowance.limits.memory_mb + SPARE_MB
-            worker = own.enter_context(
-                self._sandbox.spawn(
-                    runtime_image(node.linked.target.engine), memory_mb=memory_mb, cancel=self._cancel
-                )
-            )
+            image = runtime_image(node.linked.target.engine, self.allowance.limits.memory_mb)
+            worker = own.enter_context(self._sandbox.spawn(image, memory_mb=memory_mb, cancel=self._cancel))
             node.engine = Engine(worker, node.linked, self.allowance)
             own.callback(node.engine.close)
             charge = Charge(budget, "manifests")

@@ -28,6 +28,7 @@ SPARE_MB = 128
 """Beyond Limits.memory_mb, for copying `accum` out: what it holds never fails a run."""
 # The engine stops an ordinary loop itself, with its line. The kill is for one that it cannot stop.
 _GRACE_SECONDS = 0.5
+_TRY_V8 = '. If it is only slow, try the engine "v8" (--engine v8)'
 _REPLY = "an engine's reply"
 
 
@@ -135,15 +136,21 @@ class Engine:
         if self.receive() != "null":
             raise violation(f"it had something to say to {operation}")
 
-    def position(self, place: Place) -> Position:
+    def position(self, place: Place, message: str = "") -> Position:
         if place is None:
             return self.home
-        return self.program.locate(*place) or self.home
+        at = self.program.locate(*place)
+        # Line 0 stands for one of the linker's own sites, which no engine moves.
+        if at and place[0] and (module := self.linked.modules.get(at.path)):
+            return self.linked.target.align(message, module, at)
+        return at or self.home
 
     def failure(self, kind: FailureKind, message: str, place: Place | Position = None) -> Failure:
-        at = place if isinstance(place, Position) else self.position(place)
+        at = place if isinstance(place, Position) else self.position(place, message)
         if module := self.linked.modules.get(at.path):
             message = self.linked.target.reword(message, module, at)
+        if kind == "timeout" and self.linked.target.engine == "quickjs":
+            message += _TRY_V8
         return Failure(kind, message, at.path, at.line, at.column)
 
     @contextmanager

@@ -70,7 +70,7 @@ def _read_reply(engine: Engine, reply: LoadReply, loaded: Loaded) -> None:
     _keep_logs(engine, reply.page, loaded.logs)
     manifest = None if reply.manifest is None else _checked_manifest(engine, reply.manifest)
     issues = [
-        Diagnostic.at(engine.position(each.place), each.rule, each.message, each.help)
+        Diagnostic.at(engine.position(each.place, each.message), each.rule, each.message, each.help)
         for each in reply.issues
     ]
     if not issues and not reply.halt:

@@ -76,7 +76,7 @@ class Runtime:
         self._typechecker: Typechecker | None = None
         self._lock = threading.Lock()
         if engine == "v8":
-            self._sandbox.prepare(runtime_image(engine))
+            self._sandbox.prepare(runtime_image(engine, self.limits.memory_mb))
 
     def run(
         self,

@@ -6,15 +6,13 @@ from onbar.core.errors import UsageError
 
 SCRIPT = Path(__file__).parent / "child" / "v8" / "start.js"
 
+_IMAGE_MB = 24
+_MOST_HEAP_MB = 1 << 16
 _V8_FLAGS = (
     # The compilers and the collector run on the script's thread, so their time is the script's.
     "--single-threaded",
     "--stack-size=2048",
-    # These keep garbage within what child/v8/memory.js leaves for it. The kernel holds the limit itself.
     "--max-semi-space-size=8",
-    "--initial-old-space-size=32",
-    "--heap-growing-percent=50",
-    "--max-old-space-size=65536",
     "--expose-gc",
     "--no-memory-protection-keys",
 )
@@ -41,7 +39,9 @@ def find_deno() -> str:
         raise UsageError('the engine "v8" needs Deno; install it with: pip install "onbar[v8]"') from None
 
 
-def command() -> list[str]:
+def command(memory_mb: int) -> list[str]:
     offline = ["--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-code-cache", "--no-prompt"]
+    # V8 crawls when the kernel refuses it a page, so its own limit comes first. It leaves room for garbage.
+    flags = ",".join([*_V8_FLAGS, f"--max-old-space-size={min(2 * memory_mb + _IMAGE_MB, _MOST_HEAP_MB)}"])
     # The permissions are for the worker's own script, which builds the jail. A definition never sees Deno.
-    return [find_deno(), "run", *offline, "--allow-all", f"--v8-flags={','.join(_V8_FLAGS)}", str(SCRIPT)]
+    return [find_deno(), "run", *offline, "--allow-all", f"--v8-flags={flags}", str(SCRIPT)]

@@ -128,7 +128,7 @@ class _WarmParent:
         if image.engine == "v8":
             role, frames = (
                 "v8-parent",
-                encode_request(json.dumps([deno.command(), deno.ENVIRONMENT])) + frames,
+                encode_request(json.dumps([deno.command(image.memory_mb), deno.ENVIRONMENT])) + frames,
             )
         with ExitStack() as on_failure:
             with process.HANDOVER, ExitStack() as theirs:

@@ -15,3 +15,5 @@ class Image:
     name: str
     source: str = field(repr=False)
     engine: EngineName = "quickjs"
+    memory_mb: int = 128
+    """What a V8 worker's heap is sized for, which V8 must know when it starts."""

@@ -8,10 +8,12 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Literal, Self
 
+from onbar.core.engines import EngineName, check_engine
 from onbar.core.errors import CancelledError, IsolationError, UsageError
 from onbar.sandbox.admission import Admission
 from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
 from onbar.sandbox.child.seccomp import jail_obstacle as jail_obstacle
+from onbar.sandbox.deno import find_deno
 from onbar.sandbox.forked import ForkingSpawner
 from onbar.sandbox.image import Image
 from onbar.sandbox.plain import PlainSpawner
@@ -62,6 +64,7 @@ class Sandbox:
         with self._lock:
             self._require_open()
             if image not in self._spares:
+                require_engine(image.engine)
                 spawner = ForkingSpawner if self.isolation == "seccomp" else PlainSpawner
                 self._spares[image] = SpareWorkers(spawner(image))
             return self._spares[image]
@@ -92,6 +95,17 @@ class Sandbox:
         self._admission.after_fork()
         while self._spares:
             self._spares.popitem()[1].disown()
+
+
+def require_engine(name: EngineName) -> None:
+    """Raises, with the repair, unless this machine can run that engine."""
+    check_engine(name)
+    if name == "v8":
+        if obstacle := jail_obstacle():
+            raise IsolationError(
+                f'the engine "v8" runs only in the jail, which is not available: {obstacle}; use "quickjs"'
+            )
+        find_deno()
 
 
 def _close_all(spares: dict[Image, SpareWorkers]) -> None:

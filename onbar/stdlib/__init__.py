@@ -10,6 +10,10 @@ from onbar.stdlib.built_ins import BUILT_INS
 __all__ = ["BUILT_INS", "runtime_image"]
 
 
+def runtime_image(engine: EngineName = "quickjs", memory_mb: int = Image.memory_mb) -> Image:
+    return Image("runtime", _source(), engine, memory_mb)
+
+
 @cache
-def runtime_image(engine: EngineName = "quickjs") -> Image:
-    return Image("runtime", bundle(Path(__file__).parent / "js" / "main.js"), engine)
+def _source() -> str:
+    return bundle(Path(__file__).parent / "js" / "main.js")

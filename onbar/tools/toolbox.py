@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from onbar.chart.describe import zone_finder
 from onbar.chart.state import PriceLine
+from onbar.core.engines import EngineName
 from onbar.core.errors import OnbarError, UsageError
 from onbar.market.zones import shifted_zone
 from onbar.sandbox.cancellation import Cancellation
@@ -47,6 +48,7 @@ class Toolbox(Workspace):
         market: str | None = None,
         approve: Callable[[Approval], bool | None] | None = None,
         runtime: "Runtime | None" = None,
+        engine: EngineName = "quickjs",
         tools: Iterable[Tool] = (),
         price_lines: Iterable[PriceLine] = (),
         preview_on_edit: bool = True,
@@ -59,6 +61,7 @@ class Toolbox(Workspace):
         market: this toolbox's; by default the one that the user chose for the flow, or else the first.
         approve: asks the user about an indicator, and may block. None leaves it pending, for `decide`.
         runtime: shared with others; by default the toolbox starts its own when it first needs one.
+        engine: that of its own runtime.
         tools, price_lines: the host's own. No tool sees those price lines.
         preview_on_edit: False calculates the preview only when it is asked for.
         tz: the zone of the local times in results; by default the first that the draft names.
@@ -75,6 +78,7 @@ class Toolbox(Workspace):
             market,
             approve=approve,
             runtime=runtime,
+            engine=engine,
             price_lines=price_lines,
             preview_on_edit=preview_on_edit,
             folder=folder,

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Self
 
 from onbar.chart.readings import checked
 from onbar.chart.state import ChartState, PriceLine, TimeRange
+from onbar.core.engines import EngineName
 from onbar.core.errors import OnbarError, UsageError
 from onbar.core.merge import Side
 from onbar.market import Bars
+from onbar.sandbox import require_engine
 from onbar.sandbox.cancellation import Cancellation
 from onbar.store import Approval, Draft, Store
 from onbar.tools.chart_parts import find, without
@@ -43,15 +45,18 @@ class Workspace:
         *,
         approve: Callable[[Approval], bool | None] | None,
         runtime: "Runtime | None",
+        engine: EngineName,
         price_lines: Iterable[PriceLine],
         preview_on_edit: bool,
         folder: str | os.PathLike[str] | None = None,
     ) -> None:
+        require_engine(engine)
         self.store = store
         self.markets = markets
         self.approve = approve
         self.price_lines = tuple(price_lines)
         self._runtime = runtime
+        self._engine = engine
         self._owns_runtime = runtime is None
         self._preview_on_edit = preview_on_edit
         self._lock = threading.Lock()
@@ -160,7 +165,7 @@ class Workspace:
             if self._runtime is None:
                 from onbar.runtime import Runtime
 
-                self._runtime = Runtime()
+                self._runtime = Runtime(engine=self._engine)
             return self._runtime
 
     @property

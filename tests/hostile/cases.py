@@ -8,6 +8,7 @@
     // log: TEXT                    the last log line
     // paint: KIND                  how painting the layer "heat" fails
     // blind: yes                   its logs depend on the bars so far, and on no later one
+    // v8 KEY: VALUE                takes that key's place on V8, which does some things that QuickJS cannot
 
 `// <- here` marks the line that must be blamed. `//# PATH` starts another file, and `//# @ID` version 1 of a
 dependency. `«N×TEXT»` is TEXT written N times, in which § counts from 0 and ¶ from 1.
@@ -55,9 +56,10 @@ def _repeat(match):
     return "".join(match[2].replace("§", str(n)).replace("¶", str(n + 1)) for n in range(int(match[1])))
 
 
-def read_case(name):
+def read_case(name, engine="quickjs"):
     text = (CORPUS / f"{name}.js").read_text(encoding="utf-8")
     header = dict(re.findall(r"^// (\w+): (.*)$", text, re.MULTILINE))
+    header |= re.findall(rf"^// {engine} (\w+): (.*)$", text, re.MULTILINE)
     assert set(header) <= _KEYS, f"{name} has an unknown key"
     text = re.sub(r"«(\d+)×(.*?)»", _repeat, text, flags=re.DOTALL)
     main, *rest = re.split(r"^//# (.*)\n", text, flags=re.MULTILINE)

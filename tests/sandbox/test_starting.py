@@ -63,7 +63,8 @@ def test_doctor_names_the_isolation_and_its_reason(isolation, cli):
         outcome = cli("doctor", "--json")
     report = json.loads(outcome.out)
     assert (outcome.code, report["isolation"]) == (0, isolation)
-    assert [check["ok"] for check in report["checks"]] == [True] * 3
+    assert [check["ok"] for check in report["checks"]] == [True] * (6 if isolation == "seccomp" else 3)
+    assert (report["v8_obstacle"] is None) == (isolation == "seccomp")
     assert ("the test forbids it" in report["reason"]) == (isolation == "process")
 
 

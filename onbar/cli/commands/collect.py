@@ -7,7 +7,7 @@ import typer
 from onbar.cli.data_options import DataFlags
 from onbar.cli.issues import print_issues
 from onbar.cli.option_groups import with_option_groups
-from onbar.cli.run_options import FromOption, SetOption, ToOption, parse_settings, parse_window
+from onbar.cli.run_options import EngineOption, FromOption, SetOption, ToOption, parse_settings, parse_window
 from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.terminal import (
     EXIT_FAILED,
@@ -53,6 +53,7 @@ def collect(
         bool,
         typer.Option("--replace", help="Discard what was collected before, and start over from these bars."),
     ] = False,
+    engine: EngineOption = "quickjs",
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
@@ -60,10 +61,11 @@ def collect(
     """Run a published flow over history, and store its events. Run it again to add newer bars."""
     from onbar import history
     from onbar.cli.run_report import progress_bar
+    from onbar.runtime import Runtime
 
     params = parse_settings(settings)
     start, end = parse_window(from_, to, source.tz)
-    with open_store(store, tenant) as opened:
+    with Runtime(engine=engine) as runtime, open_store(store, tenant) as opened:
         version = opened.version(id, version).version
         bars = source.load()
         with progress_bar() as progress:
@@ -77,6 +79,7 @@ def collect(
                 end=end,
                 warmup=warmup,
                 replace=replace,
+                runtime=runtime,
                 progress=progress,
             )
         if as_json:

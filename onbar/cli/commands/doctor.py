@@ -7,6 +7,7 @@ from typing import Any
 import typer
 
 from onbar.cli.terminal import EXIT_FAILED, JsonOption, console, plain, print_json
+from onbar.core.engines import EngineName
 from onbar.core.errors import OnbarError
 from onbar.core.limits import Limits
 
@@ -52,11 +53,18 @@ def doctor(as_json: JsonOption = False) -> None:
     versions = {"python": platform.python_version()} | {
         name: version(name) for name in ("onbar", "quickjs-ng", "tzdata")
     }
-    checks = [_try(*check) for check in _CHECKS]
+    checks = [_try(*check, "quickjs") for check in _CHECKS]
+    try:
+        pool.require_engine("v8")
+    except OnbarError as error:
+        v8_obstacle = str(error)
+    else:
+        v8_obstacle, versions["deno"] = None, version("deno")
+        checks += [_try(f"{name} in V8", use, expected, "v8") for name, use, expected in _CHECKS]
     is_ok = all(check["ok"] for check in checks)
     if as_json:
         facts = {"isolation": isolation, "reason": reason, "machine": machine, "versions": versions}
-        print_json({"ok": is_ok, **facts, "checks": checks})
+        print_json({"ok": is_ok, **facts, "v8_obstacle": v8_obstacle, "checks": checks})
     else:
         out = console()
         out.print(plain(f"{machine}; {', '.join(f'{name} {each}' for name, each in versions.items())}"))
@@ -64,18 +72,21 @@ def doctor(as_json: JsonOption = False) -> None:
         for check in checks:
             verdict = "yes" if check["ok"] else f"NO: {check['problem']}"
             out.print(plain(f"{check['name']}: {verdict}", "" if check["ok"] else "red"))
+        if v8_obstacle:
+            out.print(plain(f"V8, which is optional, was not tried: {v8_obstacle}"))
         out.print(plain(_MEANINGS[isolation] if is_ok else "Do not run definitions here until all pass."))
     if not is_ok:
         raise typer.Exit(EXIT_FAILED)
 
 
-def _try(name: str, use: str, expected: str | None) -> dict[str, Any]:
+def _try(name: str, use: str, expected: str | None, engine: EngineName) -> dict[str, Any]:
     from onbar.market import Bars
     from onbar.runtime import Runtime
 
     bar = Bars([0], [1], [1], [1], [1], timeframe="1m")
     try:
-        with Runtime(Limits(execution_seconds=0.3 if use == "time" else 2, memory_mb=32)) as runtime:
+        limits = Limits(execution_seconds=0.3 if use == "time" else 2, memory_mb=32)
+        with Runtime(limits, engine=engine) as runtime:
             result = runtime.run({"main.js": _PROBE}, bar, {"use": use})
     except OnbarError as error:
         problem = str(error)

@@ -10,7 +10,15 @@ import typer
 from onbar.cli.data_options import DataFlags
 from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition
 from onbar.cli.option_groups import with_option_groups
-from onbar.cli.run_options import FromOption, SetOption, ToOption, WarmupOption, parse_settings, parse_window
+from onbar.cli.run_options import (
+    EngineOption,
+    FromOption,
+    SetOption,
+    ToOption,
+    WarmupOption,
+    parse_settings,
+    parse_window,
+)
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.terminal import EXIT_FAILED, EXIT_INVALID, JsonOption, console, plain, print_json
 
@@ -43,6 +51,7 @@ def run(
     lint: Annotated[
         bool, typer.Option(help="Show what lint finds, and refuse a mistake that would give wrong events.")
     ] = True,
+    engine: EngineOption = "quickjs",
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
@@ -59,7 +68,7 @@ def run(
     files = find_definition(definition, flow, store, tenant)
     params, (start, end) = parse_settings(settings), parse_window(from_, to, tz)
     bars = source.load()
-    with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver) as runtime:
+    with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver, engine=engine) as runtime:
         with progress_bar() as progress:
             execute = partial(
                 runtime.run, files, bars, params, start=start, end=end, warmup=warmup, progress=progress

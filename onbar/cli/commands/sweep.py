@@ -11,7 +11,14 @@ import typer
 
 from onbar.cli.data_options import ReadingFlags, load_preset
 from onbar.cli.option_groups import with_option_groups
-from onbar.cli.run_options import FromOption, ToOption, WarmupOption, parse_settings, parse_window
+from onbar.cli.run_options import (
+    EngineOption,
+    FromOption,
+    ToOption,
+    WarmupOption,
+    parse_settings,
+    parse_window,
+)
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.tables import print_table
 from onbar.cli.terminal import (
@@ -69,6 +76,7 @@ def sweep(
     ] = False,
     *,
     reading: ReadingFlags,
+    engine: EngineOption = "quickjs",
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
@@ -104,6 +112,7 @@ def sweep(
             warmup=warmup,
             workers=workers,
             dask=dask,
+            engine=engine,
             resolver=resolver,
             keep_events=keep_events,
             progress=progress,

@@ -55,7 +55,6 @@ export class Jail {
   #time = new BigInt64Array(new ArrayBuffer(32));
   #limit = new BigUint64Array(new ArrayBuffer(16));
   #dataBytes = 0;
-  #isCapped = false;
 
   enter() {
     waitForOtherThreads();
@@ -108,9 +107,7 @@ export class Jail {
   /** @param {number} bytes */
   limitMemory(bytes) {
     const wanted = BigInt(this.#dataBytes + bytes);
-    this.#limit[0] = wanted < this.#limit[1] ? wanted : this.#limit[1];
-    if (!this.#isCapped) this.#limit[1] = this.#limit[0];
-    this.#isCapped = true;
+    this.#limit.fill(wanted < this.#limit[1] ? wanted : this.#limit[1]);
     check("limit memory", libc.setrlimit(RLIMIT_DATA, this.#limit));
   }
 

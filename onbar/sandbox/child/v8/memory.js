@@ -1,19 +1,19 @@
 // The memory limit in V8, which frees nothing until it collects.
 //
 // The limit is on what is left after a collection. That is checked at each reply, whenever the script reads
-// its clock, and as it makes buffers. Between checks a looser limit holds, with room for garbage.
+// its clock, and as it makes buffers. Between checks looser limits hold, with room for garbage.
 
 import { getHeapStatistics } from "node:v8";
 import { EXIT_MEMORY } from "./channel.js";
 
-const YOUNG_AND_COMPILER_BYTES = 64 << 20;
+const YOUNG_AND_COMPILER_BYTES = 96 << 20;
 const LEAST_STEP_BYTES = 4 << 20;
 
 /** @type {(options?: { type: string }) => void} */
 const collect = /** @type {any} */ (globalThis).gc;
 
-/** What the process may take between checks. @param {number} limit */
-export const withGarbage = (limit) => 2 * limit + YOUNG_AND_COMPILER_BYTES;
+/** The kernel's limit, which lies above the one that sandbox/deno.py gives V8. @param {number} ceiling */
+export const withGarbage = (ceiling) => 2 * ceiling + YOUNG_AND_COMPILER_BYTES;
 
 export class MemoryGuard {
   /** What the last full collection left, beyond the image. The run's other engines get the rest. */
@@ -37,7 +37,6 @@ export class MemoryGuard {
 
   /** @param {number} limit */
   allow(limit) {
-    if (limit !== this.#allowed) this.#system.limitMemory(withGarbage(limit));
     this.#allowed = limit;
   }
 

@@ -13,7 +13,7 @@ import { MemoryGuard, withGarbage } from "./memory.js";
  * @property {(bytes: Uint8Array) => number} write
  * @property {() => number} cpuSeconds
  * @property {(seconds: number) => void} setTimer Ends the process after so much processor time; zero stops it.
- * @property {(bytes: number) => void} limitMemory The first limit is one that no later one can pass.
+ * @property {(bytes: number) => void} limitMemory For good, and on top of the image.
  * @property {(status: number) => never} exit
  */
 

@@ -4,7 +4,9 @@ import * as quickjs from "./quickjs.js";
 import * as v8 from "./v8.js";
 
 const isQuickJs = "InternalError" in globalThis;
-export const { isWriteToFrozen, placesOf, prepareBuiltIns, setBlankLines } = isQuickJs ? quickjs : v8;
+export const { isWriteToFrozen, placesOf, prepareBuiltIns, requireStack, setBlankLines } = isQuickJs
+  ? quickjs
+  : v8;
 
 /** @param {unknown} error @returns {import("./state.js").Place} The program's innermost frame. */
 export const placeOf = (error) => placesOf(error)[0] ?? null;

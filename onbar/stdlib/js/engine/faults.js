@@ -38,14 +38,6 @@ export function overLimit(name, excess, help) {
   return halt("limit", `${excess}; Limits.${name} allows ${limits[name]}`, help);
 }
 
-/**
- * Overflows the stack now, where that would otherwise happen midway.
- * @param {number} frames @returns {number}
- */
-export function requireStack(frames) {
-  return frames && requireStack(frames - 1) + 1;
-}
-
 /** @param {"events" | "items"} limit @param {string} id */
 export function resultIsFull(limit, id) {
   const help = `${limit === "events" ? "emit" : "draw"} less often, as with oncePer or a key, or run on fewer bars`;

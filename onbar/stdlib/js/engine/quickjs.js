@@ -39,5 +39,13 @@ export function prepareBuiltIns() {
   Object.defineProperty(Error, "stackTraceLimit", { value: MOST_FRAMES });
 }
 
+/**
+ * Overflows the stack now, where that would otherwise happen within so many frames.
+ * @param {number} frames @returns {number}
+ */
+export function requireStack(frames) {
+  return frames && requireStack(frames - 1) + 1;
+}
+
 /** @param {string} text An error's name and message. */
 export const isWriteToFrozen = (text) => /^TypeError: .*(is read-only|not extensible|no setter)/.test(text);

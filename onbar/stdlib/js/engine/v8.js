@@ -65,6 +65,20 @@ function localeCompare(other) {
   return Math.sign(left.length - right.length);
 }
 
+/** @type {number[]} */
+let padding = [];
+
+/**
+ * Overflows the stack now, where that would otherwise happen within so many frames.
+ * Arguments fill it, since a frame's size changes as V8 compiles. Compiling and asking the host need 80 KB more.
+ * @param {number} frames
+ */
+export function requireStack(frames) {
+  const count = 16_000 + 32 * frames;
+  if (padding.length !== count) padding = new Array(count).fill(0);
+  Reflect.apply(Function.prototype, undefined, padding);
+}
+
 /** @param {string} text An error's name and message. */
 export const isWriteToFrozen = (text) =>
   /^TypeError: .*(read.only|not extensible|which has only a getter)/.test(text);

@@ -3,7 +3,8 @@
 // An instance on prices is filled a slice ahead, and one on a series as soon as the series has its value. A
 // function over a plain window needs no instance, so a length that comes and goes is worked out on the spot.
 
-import { fault, here, overLimit, requireStack, warn } from "../engine/faults.js";
+import { requireStack } from "../engine/engines.js";
+import { fault, here, overLimit, warn } from "../engine/faults.js";
 import { limits } from "../engine/state.js";
 import { GIVEN, progress, Series } from "../series/series.js";
 import { requireBars } from "./sources.js";

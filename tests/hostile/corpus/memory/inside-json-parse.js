@@ -1,6 +1,6 @@
 // expect: failed memory
-// limits: memory_mb=8
+// limits: memory_mb=16 execution_seconds=10
 meta({ kind: "flow" });
 export function onBar(ctx) {
-  JSON.parse("[" + "{},".repeat(5e5) + "0]");
+  JSON.parse("[" + "{},".repeat(2e6) + "0]");
 }

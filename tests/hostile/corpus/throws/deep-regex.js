@@ -1,4 +1,5 @@
 // expect: failed script
+// v8 expect: ok
 // bars: 1
 meta({ kind: "flow" });
 export function onBar(ctx) {

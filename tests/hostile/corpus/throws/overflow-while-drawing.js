@@ -1,6 +1,7 @@
 // expect: failed script
 // bars: 3
 // processed: 1
+// v8 processed: 3
 meta({ kind: "flow" });
 outputs.declare({ id: "level", kind: "hline", mode: "replace" });
 export function onBar(ctx) {
