@@ -13,16 +13,31 @@ from onbar.runtime.explaining.records import Condition, Value
 from onbar.runtime.replies import violation
 
 _RECORD_BYTES = 1500
+_MOST_SHOWN = 30
 
 
 @dataclass(frozen=True)
 class _Evaluation:
     index: int
     mark: int
-    calls: tuple[int, ...]
     since: int
     """The index of the first condition that ended while this one was evaluated."""
     condition: Condition
+
+
+@dataclass(frozen=True)
+class _Walk:
+    """How a bar fared on one route."""
+
+    rank: tuple[bool, int, int]
+    met: list[_Evaluation]
+    blocker: _Evaluation | None
+    is_through: bool
+
+
+def _in_order(evaluations: list[_Evaluation]) -> list[Condition]:
+    conditions = {each.index: each.condition for each in evaluations}
+    return [conditions[index] for index in sorted(conditions)[-_MOST_SHOWN:]]
 
 
 class BarTrace:
@@ -32,7 +47,8 @@ class BarTrace:
         self._plan = plan
         self._charge = Charge(budget, "the traced conditions")
         self._all: list[_Evaluation] = []
-        self._by_mark: dict[int, list[_Evaluation]] = {}
+        self._latest_of: dict[tuple[int, tuple[int, ...]], _Evaluation] = {}
+        self._walks: dict[Route, _Walk] = {}
 
     @property
     def conditions(self) -> list[Condition]:
@@ -73,40 +89,35 @@ class BarTrace:
             values.setdefault(source, self._value(source, data, text))
         at, source = sites.position(site.node), sites.source(site.node)
         condition = Condition(at.path, at.line, at.column, source, bool(mark & 1), [*values.values()])
-        self._all.append(_Evaluation(len(self._all), mark, calls, since, condition))
-        self._by_mark.setdefault(mark, []).append(self._all[-1])
+        self._all.append(_Evaluation(len(self._all), mark, since, condition))
+        self._latest_of[mark, calls] = self._all[-1]
 
     def follow(self, event: str) -> tuple[Condition | None, list[Condition]]:
         """On the route that the bar took furthest: what turned it away, if anything, and all that it met."""
-        walks = [self._walk(route) for route in self._plan.routes_to(event)]
-        if not walks:
-            return None, []
-        _, met, blocker = max(walks, key=lambda walk: walk[0])
-        causes = self._causes(blocker) if blocker else []
-        shown = {each.index: each.condition for each in (*met, *causes)}
-        return causes[-1].condition if causes else None, [shown[index] for index in sorted(shown)]
+        walk = max(
+            map(self._walk_once, self._plan.routes_to(event)), key=lambda each: each.rank, default=None
+        )
+        causes = self._causes(walk.blocker) if walk and walk.blocker else []
+        return causes[-1].condition if causes else None, _in_order([*(walk.met if walk else ()), *causes])
 
     def passed(self, event: str) -> list[Condition]:
         """The conditions of a route on which nothing turned the bar away."""
-        for route in self._plan.routes_to(event):
-            found = [self._latest(route, gate.passes) for gate in route.gates if not gate.is_veto]
-            if all(found):
-                return [
-                    self._all[index].condition for index in sorted({each.index for each in found if each})
-                ]
-        return []
+        walks = map(self._walk_once, self._plan.routes_to(event))
+        return _in_order(next((walk.met for walk in walks if walk.is_through), []))
 
     def _latest(self, route: Route, marks: frozenset[int]) -> _Evaluation | None:
-        found = (
-            next((each for each in reversed(self._by_mark.get(mark, ())) if route.includes(each.calls)), None)
-            for mark in marks
-        )
+        found = (self._latest_of.get((mark, calls)) for mark in marks for calls in route.contexts)
         return max(filter(None, found), key=lambda each: each.index, default=None)
 
-    def _walk(self, route: Route) -> tuple[tuple[bool, int, int], list[_Evaluation], _Evaluation | None]:
-        """Its rank among the routes, what the bar met on it, and what stopped it."""
+    def _walk_once(self, route: Route) -> _Walk:
+        """Events whose ids are computed all share their routes."""
+        if route not in self._walks:
+            self._walks[route] = self._walk(route)
+        return self._walks[route]
+
+    def _walk(self, route: Route) -> _Walk:
         met: list[_Evaluation] = []
-        blocker, depth = None, 0
+        blocker, depth, is_through = None, 0, True
         for number, gate in enumerate(route.gates):
             passing, failing = self._latest(route, gate.passes), self._latest(route, gate.fails)
             if failing:
@@ -114,9 +125,12 @@ class BarTrace:
                 blocker, depth = failing, number
             if failing and (gate.is_veto or not passing):
                 met += self._alternatives(route, gate, failing)
+                is_through = False
                 break
+            is_through = is_through and (gate.is_veto or passing is not None)
             met += filter(None, [passing])
-        return (blocker is not None, depth, depth - len(route.gates)), met, blocker
+        rank = blocker is not None, depth, depth - len(route.gates)
+        return _Walk(rank, met[-_MOST_SHOWN:], blocker, is_through)
 
     def _alternatives(self, route: Route, gate: Gate, failing: _Evaluation) -> list[_Evaluation]:
         """The other operands of `a || b`, any of which would have let the bar pass."""

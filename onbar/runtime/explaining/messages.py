@@ -10,7 +10,9 @@ from onbar.linker.tracing import MOST_PARTS
 from onbar.runtime.engine import Engine
 from onbar.runtime.replies import Count, Message, Sentence
 
-_Calls = Annotated[tuple[Count, ...], Field(max_length=8)]
+MOST_CALL_DEPTH = 8
+
+_Calls = Annotated[tuple[Count, ...], Field(max_length=MOST_CALL_DEPTH)]
 _Bits = Annotated[str, StringConstraints(pattern=f"^[0-9a-f]{{{2 * -(-SLICE_BARS // 8)}}}$")]
 """In hexadecimal, a bit for each bar of a slice."""
 _Part = tuple[Annotated[int, Field(ge=-1, lt=MOST_PARTS)], Literal[0, 1], str, Sentence]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, pairwise
 from typing import Literal
 
@@ -16,18 +16,19 @@ from onbar.linker.estree import Node
 from onbar.linker.rewriting import Pass
 from onbar.linker.tracing import conditions_in, trace
 from onbar.runtime.explaining.gates import Gate, Gates
+from onbar.runtime.explaining.messages import MOST_CALL_DEPTH
 from onbar.runtime.explaining.sites import Sites
 
 _MOST_ROUTES = 512
 _MOST_GATES = 5000
 _MOST_SITES = 10_000
 _MOST_INDIRECTIONS = 8
-_TOO_LARGE = Notice(
+TOO_LARGE = Notice(
     "explanation_cut", "this code is too large or too tangled to follow, so some conditions are missing"
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Route:
     """One way to an emit."""
 
@@ -38,9 +39,15 @@ class Route:
     calls: tuple[int, ...]
     """The sites of its calls of helpers that are also called elsewhere, outermost first."""
 
-    def includes(self, calls: tuple[int, ...]) -> bool:
-        """Whether a result that was seen inside those calls is on this route."""
-        return self.calls[: len(calls)] == calls
+    @cached_property
+    def weight(self) -> int:
+        """About the work of following it: one for each operand of its gates."""
+        return 1 + sum(max(len(gate.passes), len(gate.fails)) for gate in self.gates)
+
+    @cached_property
+    def contexts(self) -> set[tuple[int, ...]]:
+        """A result is on this route if the calls that were under way are one of these."""
+        return {self.calls[:depth] for depth in range(MOST_CALL_DEPTH + 1)}
 
 
 class Plan:
@@ -59,12 +66,12 @@ class Plan:
         try:
             self._analyse(DataFlow(linked, Budget(self._budget.room() // 2)))
         except OutOfStepsError:
-            self.warnings = [_TOO_LARGE]
+            self.warnings = [TOO_LARGE]
         for module in linked.modules.values() if self._mode == "bar" else ():
             for node, kind in islice(conditions_in(module), 2 * _MOST_SITES):
                 self.sites.add(node, kind)
         if len(self.sites.all) > _MOST_SITES:
-            self.warnings = [_TOO_LARGE]
+            self.warnings = [TOO_LARGE]
         return partial(trace, self.sites.all[:_MOST_SITES], self._mode)
 
     def routes_to(self, event: str) -> list[Route]:
@@ -75,7 +82,7 @@ class Plan:
         dataflow.solve()
         gates, gate_count = Gates(dataflow, self.sites), 0
         for route in _Router(dataflow, gates, self.sites).routes():
-            gate_count += len(route.gates)
+            gate_count += route.weight
             if len(self.routes) == _MOST_ROUTES or gate_count > _MOST_GATES:
                 raise OutOfStepsError
             self.routes.append(route)

@@ -21,7 +21,7 @@ from onbar.runtime.batch import run_in_parts
 from onbar.runtime.execution import Execution
 from onbar.runtime.explaining.bar_trace import BarTrace
 from onbar.runtime.explaining.messages import Listener, listen
-from onbar.runtime.explaining.plan import Plan
+from onbar.runtime.explaining.plan import TOO_LARGE, Plan
 from onbar.runtime.explaining.records import EventOutcome, Explanation, Funnel, LogRange, Probe, ProbeRow
 from onbar.runtime.explaining.spans import Span, bar_at
 from onbar.runtime.explaining.tally import Tally
@@ -91,7 +91,7 @@ class Replay:
         found = Funnel(tally.funnels() if tally else [], tally.counted if tally else 0, **_verdict(result))
         found.failures = list(failures.values())
         found.usage.update(usage)
-        found.warnings += plan.warnings
+        found.warnings += [TOO_LARGE] if tally and tally.is_cut else plan.warnings
         for each in found.funnel:
             each.emitted, each.suppressed = emitted[each.event], suppressed[each.event]
         return found

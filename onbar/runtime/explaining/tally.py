@@ -26,7 +26,9 @@ class _Branch:
 
     gate: Gate
     before: "_Branch | None"
-    routes: list[Route] = field(default_factory=list)
+    routes: int = 0
+    contexts: set[tuple[int, ...]] = field(default_factory=set)
+    """The calls inside which a result belongs to one of its routes."""
     remaining: int = _MOST_STEPS
     """The fewest gates between it and an emit."""
     reached: int = 0
@@ -47,7 +49,8 @@ class _EventTally:
             for gate in route.gates:
                 remaining -= not gate.repeats
                 branch = self.branches.setdefault((branch, gate), _Branch(gate, branch))
-                branch.routes.append(route)
+                branch.routes += 1
+                branch.contexts.update(route.contexts)
                 branch.remaining = min(branch.remaining, remaining)
 
     def note_misses(self, branch: _Branch, bars: int, first: int) -> None:
@@ -77,8 +80,9 @@ class Tally:
         room = min(_MOST_STEPS, budget.room() // (4 * _STEP_BYTES))
         for id in manifest.events:
             routes = plan.routes_to(id)
-            room -= sum(len(route.gates) + 1 for route in routes)
+            room -= sum(route.weight for route in routes)
             self._events.append(_EventTally(routes if room >= 0 else []))
+        self.is_cut = room < 0
 
     def take(self, row: Any) -> None:
         if row[0] == "mark" and row[1] // 2 < len(self._plan.sites.all):
@@ -100,7 +104,7 @@ class Tally:
         bars = 0
         for mark in marks:
             for calls, seen in self._marks.get(mark, {}).items():
-                if any(route.includes(calls) for route in branch.routes):
+                if calls in branch.contexts:
                     bars |= seen
         return bars
 
@@ -113,9 +117,7 @@ class Tally:
             failed = self._seen(branch, gate.fails)
             through = ~failed if gate.is_veto else self._seen(branch, gate.passes)
             # A bar that emitted has passed every gate that all of the routes share.
-            passed[branch] = reached & (
-                through | emitted if len(branch.routes) == len(event.routes) else through
-            )
+            passed[branch] = reached & (through | emitted if branch.routes == len(event.routes) else through)
             branch.reached += reached.bit_count()
             branch.passed += passed[branch].bit_count()
             event.note_misses(branch, reached & ~passed[branch] & failed & ~emitted, first)
