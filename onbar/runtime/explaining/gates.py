@@ -137,7 +137,7 @@ class Gates:
 
     def _marks(self, test: Node, result: bool) -> Marks:
         """The results of operands with which the test ends, and has this result."""
-        marks, pending = set(), [(test, result)]
+        marks, pending = set[int](), [(test, result)]
         while pending:
             self._spend()
             node, wanted = pending.pop()

@@ -117,7 +117,7 @@ class _Router:
 
     def _chains(self, emit: Node) -> list[tuple[Node, ...]]:
         """Each is the emit, and then the calls that lead to it, innermost first."""
-        on_bar, found = self._dataflow.on_bar, []
+        on_bar, found = self._dataflow.on_bar, list[tuple[Node, ...]]()
         pending: list[tuple[Node, ...]] = [(emit,)]
         while pending and len(found) <= _MOST_ROUTES:
             chain = pending.pop()
