@@ -32,7 +32,8 @@ function writeTrace(error, frames) {
     error,
     own.map((frame) => [frame.getLineNumber(), frame.getColumnNumber()]),
   );
-  return own.map((frame) => `    at <input>:${frame.getLineNumber()}:${frame.getColumnNumber()}\n`).join("");
+  // The frames are places in the linked program, which differ when it is traced.
+  return "";
 }
 
 /** Call before the built-ins are frozen. */
