@@ -2,7 +2,6 @@
 
 import json
 import time
-from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -63,15 +62,17 @@ class Allowance:
         return self.deadline is not None and time.monotonic() >= self.deadline
 
 
-def encode_columns(bars: Bars) -> str:
-    """A line of names, then one of base64 for each. Times go as floats, the engine's only 64-bit number."""
+def encode_columns(bars: Bars) -> tuple[bytes, bytes]:
+    """A request's last line, which names the columns, and its data: each column's doubles in turn.
+
+    Times go as floats, the engine's only 64-bit number.
+    """
     columns = {"time": bars.time, "closeTime": bars.close_time} | {
         name: getattr(bars, name) for name in FIELDS
     }
     if bars.trading_date is not None:
         columns["tradingDate"] = bars.trading_date
-    lines = (b64encode(np.ascontiguousarray(column, dtype=np.float64).data) for column in columns.values())
-    return b"\n".join([json.dumps(list(columns)).encode(), *lines]).decode()
+    return json.dumps(list(columns)).encode(), np.concatenate([*columns.values()], dtype="<f8").tobytes()
 
 
 class Engine:
@@ -103,14 +104,23 @@ class Engine:
         allowance.workers.append(worker)
 
     def send(
-        self, operation: str, argument: str | list[bytes], *, evaluate: bool = False, spare: bool = False
+        self,
+        operation: str,
+        argument: str | list[bytes],
+        *,
+        evaluate: bool = False,
+        spare: bool = False,
+        data: bytes = b"",
     ) -> None:
         """`spare` is for work of the runtime's own, which should not fail by the definition's memory."""
         seconds = self.limits.execution_seconds + _GRACE_SECONDS
         memory = self._allowance.memory_for(self._worker) + spare * (SPARE_MB << 20)
         size = sum(map(len, argument)) if isinstance(argument, list) else 2 * text_bytes(argument)
+        size += len(data)
         self._request.add(size)
-        self._worker.send(operation, argument, seconds=seconds, evaluate=evaluate, memory_bytes=memory)
+        self._worker.send(
+            operation, argument, seconds=seconds, evaluate=evaluate, memory_bytes=memory, data=data
+        )
         self._request.set(size)
 
     def receive(self, on_page: Callable[[Page], None] | None = None, extra_bytes: int = 0) -> str:

@@ -178,8 +178,8 @@ class Painter:
             "barMs": Timeframe.parse(bars.timeframe).ms,
             "count": len(bars),
         }
-        head, tail = f'{json.dumps(frame)[:-1]},"data":[', f"]}}\n{encode_columns(bars)}"
-        engine.send("paint", [head.encode(), *rows[1:], tail.encode()])
+        head, (names, data) = f'{json.dumps(frame)[:-1]},"data":[', encode_columns(bars)
+        engine.send("paint", [head.encode(), *rows[1:], b"]}\n", names], data=data)
         charge.release()
 
     def bench(self) -> LayerBench:

@@ -41,8 +41,8 @@ class Slice:
     """If these bars come before the result's own, the opening time of the first of those."""
 
     @cached_property
-    def columns(self) -> bytes:
-        return encode_columns(self.bars).encode()
+    def columns(self) -> tuple[bytes, bytes]:
+        return encode_columns(self.bars)
 
     def stamp(self, failure: Failure, index: int) -> Failure:
         at = min(max(index - self.first, 0), len(self.bars) - 1)
@@ -251,7 +251,8 @@ class Stage:
         self.engine.span_sent = earliest, int(piece.bars.close_time[-1])
         sizes = sum(feed.size for feed in fed), sum(feed.items for feed in fed)
         self._estimate.note_slice(planned.processed, *sizes)
-        self.engine.send("bars", [*request, b"]}\n", piece.columns])
+        names, data = piece.columns
+        self.engine.send("bars", [*request, b"]}\n", names], data=data)
         for feed in fed:
             feed.done()
         self._is_busy = True

@@ -25,6 +25,7 @@ def encode_request(
     seconds: float = 0,
     memory_bytes: int = 0,
     evaluate: bool = False,
+    data: bytes = b"",
 ) -> bytes:
     """A call. An answer and an image are the same frame with only some of the fields.
 
@@ -43,8 +44,8 @@ def encode_request(
             body = json.dumps(text).encode()
         parts = [body]
     name = operation.encode()
-    header = wire.REQUEST.pack(flags, call, seconds, memory_bytes, len(name), sum(map(len, parts)))
-    return b"".join([header, name, *parts])
+    header = wire.REQUEST.pack(flags, call, seconds, memory_bytes, len(name), sum(map(len, parts)), len(data))
+    return b"".join([header, name, *parts, data])
 
 
 def violation(what: str) -> WorkerError:

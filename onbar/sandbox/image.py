@@ -9,7 +9,7 @@ from onbar.core.engines import EngineName
 class Image:
     """A trusted script, which QuickJS workers inherit from their warm parent, and V8 workers load at start.
 
-    Its value is the entry function `(operation, argument, host) => string`.
+    Its value is the entry function `(operation, argument, host, data) => string`.
     """
 
     name: str

@@ -1,12 +1,13 @@
 """The frames that the host and a worker exchange. Both sides import this, so it imports nothing of onbar.
 
-A frame is a fixed header and then UTF-8 text. Nothing is ever unpickled or evaluated from a worker.
+A frame is a fixed header and then UTF-8 text, which in a request raw bytes may follow.
+Nothing is ever unpickled or evaluated from a worker.
 """
 
 import struct
 
-# From the host: flags, call number, processor seconds, bytes of memory, operation length, text length.
-REQUEST = struct.Struct("<BQdQII")
+# From the host: flags, call number, processor seconds, bytes of memory; lengths of operation, text and data.
+REQUEST = struct.Struct("<BQdQIII")
 EVALUATE = 1
 ESCAPED = 2
 """The text is a JSON string, because the binding cannot carry a NUL or a lone surrogate."""

@@ -45,11 +45,13 @@ class Worker:
         seconds: float,
         evaluate: bool = False,
         memory_bytes: int | None = None,
+        data: bytes = b"",
     ) -> None:
         """Starts a call and returns at once.
 
         `seconds` is processor time. With `evaluate`, the entry gets the value of `argument` as a script.
         `memory_bytes` is the memory allowed from now on, and never more than `spawn` gave.
+        `data` reaches the entry as a Uint8Array that begins its buffer, and lasts for this call.
         """
         self._require_usable()
         if self._pending is not None:
@@ -67,6 +69,7 @@ class Worker:
             seconds=seconds,
             memory_bytes=self._memory_allowed,
             evaluate=evaluate,
+            data=data,
         )
         if self._calls == 0:
             request = encode_request("", memory_bytes=self._memory_ceiling) + request

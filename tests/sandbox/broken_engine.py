@@ -46,9 +46,9 @@ def enter_knowing_its_memory(jail, *arguments):
     enter(jail, *arguments)
 
 
-def call(engine, operation, text, flags):
+def call(engine, operation, text, flags, data=b""):
     if operation != "python":
-        return run_javascript(engine, operation, text, flags)
+        return run_javascript(engine, operation, text, flags, data)
     try:
         exec(text, scope)
     except (OSError, ValueError) as error:

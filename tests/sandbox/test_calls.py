@@ -23,6 +23,17 @@ def test_any_text_reaches_the_script_unchanged(sandbox):
             assert json.loads(ask(worker, text, "json", max_bytes=1 << 22)) == text
 
 
+def test_bytes_reach_the_script_beside_the_text(sandbox):
+    with spawn(sandbox) as worker:
+        for data, expected in [
+            (bytes(range(256)) * 8000, "é 2048000 253,254,255"),
+            (b"\0\n", "é 2 0,10"),
+            (b"", "é 0 "),
+        ]:
+            worker.send("data", "é", seconds=20, data=data)
+            assert worker.receive(max_bytes=100) == expected
+
+
 def test_a_reply_is_not_cut_short_by_what_the_binding_cannot_carry(sandbox):
     assert evaluate(sandbox, r"'a\0b\ud800c' + 'd'.repeat(600)") == "a\ufffdb\ufffdc" + "d" * 600
 

@@ -1,4 +1,4 @@
-// Stands between the Python binding and an image's entry function. It is evaluated before the image, so
+// Stands between an engine's binding and an image's entry function. It is evaluated before the image, so
 // what it captures here is the engine's own, whatever the image or a script does to the globals later.
 (() => {
   "use strict";
@@ -14,6 +14,7 @@
   const evaluate = eval;
   const { parse } = JSON;
   const { TypeError, String } = globalThis;
+  const { fromBase64 } = /** @type {any} */ (Uint8Array);
   const { call } = Function.prototype;
   const slice = call.bind(String.prototype.slice);
   const toWellFormed = call.bind(String.prototype.toWellFormed);
@@ -46,7 +47,7 @@
     }
   }
 
-  /** @type {((operation: string, argument: any, capabilities: typeof host) => string) | undefined} */
+  /** @type {((operation: string, argument: any, capabilities: typeof host, data: Uint8Array) => string) | undefined} */
   let entry;
   /** @type {any} */
   let thrown;
@@ -54,8 +55,9 @@
   /**
    * The first call loads the image. Returns null if something was thrown.
    * @param {string} operation @param {string} text @param {number} flags
+   * @param {Uint8Array | string} data Base64, where the binding carries no bytes.
    */
-  function invoke(operation, text, flags) {
+  function invoke(operation, text, flags, data) {
     try {
       let argument = flags & ESCAPED ? parse(text) : text;
       if (flags & EVALUATE) argument = evaluate(argument);
@@ -64,7 +66,7 @@
         entry = argument;
         return "";
       }
-      const reply = entry(operation, argument, host);
+      const reply = entry(operation, argument, host, typeof data === "string" ? fromBase64(data) : data);
       if (typeof reply !== "string") throw new TypeError(`the entry returned ${typeof reply}, not a string`);
       return portable(reply);
     } catch (error) {

@@ -15,6 +15,7 @@ class Request:
         self.memory_bytes: int = fields[3]
         self.operation_length: int = fields[4]
         self.text_length: int = fields[5]
+        self.data_length: int = fields[6]
 
 
 class Channel:
@@ -28,6 +29,10 @@ class Channel:
     def read_text(self, request: Request) -> tuple[str, str]:
         """The operation and its argument."""
         return self._read(request.operation_length).decode(), self._read(request.text_length).decode()
+
+    def read_data(self, request: Request) -> bytes:
+        """Call after `read_text`."""
+        return self._read(request.data_length)
 
     def _read(self, size: int) -> bytes:
         chunks = []

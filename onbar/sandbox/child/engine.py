@@ -1,5 +1,6 @@
 """The one place that touches the QuickJS binding."""
 
+import binascii
 import ctypes
 import time
 from collections.abc import Callable
@@ -51,8 +52,10 @@ class Engine:
         context.gc()
         self._image_bytes: int = self.head.malloc_size
 
-    def call(self, operation: str, text: str, flags: int) -> str:
-        reply: str | None = self._invoke(operation, text, flags)
+    def call(self, operation: str, text: str, flags: int, data: bytes = b"") -> str:
+        # The binding carries no bytes.
+        encoded = binascii.b2a_base64(data, newline=False).decode()
+        reply: str | None = self._invoke(operation, text, flags, encoded)
         if reply is None:
             raise ScriptError(self._describe(False), self._describe(True))
         return reply

@@ -39,7 +39,12 @@ class Server:
         self._memory.allow(request.memory_bytes)
         self._set_timer(request.seconds)
         try:
-            kind, text = wire.REPLY, self._engine.call(*self._channel.read_text(request), request.flags)
+            kind, text = (
+                wire.REPLY,
+                self._engine.call(
+                    *self._channel.read_text(request), request.flags, self._channel.read_data(request)
+                ),
+            )
         except ScriptError as error:
             kind, text = wire.THROWN, "\0".join(error.args)
         self._set_timer(0)

@@ -66,24 +66,27 @@ function summary({ isOver }) {
   return { warnings: [...warnings.values()] };
 }
 
-/** @type {Record<string, (argument: any) => unknown>} */
+/** @type {Record<string, (argument: any, data: Uint8Array) => unknown>} */
 const OPERATIONS = {
   configure,
   load,
   start: (text) => startRun(JSON.parse(text)) ?? null,
-  bars: (text) => runSlice(definedOnBar, text),
+  bars: (text, data) => runSlice(definedOnBar, text, data),
   summary: (text) => summary(JSON.parse(text)),
   accum: (text) => showAccum(accum, JSON.parse(text)),
   paint: paintFrame,
 };
 
-/** @param {string} operation @param {unknown} argument @param {import("./engine/state.js").Host} host */
-export function main(operation, argument, host) {
+/**
+ * @param {string} operation @param {unknown} argument @param {import("./engine/state.js").Host} host
+ * @param {Uint8Array} data
+ */
+export function main(operation, argument, host, data) {
   run.host = host;
   resetQuestions();
   const isTimed = operation === "bars";
   if (isTimed) resumeClock();
-  const reply = OPERATIONS[operation](argument);
+  const reply = OPERATIONS[operation](argument, data);
   if (isTimed || operation === "start") pauseClock();
   return typeof reply === "string" ? reply : JSON.stringify(reply);
 }

@@ -4,13 +4,13 @@ export const [READY, REPLY, ASK, THROWN] = [1, 2, 3, 4];
 export const [EVALUATE, ESCAPED] = [1, 2];
 export const EXIT_MEMORY = 31;
 
-const REQUEST_BYTES = 33;
+const REQUEST_BYTES = 37;
 const RESPONSE_BYTES = 37;
 const BUFFER_BYTES = 1 << 20;
 
 /**
  * @typedef {{ flags: number, call: bigint, seconds: number, memoryBytes: number, operationLength: number,
- * textLength: number }} Request
+ * textLength: number, dataLength: number }} Request
  */
 
 export class Channel {
@@ -37,6 +37,7 @@ export class Channel {
       memoryBytes: Number(header.getBigUint64(17, true)),
       operationLength: header.getUint32(25, true),
       textLength: header.getUint32(29, true),
+      dataLength: header.getUint32(33, true),
     };
   }
 
@@ -53,7 +54,12 @@ export class Channel {
   /** The bytes last until the next read or write. @param {number} size */
   #read(size) {
     const bytes = size <= BUFFER_BYTES ? this.#buffer.subarray(0, size) : new Uint8Array(size);
-    for (let done = 0; done < size;) {
+    return this.readInto(bytes);
+  }
+
+  /** @param {Uint8Array} bytes */
+  readInto(bytes) {
+    for (let done = 0; done < bytes.length;) {
       const count = this.#system.read(bytes.subarray(done));
       if (count <= 0) this.#system.exit(0);
       done += count;

@@ -71,22 +71,36 @@ function furnishContext({ ask, cpuSeconds, checkMemory }) {
 export class Engine {
   #invoke;
   #describe;
+  /** The context's own Uint8Array, and the buffer that each call's data is read into. */
+  #Bytes;
+  #buffer;
 
   /** @param {string} bridge @param {string} image @param {Services} services */
   constructor(bridge, image, services) {
     const context = vm.createContext(vm.constants.DONT_CONTEXTIFY);
+    this.#Bytes = vm.runInContext("Uint8Array", context);
+    this.#buffer = new this.#Bytes(0).buffer;
     vm.runInContext(`"use strict"; (${furnishContext})`, context)(services);
     const parts = vm.runInContext(bridge, context);
     this.#invoke = parts("invoke");
     this.#describe = parts("describe");
-    this.call("", image, EVALUATE);
+    this.call("", image, EVALUATE, this.roomForData(0));
     // V8 reads the zone's files when it is first asked for a local time.
     new Date(0).toString();
   }
 
-  /** @param {string} operation @param {string} text @param {number} flags @returns {string} */
-  call(operation, text, flags) {
-    const reply = this.#invoke(operation, text, flags);
+  /** @param {number} size @returns {Uint8Array} */
+  roomForData(size) {
+    if (size > this.#buffer.byteLength) this.#buffer = new this.#Bytes(size).buffer;
+    return new this.#Bytes(this.#buffer, 0, size);
+  }
+
+  /**
+   * @param {string} operation @param {string} text @param {number} flags
+   * @param {Uint8Array} data From `roomForData`. @returns {string}
+   */
+  call(operation, text, flags, data) {
+    const reply = this.#invoke(operation, text, flags, data);
     if (reply === null) throw new ScriptError(`${this.#describe(false)}\0${this.#describe(true)}`);
     return reply;
   }

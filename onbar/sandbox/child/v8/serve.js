@@ -61,7 +61,9 @@ class Server {
     let kind = REPLY;
     let text;
     try {
-      text = this.#engine.call(...this.#channel.readText(request), request.flags);
+      const [operation, argument] = this.#channel.readText(request);
+      const data = this.#channel.readInto(this.#engine.roomForData(request.dataLength));
+      text = this.#engine.call(operation, argument, request.flags, data);
     } catch (error) {
       if (!(error instanceof ScriptError)) throw error;
       [kind, text] = [THROWN, error.message];

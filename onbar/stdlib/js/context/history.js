@@ -48,10 +48,10 @@ export class History {
     if (barMs >= DAY) this.named.set("tradingDate", (this.tradingDate = this.column()));
   }
 
-  /** Writes bars after `end`. @param {Map<string, string>} sent Base64, by the column's name. */
+  /** Writes bars after `end`. @param {Map<string, Float64Array>} sent By the column's name. */
   receive(sent) {
     for (const [name, column] of this.named)
-      decodeInto(column, this.end, /** @type {string} */ (sent.get(name)));
+      column.set(/** @type {Float64Array} */ (sent.get(name)), this.end);
   }
 
   column() {
@@ -122,16 +122,15 @@ export function decodeInto(column, position, text) {
 }
 
 /**
- * A line of JSON, a line that lists the columns' names, then an equally long line of base64 for each.
- * @param {string} request @returns {[string, Map<string, string>]}
+ * A request is a line of JSON and a line that lists the columns' names. Its data is each one's doubles in turn.
+ * @param {string} request @param {Uint8Array} data
+ * @returns {[string, Map<string, Float64Array>]} The columns last only for this call.
  */
-export function splitRequest(request) {
+export function splitRequest(request, data) {
   const namesAt = request.indexOf("\n") + 1;
-  const start = request.indexOf("\n", namesAt) + 1;
   /** @type {string[]} */
-  const names = JSON.parse(request.slice(namesAt, start));
-  const step = (request.length + 1 - start) / names.length;
-  const line = (/** @type {number} */ index) =>
-    request.slice(start + index * step, start + (index + 1) * step - 1);
-  return [request.slice(0, namesAt), new Map(names.map((name, index) => [name, line(index)]))];
+  const names = JSON.parse(request.slice(namesAt));
+  const size = data.length / names.length;
+  const column = (/** @type {number} */ index) => new Float64Array(data.buffer, index * size, size / 8);
+  return [request.slice(0, namesAt), new Map(names.map((name, index) => [name, column(index)]))];
 }

@@ -180,10 +180,10 @@ const isStopped = () => halted !== null || failsTooOften;
 
 /**
  * @param {(ctx: object) => unknown} onBar
- * @param {string} request As `splitRequest` takes it.
+ * @param {string} request @param {Uint8Array} data As `splitRequest` takes them.
  */
-export function runSlice(onBar, request) {
-  const [head, columns] = splitRequest(request);
+export function runSlice(onBar, request, data) {
+  const [head, columns] = splitRequest(request, data);
   const { count, sent, isNewResult, isWarmup, isEarlier, feeds } = JSON.parse(head);
   if (isNewResult) logCount.kept = 0;
   if (isNewResult || run.isEarlier) Object.assign(run, fullRoom);

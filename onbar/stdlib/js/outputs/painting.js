@@ -9,7 +9,7 @@ import {
   fieldSet,
   wrong,
 } from "../context/arguments.js";
-import { decodeInto, splitRequest } from "../context/history.js";
+import { splitRequest } from "../context/history.js";
 import { declared } from "../declarations/declarations.js";
 import { paramValues } from "../declarations/params.js";
 import { checkBudget, restartBudget } from "../engine/budget.js";
@@ -107,14 +107,12 @@ function displayList() {
   return { g: Object.freeze(g), list };
 }
 
-/** @param {Frame} frame @param {Map<string, string>} encoded */
-function viewOf({ width, height, priceMin, priceMax, logScale, barMs, count, data }, encoded) {
+/** @param {Frame} frame @param {Map<string, Float64Array>} columns */
+function viewOf({ width, height, priceMin, priceMax, logScale, barMs, count, data }, columns) {
   const names = ["time", "open", "high", "low", "close", "volume"];
-  const [time, open, high, low, close, volume] = names.map((name) => {
-    const column = new Float64Array(count);
-    decodeInto(column, 0, /** @type {string} */ (encoded.get(name)));
-    return column;
-  });
+  const [time, open, high, low, close, volume] = names.map(
+    (name) => /** @type {Float64Array} */ (columns.get(name)),
+  );
   const times = Array.from(time);
   const scale = logScale ? Math.log : Number;
   const [top, bottom] = [scale(priceMax), scale(priceMin)];
@@ -146,9 +144,9 @@ function viewOf({ width, height, priceMin, priceMax, logScale, barMs, count, dat
   });
 }
 
-/** @param {string} request As `splitRequest` takes it. */
-export function paintFrame(request) {
-  const [head, columns] = splitRequest(request);
+/** @param {string} request @param {Uint8Array} data As `splitRequest` takes them. */
+export function paintFrame(request, data) {
+  const [head, columns] = splitRequest(request, data);
   /** @type {Frame} */
   const frame = JSON.parse(head);
   const { layout, paint } = /** @type {{ layout: Function, paint: Function }} */ (
