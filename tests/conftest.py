@@ -21,6 +21,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--engine", choices=["quickjs", "v8"], default="quickjs", help="every Runtime's default")
+    parser.addoption("--one-in", type=int, default=1, metavar="N", help="run only every Nth test")
+
+
+def pytest_configure(config):
+    onbar.Runtime.__init__.__kwdefaults__["engine"] = config.getoption("engine")
+
+
+def pytest_collection_modifyitems(config, items):
+    items[:] = items[:: config.getoption("one_in")]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
