@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _PANEL = "Market data"
 # A preset has no times to read, so there --tz is only the zone of the window and of what is shown.
-_FOR_PRESETS = ("tz", "tf", "session")
+_FOR_PRESETS = ("tz", "tf", "session", "tick_size")
 
 
 def _option(name: str, metavar: str | None, help: str) -> object:
@@ -72,6 +72,9 @@ class ReadingFlags:
         str | None,
         _option("--encoding", "NAME", "A text file's encoding, such as cp1252. Default: detected."),
     ] = None
+    tick_size: Annotated[
+        float | None, _option("--tick-size", "STEP", "The smallest step of the price, for ctx.tickSize.")
+    ] = None
 
     def options(self) -> "Options":
         from onbar.market.reading.options import Options
@@ -100,7 +103,9 @@ class _Source:
     market: Annotated[
         str | None,
         _option(
-            "--market", "PRESET", "A synthetic market: equity-5m (the default), crypto-5m, fx-15m, equity-1d."
+            "--market",
+            "PRESET",
+            "A synthetic market: equity-5m (the default), equity-1d, peer-5m, peer-1d, crypto-5m, fx-15m.",
         ),
     ] = None
 
@@ -127,7 +132,7 @@ def load_preset(name: str | None, options: "Options") -> "Bars":
     from onbar.market.aggregate import aggregate
     from onbar.market.session_bars import aggregate_by_session
 
-    bars = preset(DEFAULT_PRESET if name is None else name)
+    bars = preset(DEFAULT_PRESET if name is None else name)._with(tick_size=options.tick_size)
     if options.hours is not None:
         return aggregate_by_session(bars, options.tf, options.hours)
     return bars if options.tf is None else aggregate(bars, options.tf)

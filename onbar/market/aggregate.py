@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import UsageError
 from onbar.market.columns import AnyBars
+from onbar.market.extra import joined_values
 from onbar.market.timeframe import DAY, Timeframe, Times, format_time
 from onbar.market.trading_dates import date_of, dates_covered, fits_calendar
 
@@ -82,6 +83,8 @@ def joined(
         synthetic=bars.synthetic,
         trading_date=trading_date,
         close_time=close_time,
+        extra={name: joined_values(name, values[rows], firsts) for name, values in bars.extra.items()},
+        tick_size=bars.tick_size,
     )
 
 

@@ -20,6 +20,9 @@ class Bars(BarColumns):
     not given, it is told from `time`. Shorter bars have None. `close_time` is one timeframe after `time`,
     unless it is given.
 
+    `extra` holds further columns by name, such as open interest, with NaN for a gap. `tick_size` is the
+    smallest step of the price, or None where it is not known.
+
     The columns are read-only, and copied from any array that could change. A slice shares them.
     """
 
@@ -37,8 +40,11 @@ class Bars(BarColumns):
         bars.__setstate__(vars(columns))
         return bars
 
-    def to_frame(self) -> "pd.DataFrame":
-        """Indexed by opening time in UTC, with a `trading_date` column where that time does not show it."""
+    def to_frame(self, *, extra: bool = False) -> "pd.DataFrame":
+        """Indexed by opening time in UTC, with a `trading_date` column where that time does not show it.
+
+        `extra` adds the extra columns.
+        """
         import pandas as pd
 
         index = pd.DatetimeIndex(self.time.astype("datetime64[ms]"), tz="UTC", name="time")
@@ -47,4 +53,6 @@ class Bars(BarColumns):
             shown = (date_of(self.time), dates_of_openings(self.time, Timeframe.parse(self.timeframe)))
             if (dates != shown).any():
                 columns["trading_date"] = dates.astype("datetime64[ms]")
+        if extra:
+            columns |= {name: values for name, values in self.extra.items() if name not in columns}
         return pd.DataFrame(columns, index=index, copy=True)

@@ -1,6 +1,8 @@
 """Checked, read-only columns of bars."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from onbar.core.constants import EARLIEST_TIME, LATEST_TIME
 from onbar.core.diagnostics import Notice
-from onbar.core.errors import DataError
+from onbar.core.errors import DataError, UsageError
 from onbar.market.timeframe import DAY, WEEK, Timeframe, Times, format_time
 from onbar.market.trading_dates import dates_of_openings
 
@@ -31,6 +33,8 @@ class BarColumns:
     low: Values
     close: Values
     volume: Values
+    extra: Mapping[str, Values]
+    tick_size: float | None
     timeframe: str
     symbol: str
     warnings: tuple[Notice, ...]
@@ -51,6 +55,8 @@ class BarColumns:
         synthetic: bool = False,
         trading_date: ArrayLike | None = None,
         close_time: ArrayLike | None = None,
+        extra: Mapping[str, ArrayLike] | None = None,
+        tick_size: float | None = None,
     ) -> None:
         length = Timeframe.parse(timeframe)
         times = _checked_times(time)
@@ -67,6 +73,8 @@ class BarColumns:
                 else _checked_closes(close_time, times),
                 "trading_date": _checked_dates(trading_date, times, length),
                 **columns,
+                "extra": _checked_extra({} if extra is None else extra, times),
+                "tick_size": checked_tick_size(tick_size),
                 "timeframe": str(length),
                 "symbol": symbol,
                 "warnings": tuple(warnings),
@@ -85,11 +93,19 @@ class BarColumns:
         part = object.__new__(type(self))
         for name, value in vars(self).items():
             setattr(part, name, value[rows] if isinstance(value, np.ndarray) else value)
+        part.extra = {name: values[rows] for name, values in self.extra.items()}
         return part
 
+    def _with(self, **fields: Any) -> Self:
+        """A copy with other values, which are not checked, for those fields."""
+        copy = object.__new__(type(self))
+        copy.__setstate__(vars(self) | fields)
+        return copy
+
     def __setstate__(self, state: dict[str, Any]) -> None:
+        state = {"extra": {}, "tick_size": None} | state
         # Unpickled arrays come back writable.
-        for value in state.values():
+        for value in (*state.values(), *state["extra"].values()):
             if isinstance(value, np.ndarray):
                 value.flags.writeable = False
         vars(self).update(state)
@@ -108,6 +124,33 @@ class BarColumns:
 
 AnyBars = TypeVar("AnyBars", bound=BarColumns)
 """For a function that returns the class that it is given."""
+
+
+def checked_tick_size(size: object) -> float | None:
+    if size is None:
+        return None
+    if isinstance(size, bool) or not isinstance(size, Real) or not 0 < float(size) < math.inf:
+        raise UsageError(f"--tick-size (tick_size) is a number above 0, such as 0.25, not {size!r:.60}")
+    return float(size)
+
+
+def concatenated(parts: Iterable[AnyBars], like: AnyBars) -> AnyBars:
+    """Those bars in turn, with the extra columns that all of them have, and the symbol of `like`."""
+    parts = list(parts)
+    columns = (np.concatenate([getattr(part, name) for part in parts]) for name in ("time", *FIELDS))
+    dates = [part.trading_date for part in parts if part.trading_date is not None]
+    shared = [name for name in like.extra if all(name in part.extra for part in parts)]
+    return type(like)(
+        *columns,
+        trading_date=np.concatenate(dates) if dates else None,
+        close_time=np.concatenate([part.close_time for part in parts]),
+        extra={name: np.concatenate([part.extra[name] for part in parts]) for name in shared},
+        tick_size=like.tick_size,
+        timeframe=like.timeframe,
+        symbol=like.symbol,
+        warnings=like.warnings,
+        synthetic=like.synthetic,
+    )
 
 
 def _checked_times(time: ArrayLike) -> Times:
@@ -157,7 +200,13 @@ def _checked_dates(dates: ArrayLike | None, times: Times, length: Timeframe) -> 
     return given.astype(np.int64)
 
 
-def _checked_values(name: str, values: ArrayLike, times: Times) -> Values:
+def _checked_extra(extra: Mapping[str, ArrayLike], times: Times) -> dict[str, Values]:
+    if not isinstance(extra, Mapping) or not all(isinstance(name, str) for name in extra):
+        raise DataError('extra must map names to columns of numbers, as in {"open_interest": values}')
+    return {name: _checked_values(name, values, times, has_gaps=True) for name, values in extra.items()}
+
+
+def _checked_values(name: str, values: ArrayLike, times: Times, *, has_gaps: bool = False) -> Values:
     frozen = isinstance(values, np.ndarray) and values.flags.owndata and not values.flags.writeable
     try:
         column = np.asarray(values, dtype=np.float64) if frozen else np.array(values, dtype=np.float64)
@@ -167,7 +216,7 @@ def _checked_values(name: str, values: ArrayLike, times: Times) -> Values:
         raise DataError(
             f"{name} must be a column of {len(times):,} values, as time is; its shape is {column.shape}"
         )
-    _refuse(~np.isfinite(column), times, f"has no finite {name}")
+    _refuse(np.isinf(column) if has_gaps else ~np.isfinite(column), times, f"has no finite {name}")
     return column
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -21,6 +21,8 @@ PRESETS = {
     "crypto-5m": "Synthetic crypto pair, 5m bars around the clock, March and April 2024",
     "fx-15m": "Synthetic FX pair, 15m bars from January to June 2024, closed at weekends",
     "equity-1d": "Synthetic US stock, daily bars from 2005 to 2024, with holidays",
+    "peer-5m": "Synthetic US stock SYNTH-PEER, which moves with equity-5m",
+    "peer-1d": "Synthetic US stock SYNTH-PEER, which moves with equity-1d",
 }
 
 _MOST_RANDOM_BARS = 10_000_000
@@ -36,6 +38,13 @@ def preset(name: str = DEFAULT_PRESET) -> Bars:
         raise UsageError(f'unknown market "{name}"; the presets are {", ".join(PRESETS)}. {repair}'.rstrip())
     # A slice, so that a caller who sets an attribute does not change the cached bars.
     return _MAKERS[name]()[:]
+
+
+def preset_symbols(like: Bars) -> dict[str, Callable[[], Bars]]:
+    """The presets by symbol, for a definition's other symbols. The stocks are daily where `like` is."""
+    length = "5m" if like.trading_date is None else "1d"
+    names = {"STOCK": f"equity-{length}", "PEER": f"peer-{length}", "COIN": "crypto-5m", "FX": "fx-15m"}
+    return {f"SYNTH-{symbol}": partial(preset, name) for symbol, name in names.items()}
 
 
 def random_bars(count: int, timeframe: str = "1m", seed: int = 0) -> Bars:
@@ -57,20 +66,24 @@ def random_bars(count: int, timeframe: str = "1m", seed: int = 0) -> Bars:
 
 
 @cache
-def _equity_5m() -> Bars:
+def _equity_5m(is_peer: bool = False) -> Bars:
     times, activity, gaps = [], [], []
     for day in _exchange_days(2024, 2024):
         bar = np.arange(42 if day in _HALF_DAYS else 78, dtype=np.int64)
         times.append(_new_york(day, 9, 30) + bar * 5 * MINUTE)
         activity.append(0.45 + 9 / (bar + 2.5) + 3.5 / (bar[::-1] + 1.5))
         gaps.append(np.where(bar == 0, 5.0, 0.06))
-    stock = Instrument("SYNTH-STOCK", 180, 2, 0.0011, 90_000)
-    return invent(stock, np.concatenate(times), "5m", 1, np.concatenate(activity), np.concatenate(gaps))
+    time, shape = np.concatenate(times), (np.concatenate(activity), np.concatenate(gaps))
+    if is_peer:
+        return invent(Instrument("SYNTH-PEER", 95, 2, 0.0009, 140_000), time, "5m", 5, *shape, leader=1)
+    return invent(Instrument("SYNTH-STOCK", 180, 2, 0.0011, 90_000), time, "5m", 1, *shape)
 
 
 @cache
-def _equity_1d() -> Bars:
+def _equity_1d(is_peer: bool = False) -> Bars:
     time = np.array([_new_york(day) for day in _exchange_days(2005, 2024)])
+    if is_peer:
+        return invent(Instrument("SYNTH-PEER", 45, 2, 0.008, 11_000_000), time, "1d", 6, gaps=0.45, leader=2)
     return invent(Instrument("SYNTH-STOCK", 80, 2, 0.01, 7_000_000), time, "1d", 2, gaps=0.45)
 
 
@@ -97,6 +110,8 @@ _MAKERS: dict[str, Callable[[], Bars]] = {
     "crypto-5m": _crypto_5m,
     "fx-15m": _fx_15m,
     "equity-1d": _equity_1d,
+    "peer-5m": partial(_equity_5m, is_peer=True),
+    "peer-1d": partial(_equity_1d, is_peer=True),
 }
 
 

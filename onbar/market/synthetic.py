@@ -53,6 +53,23 @@ class _Noise:
         return ramps.ravel()[: self._count]
 
 
+class _SharedNoise(_Noise):
+    """Most of each shock and wave is that of another seed, as stocks share the market's."""
+
+    def __init__(self, seed: int, leader: int, count: int) -> None:
+        self._own, self._leader = _Noise(seed, count), _Noise(leader, count)
+
+    def uniform(self, count: int | None = None) -> Values:
+        self._leader.uniform(0)
+        return self._own.uniform(count)
+
+    def shocks(self) -> Values:
+        return 0.8 * self._leader.shocks() + 0.6 * self._own.shocks()
+
+    def waves(self, length: int) -> Values:
+        return 0.8 * self._leader.waves(length) + 0.2 * self._own.waves(length)
+
+
 def invent(
     instrument: Instrument,
     time: Times,
@@ -60,9 +77,13 @@ def invent(
     seed: int,
     activity: Values | float = 1.0,
     gaps: Values | float = 0.0,
+    leader: int | None = None,
 ) -> Bars:
-    """`activity` scales each bar's volume and range; `gaps` is the usual jump before it, in bars' moves."""
-    noise = _Noise(seed, len(time))
+    """`activity` scales each bar's volume and range; `gaps` is the usual jump before it, in bars' moves.
+
+    `leader` is the seed of a market that this one moves with.
+    """
+    noise = _Noise(seed, len(time)) if leader is None else _SharedNoise(seed, leader, len(time))
     energy = np.sqrt(activity) * (1 + 0.35 * noise.waves(400) + 0.25 * noise.waves(37))
     scale = instrument.volatility * energy
     shock = noise.shocks()

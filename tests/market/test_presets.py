@@ -16,6 +16,8 @@ DIGESTS = {
     "crypto-5m": "f8eebe6a4d6e6bfe",
     "fx-15m": "91c6327a5ac70919",
     "equity-1d": "0e7e0af672f59c6a",
+    "peer-5m": "ff4dc0800ddb1a5b",
+    "peer-1d": "1ff8c0f870910935",
 }
 
 

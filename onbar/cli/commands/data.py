@@ -39,6 +39,7 @@ def data(
                 "timeframe": bars.timeframe,
                 "symbol": bars.symbol,
                 **ends,
+                "extra": list(bars.extra),
                 "warnings": warnings,
                 "notes": [note.to_dict() for note in notes],
             }
@@ -75,3 +76,5 @@ def _print_summary(bars: "Bars", ends: dict[str, dict[str, Any]]) -> None:
     for row in rows:
         line = "  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True))
         out.print(plain(line, "dim" if row is rows[0] else ""))
+    if bars.extra:
+        out.print(plain(f"Other columns, for columns.use: {', '.join(bars.extra)}"))

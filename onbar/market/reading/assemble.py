@@ -42,10 +42,12 @@ class _Rows:
     time: Times
     on_wall: Mask
     values: list[Values]
+    extra: dict[str, Values]
 
     def take(self, which: Any) -> "_Rows":
         values = [column[which] for column in self.values]
-        return _Rows(self.numbers[which], self.time[which], self.on_wall[which], values)
+        extra = {name: column[which] for name, column in self.extra.items()}
+        return _Rows(self.numbers[which], self.time[which], self.on_wall[which], values, extra)
 
 
 def assemble(table: Table, options: Options) -> BarColumns:
@@ -54,9 +56,9 @@ def assemble(table: Table, options: Options) -> BarColumns:
     notices: list[Notice] = []
     table = with_meridiem_joined(table)
     layout = find_layout(table, options, notices)
-    table, values = read_rows(table, layout, options, notices)
+    table, values, extra = read_rows(table, layout, options, notices)
     stamps = read_stamps(table, layout.time, layout.clock, options, notices)
-    rows = _Rows(table.rows, stamps.ms, stamps.on_wall, values)
+    rows = _Rows(table.rows, stamps.ms, stamps.on_wall, values, extra)
     _check_ranges(rows, table.names is not None or set(PRICES) <= set(options.column_names), notices)
     if np.sign(np.diff(rows.time)).sum() < 0:
         rows = rows.take(slice(None, None, -1))
@@ -81,11 +83,18 @@ def assemble(table: Table, options: Options) -> BarColumns:
         dates = time if dated else _dates(table, layout, stamps, rows, timeframe, options, notices)
     elif options.stamped_at_close and options.opening is None:
         notices += doubtful_first_bars(time, timeframe, zone, rows.values[1] == rows.values[2], rows.numbers)
-    for column in rows.values:
+    for column in (*rows.values, *rows.extra.values()):
         # BarColumns then takes the column over, where a copy would double the memory of a long file.
         column.flags.writeable = False
     bars = BarColumns(
-        time, *rows.values, timeframe=timeframe, symbol=table.symbol, warnings=notices, trading_date=dates
+        time,
+        *rows.values,
+        timeframe=timeframe,
+        symbol=table.symbol,
+        warnings=notices,
+        trading_date=dates,
+        extra=rows.extra,
+        tick_size=options.tick_size,
     )
     if options.opening is not None and timeframe.ms < DAY:
         bars = from_the_opening(bars, closing_times(rows.time, timeframe), options.opening, zone)
@@ -236,4 +245,6 @@ def _at_local_midnight(bars: BarColumns, zone: ZoneInfo) -> BarColumns:
         symbol=bars.symbol,
         warnings=bars.warnings,
         trading_date=bars.trading_date,
+        extra=bars.extra,
+        tick_size=bars.tick_size,
     )

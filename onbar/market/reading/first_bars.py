@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from onbar.core.diagnostics import Notice
 from onbar.market.columns import FIELDS, BarColumns
+from onbar.market.extra import joined_values
 from onbar.market.reading.table import Mask, counted
 from onbar.market.reading.wall_clock import offsets_in
 from onbar.market.timeframe import DAY, HOUR, MINUTE, Timeframe, Times, format_time
@@ -59,12 +60,15 @@ def from_the_opening(bars: BarColumns, closes: Times, opening: int, zone: tzinfo
     high[auctions + 1] = np.maximum(high[auctions], high[auctions + 1])
     low[auctions + 1] = np.minimum(low[auctions], low[auctions + 1])
     volume[auctions + 1] += volume[auctions]
+    starts = np.delete(np.arange(len(bars)), auctions + 1)
     return BarColumns(
         *(np.delete(column, auctions) for column in (time, open, high, low, close, volume)),
         timeframe=timeframe,
         symbol=bars.symbol,
         warnings=bars.warnings,
         close_time=np.delete(closes, auctions),
+        extra={name: joined_values(name, values, starts) for name, values in bars.extra.items()},
+        tick_size=bars.tick_size,
     )
 
 

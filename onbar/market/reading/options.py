@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
-from onbar.market.columns import PRICES
+from onbar.market.columns import PRICES, checked_tick_size
 from onbar.market.session_text import parse_session, session_text
 from onbar.market.sessions import Hours
 from onbar.market.timeframe import HOUR, MINUTE, Timeframe
@@ -34,6 +34,7 @@ class Keywords(TypedDict, total=False):
     columns: ColumnNames | None
     encoding: str | None
     session: str | Mapping[str, object] | None
+    tick_size: float | None
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,14 @@ class Options:
     """The encoding of a text file, which is otherwise detected."""
     session: str | Mapping[str, object] | None = None
     """The hours to keep and to aggregate by, such as "XNYS" or "17:00-17:00 America/New_York Mon-Fri"."""
+    tick_size: float | None = None
+    """The smallest step of the price, which a definition reads as `ctx.tickSize`."""
 
     def __post_init__(self) -> None:
         if self.columns is not None:
             # A tuple, since options are compared and hashed.
             object.__setattr__(self, "columns", tuple(map("=".join, self.column_names.items())))
+        checked_tick_size(self.tick_size)
         if self.encoding is not None:
             _check_encoding(self.encoding)
         if self.stamp not in (None, "open", "close"):

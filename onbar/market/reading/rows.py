@@ -9,6 +9,7 @@ import numpy as np
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.columns import PRICES, Values
+from onbar.market.reading.extra_columns import read_extra
 from onbar.market.reading.header import prices_named
 from onbar.market.reading.layout import Layout
 from onbar.market.reading.names import price_of, words_of
@@ -37,8 +38,8 @@ _COMPLETE = {"complete", "completed", "iscomplete", "isclosed", "isfinal", "conf
 
 def read_rows(
     table: Table, layout: Layout, options: Options, notices: list[Notice]
-) -> tuple[Table, list[Values]]:
-    """The table cut down to one symbol's bars, and their open, high, low, close and volume."""
+) -> tuple[Table, list[Values], dict[str, Values]]:
+    """The table cut down to one symbol's bars; their open, high, low, close and volume; and other numbers."""
     numbers = NumberReader(table, options.decimal_mark)
     prices = numbers.read(layout.prices)
     notices += numbers.notices
@@ -66,10 +67,8 @@ def read_rows(
             raise table.fault(column, ~np.isfinite(values), "is not a price; correct or remove that row")
     if _has_fixed_point_prices(table, prices):
         prices = [values / _NANO for values in prices]
-    return table, [
-        *prices,
-        read_volumes(table, layout, prices, NumberReader(table, options.decimal_mark, mark), notices),
-    ]
+    volume = read_volumes(table, layout, prices, NumberReader(table, options.decimal_mark, mark), notices)
+    return table, [*prices, volume], read_extra(table, layout, volume, options.decimal_mark, mark)
 
 
 def _rows_with_prices(table: Table, layout: Layout, prices: list[Values]) -> tuple[Mask, Mask]:
