@@ -22,7 +22,7 @@ def call(cli, tmp_path):
 
 
 def test_tools_lists_them_for_people_and_programs(cli):
-    assert "apply_flow_edits(patches, baseRevision?)" in cli("tools").out
+    assert "apply_flow_edits(patches, baseRevision?, verify?)" in cli("tools").out
     assert "  barsAgo? (integer, minimum -5000)" in cli("tools", "add_drawing").out
     assert json.loads(cli("tools", "--json").out) == json.loads(cli("tools", "--format", "mcp").out)
     for format, key in (("mcp", "inputSchema"), ("openai", "function"), ("anthropic", "input_schema")):

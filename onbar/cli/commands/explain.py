@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from onbar.core.definition import Definition
     from onbar.runtime import Explanation
     from onbar.runtime.explaining.wording import Clock
+    from onbar.runtime.params import Params
 
 _EXIT_CODES = {"ok": 0, "invalid": EXIT_INVALID, "failed": EXIT_FAILED}
 _CONDITIONS_SHOWN = 40
@@ -60,7 +61,8 @@ def explain(
         raise UsageError(
             "--at explains one bar, and --from and --to narrow the funnel; give one or the other"
         )
-    files, params = find_definition(definition, flow, store, tenant), parse_settings(settings)
+    files = find_definition(definition, flow, store, tenant)
+    params: Params = parse_settings(settings)
     tz = source.tz
     if test is None:
         bars = source.load()

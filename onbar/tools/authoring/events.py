@@ -31,7 +31,14 @@ _PERIODS: dict[str, Callable[[datetime], str]] = {
     "weekday": lambda moment: _WEEKDAYS[moment.weekday()],
     "hour": lambda moment: f"{moment.hour:02}:00",
 }
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 _MOST_DISTINCT_NUMBERS = 20
 _BINS = 10
 _GROUPS_KEPT = 250
@@ -112,7 +119,7 @@ def _holds(condition: "Condition", payload: Mapping[str, Any]) -> bool:
     value = payload[condition.field]
     if condition.values == [None]:
         return (value is None) == (condition.comparison == "=")
-    compare = {"=": operator.eq, "!=": operator.ne, **_ORDERINGS}[condition.comparison]
+    compare = _COMPARISONS[condition.comparison]
     return any(compare(value, wanted) for wanted in condition.values if _kind(wanted) is _kind(value))
 
 
