@@ -654,7 +654,7 @@ type Mode =
   | "invalidateOnEvent" // at once, when an emit of one of `eventIds` counts
   | "invalidateOnCustomFunction"; // on the first later bar where `invalidateWhen` returns true
 
-/** ctx.outputs. Only a series may be NaN: every other price and time must be finite. */
+/** ctx.outputs. Only a line, a histogram or a candle may be NaN: every other price and time must be finite. */
 interface Outputs {
   /** This bar's value. NaN or null is a gap, and so is a bar with no call. */
   line(id: OutputId<"line">, value: number | null, options?: PlotOptions): void;

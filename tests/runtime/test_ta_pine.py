@@ -291,3 +291,24 @@ def test_every_stream_equals_its_ta_function(runtime):
     found = np.array(observe(runtime, pairs, BARS[:40], top), dtype=float)
     assert not np.isnan(found[-1]).any()
     np.testing.assert_array_equal(found[..., 0], found[..., 1])
+
+
+def test_a_timeframes_length_may_change_within_one_period(runtime):
+    found = observe(
+        runtime, "daily.ta.sum(ctx.barIndex + 1)", minutes(300), 'const daily = timeframes.use({ tf: "1d" });'
+    )
+    assert found == [None] * 300
+
+
+def test_trend_functions_on_a_timeframe_equal_those_on_its_own_bars(runtime):
+    """TA-Lib starts these differently, so the values that equal Pine's on plain bars are the measure."""
+    calls = ["sar(0.02, 0.02, 0.2)", "supertrend(2, 9).value", "dmi(9, 5).adx", "dmi(9, 5).plus"]
+    calls.append('vwapBands({ period: "day", open: "00:00", close: "24:00", tz: "UTC" }, 2).upper')
+    expected = values_of(runtime, [f"ctx.ta.{call}" for call in calls], onbar.Bars.from_frame(QUARTERS))
+    top = 'const quarter = timeframes.use({ tf: "15m" });'
+    found = values_of(
+        runtime, [f"quarter.ta.{call}" for call in calls], BARS, "ctx.barIndex % 111 === 2", top
+    )
+    for call, values, wanted in zip(calls, found, expected, strict=True):
+        assert np.isfinite(wanted[37:]).all()
+        assert_close(values[2::111], wanted[::37], call)

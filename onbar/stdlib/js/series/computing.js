@@ -48,7 +48,7 @@ export function openSeries(all, ctx, onThrow) {
   const count = all.length;
   const plotted = all.filter((series) => series.isPlotted);
   const plots = plotted.map((series) => plotter(series.name));
-  const plotCount = plots.length;
+  const { isFinite } = Number;
   let hasFailed = false;
 
   /** @param {ComputedSeries} series @param {unknown} thrown */
@@ -64,7 +64,7 @@ export function openSeries(all, ctx, onThrow) {
       const at = series.end();
       try {
         const result = timeframe.handle(series.pending - 1, series.compute);
-        series.column[at] = Number.isFinite(result) ? Number(result) : numberFor(series, result);
+        series.column[at] = isFinite(result) ? Number(result) : numberFor(series, result);
       } catch (thrown) {
         series.column[at] = fail(series, thrown);
       }
@@ -72,7 +72,14 @@ export function openSeries(all, ctx, onThrow) {
     }
   }
 
-  // This runs on every bar, and a call costs as much as all of its other steps, so it makes none that it can avoid.
+  function plotAll() {
+    for (let index = 0; index < plots.length; index++) {
+      const { column, history } = plotted[index];
+      plots[index](column[history.at]);
+    }
+  }
+
+  // This runs on every bar, where a call would cost as much as all its other steps, so it is written out.
   return (at) => {
     run.phase = COMPUTING;
     effects.stamp = -effects.stamp;
@@ -80,27 +87,24 @@ export function openSeries(all, ctx, onThrow) {
     for (let order = 0; order < count; order++) {
       const series = all[order];
       progress.computing = order;
-      if (series.timeframe !== null) {
-        if (series.pending > 0) computePeriods(series, series.timeframe);
+      if (series.timeframe) {
+        if (series.pending) computePeriods(series, series.timeframe);
         continue;
       }
       // As a method, it would get the series as `this`.
       const compute = series.compute;
       try {
         const result = compute(ctx);
-        series.column[at] =
-          typeof result === "number" && result - result === 0 ? result : numberFor(series, result);
+        series.column[at] = isFinite(result) ? /** @type {number} */ (result) : numberFor(series, result);
       } catch (thrown) {
         series.column[at] = fail(series, thrown);
       }
-      const fills = series.fills;
-      for (let index = fills.length - 1; index >= 0; index--) fills[index](at, at + 1);
+      for (let index = series.fills.length; index;) series.fills[--index](at, at + 1);
     }
     progress.computing = count;
     effects.stamp = -effects.stamp;
     run.phase = IN_ON_BAR;
-    for (let index = 0; index < plotCount; index++)
-      plots[index](plotted[index].column[plotted[index].history.at]);
+    if (plots.length) plotAll();
     return hasFailed;
   };
 }

@@ -98,8 +98,8 @@ export function crossFunction(name, sources) {
     }
     if (a !== lastA || b !== lastB) select(a, b);
     if (latest.order >= progress.computing) latest.requirePast(ago);
-    if (second === null) level.lastBar = bars.base + bars.at;
-    const now = first[at] - (second === null ? b : second[at]);
+    const now = first[at] - (second ? second[at] : b);
+    if (!second) level.lastBar = bars.base + bars.at;
     if (!(now > 0 ? over : now < 0 && under)) return false;
     let before = first[at - 1] - (second === null ? b : second[at - 1]);
     if (before !== before) before = gapBefore(at, b);

@@ -4,6 +4,7 @@
 // function over a plain window needs no instance, so a length that comes and goes is worked out on the spot.
 
 import { requireStack } from "../engine/engines.js";
+import { bars } from "../context/history.js";
 import { fault, here, overLimit, warn } from "../engine/faults.js";
 import { limits } from "../engine/state.js";
 import { GIVEN, progress, Series } from "../series/series.js";
@@ -123,8 +124,8 @@ export class Instances {
       leavingOutGaps(row.build(history, columns, ...checked), source.column, gappy, columns);
     const width = { length: row.outputs?.length ?? 1 };
     const span = row.span?.(...checked);
-    const isFirst = this.firstBar < 0 || this.firstBar === history.base + history.at;
-    if (this.firstBar < 0) this.firstBar = history.base + history.at;
+    const isFirst = this.firstBar < 0 || this.firstBar === bars.base + bars.at;
+    if (this.firstBar < 0) this.firstBar = bars.base + bars.at;
 
     // So many lengths on one bar come from a loop, and working each out on every bar would not end in time.
     if (isFirst && this.count >= limits.ta_instances) throw tooMany(name);

@@ -17,6 +17,8 @@ const LONGEST_PERIOD = 1_000_000;
 /** @type {ParameterType} */
 export const PERIOD = {
   check(what, value) {
+    if (value !== value)
+      throw wrong(what, "a number of bars", value, "test a computed length with Number.isFinite first");
     if (!seriesByHandle.has(value)) return checkWhole(what, value, 1, LONGEST_PERIOD);
     throw wrong(
       what,
