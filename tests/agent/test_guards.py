@@ -105,7 +105,7 @@ def test_zones_may_be_rebuilt_once_the_user_declines_the_indicator(make_box):
 
 def test_a_short_dry_run_does_not_outweigh_a_failed_preview(box):
     late = flow('if (ctx.barIndex === 5) throw new Error("late");')
-    calls = [write(late), *CHECKS[:2], ("dry_run_flow", {"lastBars": 1}), ("wait_for_preview", {})]
+    calls = [write(late), *CHECKS[:2], ("dry_run_flow", {"market": "short"}), ("wait_for_preview", {})]
     reply = Agent(box, Script(calls, *CLAIMS)).run("Write it")
     assert reply.status == "unverified"
     assert reply.text.endswith("not done: the preview failed.")

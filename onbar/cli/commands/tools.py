@@ -62,7 +62,8 @@ def _arguments(schema: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
 
 def _argument_lines(schema: dict[str, Any], indent: str = "") -> Iterator[str]:
     for name, part in _arguments(schema):
-        facts = [" | ".join(part["enum"]) if "enum" in part else part["type"]]
+        forms = part.get("enum", part["type"])
+        facts = [forms if isinstance(forms, str) else " | ".join(forms)]
         facts += [
             f"{key} {json.dumps(part[key])}" for key in ("minimum", "maximum", "default") if key in part
         ]
