@@ -8,7 +8,7 @@ import typer
 from onbar.cli.data_options import DataFlags
 from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition
 from onbar.cli.option_groups import with_option_groups
-from onbar.cli.run_options import FromOption, SetOption, ToOption, parse_settings, parse_window
+from onbar.cli.run_options import EngineOption, FromOption, SetOption, ToOption, parse_settings, parse_window
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.terminal import EXIT_FAILED, EXIT_INVALID, JsonOption, console, counted, plain, print_json
 from onbar.core.errors import UsageError
@@ -44,6 +44,7 @@ def explain(
     test: Annotated[
         str | None, typer.Option(metavar="tests/NAME.json", help="Use this test's bars, params and zone.")
     ] = None,
+    engine: EngineOption = "quickjs",
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
@@ -75,7 +76,7 @@ def explain(
     start, end = parse_window(from_, to, tz)
     time = None if at is None else epoch_ms(at, zone)
     found: Explanation | Funnel
-    with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver) as runtime:
+    with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver, engine=engine) as runtime:
         if time is None:
             found = runtime.explain(files, bars, params, start=start, end=end)
         else:
