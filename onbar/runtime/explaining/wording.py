@@ -7,7 +7,7 @@ from onbar.runtime.explaining.records import Condition, EventOutcome, Explanatio
 Clock = Callable[[int], str]
 """Names a bar, given its opening time."""
 
-_WIDEST_SOURCE = 48
+_WIDEST_SOURCE = 64
 _OUTCOMES = {
     "emitted": "was emitted",
     "suppressed": "was suppressed by oncePer",
