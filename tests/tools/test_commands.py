@@ -26,7 +26,7 @@ def test_tools_lists_them_for_people_and_programs(cli):
     assert "  barsAgo? (integer, minimum -5000)" in cli("tools", "add_drawing").out
     assert json.loads(cli("tools", "--json").out) == json.loads(cli("tools", "--format", "mcp").out)
     for format, key in (("mcp", "inputSchema"), ("openai", "function"), ("anthropic", "input_schema")):
-        assert [key in each for each in json.loads(cli("tools", "--format", format).out)] == [True] * 30
+        assert [key in each for each in json.loads(cli("tools", "--format", format).out)] == [True] * 34
     assert cli("tools", "--format", "xml").code == cli("tools", "lint").code == 2
 
 
