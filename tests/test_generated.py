@@ -16,7 +16,7 @@ def checker():
 
 @pytest.mark.parametrize("first", range(0, 120, 30))
 def test_generated_definitions_keep_the_properties(checker, first):
-    outcomes = [checker.check(generate(seed)) for seed in range(first, first + 30)]
+    outcomes = [checker.check(generate(seed), on_v8=seed % 4 == 0) for seed in range(first, first + 30)]
     # A generator whose definitions mostly fail would test little.
     assert outcomes.count("ok") >= 20
 

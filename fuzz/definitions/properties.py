@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, Self
 
 import onbar
+from fuzz.definitions.engines import without_wording
 from fuzz.definitions.explanations import check_explanations, traced_run
 from fuzz.definitions.generator import Case
 from fuzz.definitions.windows import check_windows
@@ -23,13 +24,16 @@ class Checker:
     def __init__(self) -> None:
         self._optimized = onbar.Runtime(_LIMITS, workers=1)
         self._plain = onbar.Runtime(_LIMITS, workers=1, optimize=False)
+        self._v8 = onbar.Runtime(_LIMITS, workers=1, engine="v8")
 
-    def check(self, case: Case) -> str:
+    def check(self, case: Case, *, on_v8: bool = True) -> str:
         """The status of the case's run, or "exhausted". Raises AssertionError where a property fails."""
         try:
             full = _run(self._optimized, case, case.bars)
             assert full["status"] != "invalid", f"the definition is invalid: {full['issues']}"
             _same("with optimisations off", full, _run(self._plain, case, case.bars))
+            if on_v8:
+                _same("on V8", without_wording(full), without_wording(_run(self._v8, case, case.bars)))
             self._check_cuts(case, full)
             if not case.is_hostile:
                 check_windows(self._optimized, case, count=1)
@@ -67,6 +71,7 @@ class Checker:
     def __exit__(self, *exception: object) -> None:
         self._optimized.close()
         self._plain.close()
+        self._v8.close()
 
 
 def _run(runtime: onbar.Runtime, case: Case, bars: onbar.Bars) -> Plain:

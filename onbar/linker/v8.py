@@ -89,6 +89,10 @@ def _last_place(expression: Node) -> int | None:
             pending += [_operand(node.object), *[node.property] * node.computed]
         elif node.type == "UnaryExpression" and node.operator == "+":
             pending.append(_operand(node.argument))
+        elif node.type == "BinaryExpression":
+            # QuickJS notes the right operand, but knows a literal's column only if a space comes before it.
+            is_spaced = node.right.start - node.left.end > len(node.operator)
+            pending += [node.right.start if is_spaced else node.left, node.right]
         elif node.type == "Property" and not node.computed:
             pending.append(node.value)
         elif node.type not in FUNCTIONS:

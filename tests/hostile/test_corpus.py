@@ -6,17 +6,19 @@ from functools import cache
 
 import pytest
 
-from onbar import Runtime
+from onbar import Limits, Runtime
 from onbar.runtime import View
 from tests.hostile.cases import NAMES, read_case
 from tests.hostile.support import MINUTE, START, assert_healthy, bars_closing_at, flow, rising
-from tests.sandbox.support import forced
+from tests.sandbox.support import forced, needs_jail
 
 
 @pytest.fixture(scope="module")
 def runtime_for():
     with ExitStack() as stack:
-        yield cache(lambda limits: stack.enter_context(Runtime(limits, workers=1)))
+        yield cache(
+            lambda limits, engine="quickjs": stack.enter_context(Runtime(limits, workers=1, engine=engine))
+        )
 
 
 def check_case(runtime, case):
@@ -66,6 +68,13 @@ def test_case(runtime_for, name):
         assert_healthy(runtime_for(type(case.limits)()))
 
 
+@needs_jail
+@pytest.mark.parametrize("name", NAMES)
+def test_case_on_v8(runtime_for, name):
+    case = read_case(name, "v8")
+    check_case(runtime_for(case.limits, "v8"), case)
+
+
 @pytest.mark.parametrize(
     "name",
     [
@@ -86,8 +95,9 @@ def test_case_without_the_jail(name):
 @pytest.mark.parametrize(
     "name", [name for name in NAMES if name.startswith("future/") and "blind" in read_case(name).header]
 )
-def test_nothing_in_reach_depends_on_a_later_bar(runtime, name):
-    case = read_case(name)
+@pytest.mark.parametrize("engine", ["quickjs", pytest.param("v8", marks=needs_jail)])
+def test_nothing_in_reach_depends_on_a_later_bar(runtime_for, name, engine):
+    case, runtime = read_case(name), runtime_for(Limits(), engine)
 
     def logs(*closes, last_time=None):
         result = runtime.run(case.files, bars_closing_at(closes, last_time), resolver=case)

@@ -13,7 +13,11 @@ from pathlib import Path
 from onbar.core.errors import BusyError, UsageError
 from onbar.sandbox import Image, Sandbox, WorkerError, pool
 
-IMAGE = Image("evaluator", (Path(__file__).parent / "evaluator.js").read_text())
+IMAGE = Image(
+    "evaluator",
+    (Path(__file__).parent / "evaluator.js").read_text(),
+    "v8" if sys.argv[2:] == ["v8"] else "quickjs",
+)
 
 
 def make_sandbox():

@@ -1,5 +1,6 @@
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -14,6 +15,7 @@ EVALUATOR = Image("evaluator", (HERE / "evaluator.js").read_text())
 
 needs_jail = pytest.mark.skipif(jail_obstacle() is not None, reason="this machine has no jail")
 ISOLATIONS = [pytest.param("seccomp", marks=needs_jail), "process"]
+WITH_V8 = [*ISOLATIONS, pytest.param("v8", marks=needs_jail)]
 
 
 @contextmanager
@@ -25,12 +27,17 @@ def forced(isolation):
 
 
 def make_sandbox(isolation, **options):
+    """The isolation "v8" is the jail, in which `spawn` then starts V8."""
     with forced(isolation):
-        return Sandbox(**options)
+        sandbox = Sandbox(**options)
+    sandbox.engine = "v8" if isolation == "v8" else "quickjs"
+    return sandbox
 
 
 def spawn(sandbox, memory_mb=32, **options):
-    return sandbox.spawn(EVALUATOR, memory_mb=memory_mb, **options)
+    return sandbox.spawn(
+        replace(EVALUATOR, engine=getattr(sandbox, "engine", "quickjs")), memory_mb=memory_mb, **options
+    )
 
 
 def ask(worker, source, operation="script", seconds=20, max_bytes=1 << 20, **options):

@@ -1,4 +1,4 @@
-"""Calls and their limits, in the jail and in a plain process."""
+"""Calls and their limits, in both jails and in a plain process."""
 
 import json
 import time
@@ -7,7 +7,12 @@ import pytest
 
 from onbar.core.errors import OnbarError, UsageError
 from onbar.sandbox import Image, WorkerError
-from tests.sandbox.support import ask, evaluate, failure, spawn
+from tests.sandbox.support import WITH_V8, ask, evaluate, failure, spawn
+
+
+@pytest.fixture(params=WITH_V8, scope="module")
+def isolation(request):
+    return request.param
 
 
 def test_a_worker_keeps_its_state_and_the_next_has_none_of_it(sandbox):
@@ -65,7 +70,11 @@ def test_dates_are_in_utc_and_the_bridge_is_hidden(sandbox):
     [
         ("throw null", "null"),
         ("throw 'out of memory'", "out of memory"),
-        ("throw new InternalError('out of memory')", "InternalError: out of memory"),
+        ("throw new (globalThis.InternalError ?? Error)('out of memory').message", "out of memory"),
+        (
+            "throw new RangeError('Array buffer allocation failed')",
+            "RangeError: Array buffer allocation failed",
+        ),
         ("throw { toString() { throw 1; } }", "a value with no text was thrown"),
         ("throw 'x'.repeat(1e6)", "x" * 8000),
         ("(function deeper() { deeper(); })()", "RangeError: Maximum call stack size exceeded"),
@@ -112,7 +121,7 @@ def test_memory_can_be_lowered_for_a_call_but_not_raised(sandbox):
     "source",
     [
         "for (;;) try { for (;;); } catch {}",
-        "new Array(2 ** 32 - 1).join('')",
+        "Array.prototype.lastIndexOf.call({ length: 2 ** 53 - 1 }, 1)",
         "/(a+)+$/.test('a'.repeat(60) + '!')",
         "throw { toString() { for (;;); } }",
     ],
@@ -149,6 +158,6 @@ def test_calls_must_take_turns(sandbox):
 def test_an_image_that_does_not_load_says_why(sandbox, source, reason):
     with (
         pytest.raises(OnbarError, match=f'"faulty" did not load: .*{reason}'),
-        sandbox.spawn(Image("faulty", source), memory_mb=8),
+        sandbox.spawn(Image("faulty", source, sandbox.engine), memory_mb=8),
     ):
         pass

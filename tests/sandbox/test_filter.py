@@ -6,13 +6,15 @@ import struct
 
 import pytest
 
-from onbar.sandbox.child.seccomp import build_filter
+from onbar.sandbox.child.seccomp import build_filter, build_v8_filter
 
 ALLOW, TRAP, KILL_PROCESS = 0x7FFF0000, 0x00030000, 0x80000000
 HARMLESS = {
     "read", "write", "brk", "mmap", "mremap", "munmap", "madvise", "clock_gettime", "gettimeofday",
     "setitimer", "prlimit64", "futex", "rt_sigreturn", "restart_syscall", "exit_group",
 }  # fmt: skip
+FOR_V8 = {"mprotect", "getpid", "gettid", "sched_yield", "rt_sigprocmask", "sigaltstack", "exit"}
+FILTERS = {"quickjs": lambda machine: build_filter(machine, trap_mmap=False), "v8": build_v8_filter}
 
 
 @pytest.fixture(scope="module")
@@ -47,20 +49,22 @@ def verdict(program, architecture, number, arguments=()):
             at += if_equal if accumulator == constant else otherwise
 
 
-def test_only_the_listed_calls_can_pass(libseccomp, machine):
-    program = build_filter(machine, trap_mmap=False)
+@pytest.mark.parametrize("engine", FILTERS)
+def test_only_the_listed_calls_can_pass(libseccomp, machine, engine):
+    program = FILTERS[engine](machine)
     architecture = libseccomp.seccomp_arch_resolve_name(machine.encode())
     passing = {
         libseccomp.seccomp_syscall_resolve_num_arch(architecture, number).decode()
         for number in range(1024)
-        for arguments in [(), (0, 128), (0, 0, 4)]
+        for arguments in [(), (0, 128), (0, 0, 4), (1, 0, 0, 0x22)]
         if verdict(program, architecture, number, arguments) != KILL_PROCESS
     }
-    assert passing == HARMLESS
+    assert passing == HARMLESS | (FOR_V8 if engine == "v8" else set())
 
 
-def test_no_call_passes_under_another_convention(libseccomp, machine):
-    program = build_filter(machine, trap_mmap=False)
+@pytest.mark.parametrize("engine", FILTERS)
+def test_no_call_passes_under_another_convention(libseccomp, machine, engine):
+    program = FILTERS[engine](machine)
     own = libseccomp.seccomp_arch_resolve_name(machine.encode())
     others = [libseccomp.seccomp_arch_resolve_name(name) for name in (b"x86", b"arm")]
     x32_bit = 0x40000000
@@ -86,3 +90,21 @@ def test_arguments_are_checked(libseccomp, machine, name, arguments, expected):
     architecture = libseccomp.seccomp_arch_resolve_name(machine.encode())
     number = libseccomp.seccomp_syscall_resolve_name_arch(architecture, name.encode())
     assert verdict(build_filter(machine, trap_mmap=True), architecture, number, arguments) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "expected"),
+    [
+        ("mmap", [1 << 40, 4096, 7, 0x22], ALLOW),
+        ("mmap", [0, 4096, 0, 0x4022], ALLOW),
+        ("mmap", [0, 4096, 3, 0x22], TRAP),
+        ("mmap", [1 << 40, 4096, 3, 0x122], KILL_PROCESS),
+        ("mmap", [1 << 40, 4096, 3, 0x02], KILL_PROCESS),
+        ("prctl", [0x53564D41], 0x00050000 | 22),
+        ("read", [2], KILL_PROCESS),
+    ],
+)
+def test_v8s_arguments_are_checked(libseccomp, machine, name, arguments, expected):
+    architecture = libseccomp.seccomp_arch_resolve_name(machine.encode())
+    number = libseccomp.seccomp_syscall_resolve_name_arch(architecture, name.encode())
+    assert verdict(build_v8_filter(machine), architecture, number, arguments) == expected

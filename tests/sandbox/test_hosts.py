@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from tests.sandbox.support import HERE, wait_until, wait_until_ended
+from tests.sandbox.support import HERE, WITH_V8, wait_until, wait_until_ended
 
 REPORT = "42 timeout memory"
 
@@ -15,6 +15,7 @@ def command(scenario, isolation):
     return [sys.executable, str(HERE / "host.py"), scenario, isolation]
 
 
+@pytest.mark.parametrize("isolation", WITH_V8)
 @pytest.mark.parametrize("ending", ["exits", "is killed"])
 def test_no_process_outlives_a_host_that(isolation, ending):
     with subprocess.Popen(command("busy", isolation), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:
@@ -38,6 +39,7 @@ def test_a_process_that_is_loading_its_image_ends_with_the_host(isolation, cpu_s
     wait_until_ended(descendants)
 
 
+@pytest.mark.parametrize("isolation", WITH_V8)
 @pytest.mark.parametrize(
     ("scenario", "expected"),
     [

@@ -5,9 +5,6 @@ Each attempt is also made in a plain process, where it must succeed: otherwise i
 
 import ast
 import os
-import select
-import socket
-import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -32,37 +29,6 @@ def jailed(broken_engines):
 def unjailed(broken_engines):
     with make_sandbox("process") as sandbox, spawn(sandbox) as worker:
         yield worker
-
-
-@pytest.fixture
-def targets(tmp_path):
-    folder = tmp_path / "targets"
-    folder.mkdir()
-    (folder / "secret").write_text("hidden")
-    with (
-        socket.create_server(("127.0.0.1", 0)) as tcp,
-        socket.socket(type=socket.SOCK_DGRAM) as udp,
-        socket.socket(socket.AF_UNIX) as unix,
-        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
-    ):
-        udp.bind(("127.0.0.1", 0))
-        unix.bind("")
-        unix.listen()
-        names = {
-            "folder": str(folder),
-            "secret": str(folder / "secret"),
-            "new": str(folder / "new"),
-            "tcp": tcp.getsockname(),
-            "udp": udp.getsockname(),
-            "unix": unix.getsockname(),
-            "pid": bystander.pid,
-        }
-
-        def state():
-            files = {path.name: (path.read_bytes(), path.stat().st_mode) for path in folder.iterdir()}
-            return files, select.select([tcp, udp, unix], [], [], 0)[0], bystander.poll()
-
-        yield SimpleNamespace(prelude=f"globals().update({names!r})\n", state=state)
 
 
 ATTEMPTS = {
