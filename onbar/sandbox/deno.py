@@ -31,6 +31,7 @@ ENVIRONMENT = {
 
 
 def find_deno() -> str:
+    """Raises OSError where the system is out of descriptors for the import."""
     try:
         from deno import find_deno_bin
 

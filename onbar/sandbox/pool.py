@@ -17,6 +17,7 @@ from onbar.sandbox.deno import find_deno
 from onbar.sandbox.forked import ForkingSpawner
 from onbar.sandbox.image import Image
 from onbar.sandbox.plain import PlainSpawner
+from onbar.sandbox.process import cannot_start
 from onbar.sandbox.spares import SpareWorkers
 from onbar.sandbox.worker import Worker
 
@@ -105,7 +106,10 @@ def require_engine(name: EngineName) -> None:
             raise IsolationError(
                 f'the engine "v8" runs only in the jail, which is not available: {obstacle}; use "quickjs"'
             )
-        find_deno()
+        try:
+            find_deno()
+        except OSError as error:
+            raise cannot_start(error) from error
 
 
 def _close_all(spares: dict[Image, SpareWorkers]) -> None:

@@ -47,7 +47,7 @@ def test_params(runtime):
     result = runtime.run(definition, minutes(1), {id: ParamText(text) for id, text in typed.items()})
     assert result.accum["params"] == result.params == {"n": 4, "on": False, "text": "007", "side": "15"}
     assert 'did you mean "side"' in failure_of(runtime, "ctx.params.sied;", PARAMS).message
-    assert "read-only" in failure_of(runtime, "ctx.params.n = 1;", PARAMS).message
+    assert "read only" in failure_of(runtime, "ctx.params.n = 1;", PARAMS).message.replace("-", " ")
 
 
 @pytest.mark.parametrize(

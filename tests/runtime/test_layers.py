@@ -74,9 +74,10 @@ def test_a_layer_that_fails_names_its_line(paint, kind, words):
 
 
 def test_the_bench_tells_nothing_from_millions_of_steps(runtime):
+    steps = 5e7 if runtime.engine == "v8" else 2e6
     empty, heavy = (
         runtime.bench_layer(runtime.run(layer(layout), minutes(600)), "l")
-        for layout in ("() => 0", "() => { for (let i = 0; i < 2e6; i++); }")
+        for layout in ("() => 0", f"() => {{ for (let i = 0; i < {steps}; i++); }}")
     )
     assert (empty.verdict, heavy.verdict) == ("fast", "too_slow")
     assert [frame["bars"] for frame in empty.frames] == [100, 250, 500]

@@ -74,6 +74,8 @@ _V8_RESTRICTIONS = _RESTRICTIONS | {
     "mmap": (3, [_PRIVATE_ANONYMOUS | more for more in (0, _FIXED, _NO_RESERVE, _FIXED | _NO_RESERVE)]),
     # MADV_DONTFORK, MADV_DONTDUMP and MADV_DODUMP too.
     "madvise": (2, [4, 8, 10, 16, 17]),
+    # A thread that ends waits for the one before it, by a wait that is not private.
+    "futex": (1, [*_RESTRICTIONS["futex"][1], 0, 265]),
     # PR_SET_VMA, by which V8 names its mappings. It is refused, which V8 ignores.
     "prctl": (0, [0x53564D41]),
 }
