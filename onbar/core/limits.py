@@ -44,6 +44,7 @@ class Limits:
     """Params, events, outputs, `use` calls, and one event's payload fields: so many of each."""
     sessions: int = 32
     timeframes: int = 16
+    symbols: int = 16
     ta_instances: int = 256
     dependencies: int = 32
     dependency_depth: int = 8

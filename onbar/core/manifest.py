@@ -27,6 +27,7 @@ Id = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
 PUBLISHED_ID_PATTERN = r"^[a-z][a-z0-9_-]{0,63}$"
 PublishedId = Annotated[str, StringConstraints(pattern=PUBLISHED_ID_PATTERN)]
 Color = Annotated[str, StringConstraints(pattern=COLOR_PATTERN)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 ParamValue = bool | int | float | str
 Kind = Literal["flow", "indicator"]
 Intent = Literal["long", "short", "signal"]
@@ -50,7 +51,7 @@ class _Declared(_Checked):
 
 class Param(_Declared):
     id: Id
-    type: Literal["number", "integer", "boolean", "string", "enum"]
+    type: Literal["number", "integer", "boolean", "string", "enum", "source", "color", "time"]
     default: ParamValue
     description: str | None = None
     min: int | float | None = None
@@ -107,6 +108,23 @@ class TimeframeUse(_Declared):
     session: dict[str, Any] | None = None
 
 
+class SymbolUse(_Declared):
+    alias: Id
+    symbol: Name
+
+
+class ColumnUse(_Declared):
+    name: Name
+
+
+class DependencyTimeframe(_Checked):
+    """The handle that an indicator runs on: a timeframe's `tf` and `session`, or the alias of a symbol."""
+
+    tf: str | None = None
+    session: dict[str, Any] | None = None
+    symbol: Id | None = None
+
+
 class DependencyUse(_Declared):
     kind: Kind
     id: PublishedId
@@ -114,6 +132,7 @@ class DependencyUse(_Declared):
     """None only in the manifest of an invalid definition."""
     alias: Id
     params: dict[str, ParamValue] = {}
+    timeframe: DependencyTimeframe | None = None
 
 
 class Manifest(_Declared):
@@ -130,6 +149,10 @@ class Manifest(_Declared):
     series: dict[Id, SeriesDeclaration] = {}
     """In the order in which they are computed."""
     timeframes: list[TimeframeUse] = []
+    bar_timeframes: list[Name] | None = None
+    """The lengths of the bars that it is meant for, or None for any."""
+    symbols: list[SymbolUse] = []
+    columns: list[ColumnUse] = []
     dependencies: dict[Id, DependencyUse] = {}
     """By alias."""
 

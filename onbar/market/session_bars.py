@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError
 from onbar.market.aggregate import joined, partial_periods, require_multiple
-from onbar.market.columns import AnyBars, BarColumns
+from onbar.market.columns import LATEST, AnyBars, BarColumns
 from onbar.market.sessions import Hours, Session, midnight_utc, utc_date, wall_instant
 from onbar.market.timeframe import DAY, WEEK, Timeframe, Times, format_time
 from onbar.market.trading_dates import dates_covered
@@ -67,6 +68,37 @@ def aggregate_by_session(bars: AnyBars, tf: str | None, hours: Hours) -> AnyBars
     # No period may hold a price from after its own close.
     close_time = np.maximum(close_time, bars.close_time[rows[lasts]])
     return joined(bars, rows, firsts, long, warnings, time=time, close_time=close_time, trading_date=dates)
+
+
+def session_periods(bars: BarColumns, tf: str, hours: Hours) -> tuple[NDArray[np.bool_], *tuple[Times, ...]]:
+    """For each bar: whether it is in the session, its period's start, end and date, and its own close."""
+    length = Timeframe.parse(tf)
+    years = utc_date(int(bars.time[0])).year, utc_date(int(bars.close_time[-1])).year
+    spans, bounds = _years_of_spans(hours, "1d" if length.ms < DAY else tf, *years)
+    short, closes = Timeframe.parse(bars.timeframe), bars.close_time
+    at, inside = _locate(bars, short, spans)
+    if bars.trading_date is not None and len(bounds):
+        stop = np.searchsorted(spans.date, dates_covered(bars.trading_date, short)[1])
+        before = np.where(at > 0, np.maximum(bars.time, spans.close[at - 1]), bars.time)
+        between = np.minimum(before, np.append(spans.open, LATEST)[at])
+        closes = np.where(inside, spans.close[stop - 1], between)
+        at = np.clip(np.searchsorted(spans.date, bars.trading_date), at, stop - 1)
+    starts, ends, dates = np.zeros((3, len(bars)), np.int64)
+    at = at[inside]
+    dates[inside] = spans.date[at]
+    if length.ms < DAY:
+        starts[inside], ends[inside] = _trading_periods(bars.time[inside], at, spans, length.ms)
+    else:
+        starts[inside], ends[inside] = bounds[spans.session[at]].T
+    return inside, starts, ends, dates, closes
+
+
+@lru_cache(maxsize=64)
+def _years_of_spans(hours: Hours, period: str, first: int, last: int) -> tuple[_Spans, Times]:
+    """With each session's open and close."""
+    sessions = hours.sessions(period, date(first, 1, 1) - _MARGIN, date(last, 12, 31) + _MARGIN)
+    bounds = np.array([(each.open, each.close) for each in sessions], dtype=np.int64).reshape(-1, 2)
+    return _spans_of(sessions), bounds
 
 
 def _require_known(bars: BarColumns, hours: Hours) -> None:

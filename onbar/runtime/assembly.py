@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, FailureKind, Report
 from onbar.core.errors import UsageError
-from onbar.core.manifest import DependencyUse, Manifest, ParamValue
+from onbar.core.manifest import DependencyTimeframe, DependencyUse, Manifest, ParamValue
 from onbar.core.memory import Charge
 from onbar.core.resolver import Resolver
 from onbar.linker import Linked, Linker
@@ -18,6 +18,7 @@ from onbar.linker.rewriting import Pass
 from onbar.runtime.engine import SPARE_MB, Allowance, Engine
 from onbar.runtime.library import explain_missing
 from onbar.runtime.loading import Loaded, load_definition
+from onbar.runtime.others import Others
 from onbar.runtime.params import Params
 from onbar.runtime.result import Failure
 from onbar.sandbox import Cancellation, Sandbox
@@ -40,10 +41,22 @@ class Derived:
     """The manifests of the dependencies that were found, by alias."""
     held_bytes: int = 0
     """What its trees and manifests, and those of its dependencies, were charged."""
+    symbols: tuple[str, ...] = ()
+    """The other symbols that it and its dependencies use."""
+    columns: tuple[str, ...] = ()
+    """The extra columns that it and its dependencies use."""
 
     @property
     def ok(self) -> bool:
         return Report(self.issues).ok
+
+
+@dataclass(eq=False)
+class Resampling:
+    """The bars of an indicator that runs on a handle of `owner`, and of that indicator's dependencies."""
+
+    owner: "Node"
+    on: DependencyTimeframe
 
 
 @dataclass(eq=False)
@@ -59,6 +72,11 @@ class Node:
     unmet: list[Diagnostic] = field(default_factory=list)
     """What is wrong with them."""
     height: int = 0
+    resampling: Resampling | None = None
+    """None where it runs on the run's own bars."""
+    symbols: dict[str, None] = field(default_factory=dict)
+    """As `columns`, these include its dependencies'."""
+    columns: dict[str, None] = field(default_factory=dict)
 
     @property
     def is_valid(self) -> bool:
@@ -80,7 +98,16 @@ class Node:
 
     def derived(self) -> Derived:
         found = {alias: node.loaded.manifest for alias, node in self.inputs.items() if node.loaded.manifest}
-        return Derived(self.linked, self.loaded.manifest, self.issues, dict(self.loaded.params), found)
+        loaded = self.loaded
+        return Derived(
+            self.linked,
+            loaded.manifest,
+            self.issues,
+            dict(loaded.params),
+            found,
+            symbols=tuple(self.symbols),
+            columns=tuple(self.columns),
+        )
 
 
 def _failure(kind: FailureKind, issue: Diagnostic) -> Failure:
@@ -104,13 +131,14 @@ class Assembly:
         cancel: Cancellation | None,
     ) -> None:
         self.allowance = allowance
+        self.others: Others = {}
         self.nodes: list[Node] = []
         """Each after those that it depends on."""
         self._sandbox = sandbox
         self._linker = linker
         self._resolver = resolver
         self._cancel = cancel
-        self._by_params: dict[bytes, Node] = {}
+        self._by_params: dict[tuple[bytes, Resampling | None], Node] = {}
         self._resolved: dict[tuple[str, int], Definition | None] = {}
         self._linked: dict[int, Linked] = {}
         """By the definition's identity, so that its trees are held, and charged, once."""
@@ -168,9 +196,19 @@ class Assembly:
         manifest = node.loaded.manifest
         if manifest and params and node.is_valid:
             self._check_fixed_dependencies(node, manifest)
+        if manifest:
+            node.symbols = dict.fromkeys(use.symbol for use in manifest.symbols)
+            node.columns = dict.fromkeys(use.name for use in manifest.columns)
+        resamplings: dict[str, Resampling] = {}
         for alias, use in manifest.dependencies.items() if manifest else ():
+            resampling = node.resampling
+            if use.timeframe:
+                same = use.model_dump_json(exclude={"alias", "site"})
+                resampling = resamplings.setdefault(same, Resampling(node, use.timeframe))
             try:
-                node.inputs[alias] = dependency = self._dependency(use, path)
+                node.inputs[alias] = dependency = self._dependency(use, path, resampling)
+                node.symbols |= dependency.symbols
+                node.columns |= dependency.columns
                 node.height = max(node.height, dependency.height + 1)
             except _UnmetError as error:
                 rule, message, repair = error.args
@@ -198,7 +236,7 @@ class Assembly:
             repair = "declare the same dependencies for all params; only their own params may vary"
             node.loaded.issues.append(Diagnostic.at(site, "dependency-version", message, repair))
 
-    def _dependency(self, use: DependencyUse, path: tuple[str, ...]) -> Node:
+    def _dependency(self, use: DependencyUse, path: tuple[str, ...], resampling: Resampling | None) -> Node:
         limits = self.allowance.limits
         if use.version is not None and self.allowance.is_overdue():
             message = f"loading took more than {limits.run_seconds:g} s (Limits.run_seconds)"
@@ -210,11 +248,11 @@ class Assembly:
         if name in path:
             cycle = " -> ".join([*path[path.index(name) :], name])
             raise _UnmetError("dependency", f"the dependencies form a cycle: {cycle}", None)
-        node = self._by_params.get(_identity(name, use.params))
+        node = self._by_params.get(_identity(name, use.params, resampling))
         if len(path) + 1 + (node.height if node else 0) > limits.dependency_depth:
             message = f"{name} is nested too deep; Limits.dependency_depth allows {limits.dependency_depth}"
             raise _UnmetError("limit", message, "depend on fewer layers of definitions")
-        node = node or self._start(definition, use, (*path, name))
+        node = node or self._start(definition, use, (*path, name), resampling)
         _require_usable(node, use)
         return node
 
@@ -225,7 +263,9 @@ class Assembly:
             self._resolved[id, version] = known
         return known
 
-    def _start(self, definition: Definition, use: DependencyUse, path: tuple[str, ...]) -> Node:
+    def _start(
+        self, definition: Definition, use: DependencyUse, path: tuple[str, ...], resampling: Resampling | None
+    ) -> Node:
         name, most = path[-1], self.allowance.limits.dependencies
         if self._started >= most:
             raise _UnmetError(
@@ -235,21 +275,22 @@ class Assembly:
             message = f"{name} was not loaded, as earlier dependencies used up Limits.host_mb"
             raise _UnmetError("limit", message, "use fewer, or smaller ones")
         node, close = self._load(definition, use.params, name)
+        node.resampling = resampling
         # A default that is spelled out makes no new dependency.
         is_sound = node.is_valid and not node.loaded.wrong_params
-        twin = self._by_params.get(_identity(name, node.loaded.params)) if is_sound else None
+        twin = self._by_params.get(_identity(name, node.loaded.params, resampling)) if is_sound else None
         if twin:
             close()
         else:
             self._started += 1
             self._connect(node, use.params, path)
             if is_sound:
-                self._by_params[_identity(name, node.loaded.params)] = node
-        return self._by_params.setdefault(_identity(name, use.params), twin or node)
+                self._by_params[_identity(name, node.loaded.params, resampling)] = node
+        return self._by_params.setdefault(_identity(name, use.params, resampling), twin or node)
 
 
-def _identity(name: str, params: Params) -> bytes:
-    return hashlib.sha256((name + json.dumps(params, sort_keys=True)).encode()).digest()
+def _identity(name: str, params: Params, resampling: Resampling | None) -> tuple[bytes, Resampling | None]:
+    return hashlib.sha256((name + json.dumps(params, sort_keys=True)).encode()).digest(), resampling
 
 
 def _pins(manifest: Manifest) -> dict[str, tuple[str, int | None]]:

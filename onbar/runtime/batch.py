@@ -10,7 +10,7 @@ import numpy as np
 from onbar.core.diagnostics import Notice
 from onbar.core.manifest import Manifest
 from onbar.core.output_kinds import OUTPUT_KINDS
-from onbar.market import Bars, Timeframe
+from onbar.market import Bars
 from onbar.runtime.execution import Execution, Progress
 from onbar.runtime.result import Event, Failure, Log, Result
 from onbar.runtime.window import Window
@@ -30,7 +30,7 @@ def run_in_parts(
     """One part for each slice, and a last one with the state and the warnings; or, if `whole`, only that."""
     selection = window.select(bars, execution.warmup)
     chosen, earlier, warmup_bars = selection.bars, selection.earlier, selection.warmup_bars
-    execution.start(Timeframe.parse(bars.timeframe), bars.symbol, selection.last_skipped)
+    execution.start(bars, selection.last_skipped)
     emits: Counter[str] = Counter()
     cut_at = earlier
     for done in execution.advance(chosen, warmup_bars, earlier):

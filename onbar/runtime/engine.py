@@ -2,13 +2,14 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from onbar.core.constants import MOST_QUESTIONS
 from onbar.core.diagnostics import FailureKind, Position
@@ -62,17 +63,23 @@ class Allowance:
         return self.deadline is not None and time.monotonic() >= self.deadline
 
 
-def encode_columns(bars: Bars) -> tuple[bytes, bytes]:
-    """A request's last line, which names the columns, and its data: each column's doubles in turn.
+def bar_columns(bars: Bars, prefix: str = "") -> dict[str, ArrayLike]:
+    """By their names on the wire."""
+    columns: dict[str, ArrayLike] = {"time": bars.time, "closeTime": bars.close_time}
+    columns |= {name: getattr(bars, name) for name in FIELDS}
+    if bars.trading_date is not None:
+        columns["tradingDate"] = bars.trading_date
+    return {prefix + name: values for name, values in columns.items()}
+
+
+def encode_columns(bars: Bars, more: Mapping[str, ArrayLike] | None = None) -> tuple[bytes, bytes]:
+    """A request's last line, which gives each column's name and length, and its data: their doubles in turn.
 
     Times go as floats, the engine's only 64-bit number.
     """
-    columns = {"time": bars.time, "closeTime": bars.close_time} | {
-        name: getattr(bars, name) for name in FIELDS
-    }
-    if bars.trading_date is not None:
-        columns["tradingDate"] = bars.trading_date
-    return json.dumps(list(columns)).encode(), np.concatenate([*columns.values()], dtype="<f8").tobytes()
+    columns = {**bar_columns(bars), **(more or {})}
+    lengths = {name: np.size(values) for name, values in columns.items()}
+    return json.dumps(lengths).encode(), np.concatenate([*columns.values()], dtype="<f8").tobytes()
 
 
 class Engine:

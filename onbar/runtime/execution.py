@@ -7,17 +7,21 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from onbar.core.constants import MOST_WARMUP_DAYS
 from onbar.core.diagnostics import Notice
 from onbar.core.engines import EngineName
 from onbar.core.memory import OverBudgetError
 from onbar.market import Bars, Timeframe
+from onbar.market.timeframe import DAY
 from onbar.runtime import pipeline
 from onbar.runtime.accum import AccumReader
-from onbar.runtime.assembly import Assembly, Node
+from onbar.runtime.assembly import Assembly, Node, Resampling
 from onbar.runtime.engine import FailedError
+from onbar.runtime.others import OtherSymbols
 from onbar.runtime.pipeline import Slice, Stage, run_stages
 from onbar.runtime.recorder import Recorder
 from onbar.runtime.replies import SummaryReply
+from onbar.runtime.resampled import Resampled
 from onbar.runtime.result import Failure, Result
 from onbar.runtime.window import Warmup
 
@@ -52,13 +56,40 @@ class Execution:
         self._has_failed = False
         self._cpu_reported = 0.0
         self.warmup = Warmup(0, 0)
+        self.others = OtherSymbols(root.symbols, root.columns)
         if self._stages:
+            self.others.receive(assembly.others)()
+            self._connect_resampled()
             stage = self._stages[-1]
-            self.warmup = Warmup.longest(each.manifest for each in self._stages)
+            self.warmup = Warmup.longest(map(_own_warmup, self._stages))
             self._recorder = Recorder(stage.engine, stage.manifest, root.loaded.logs, events_only=events_only)
             self._accum = AccumReader(stage.engine)
 
-    def start(self, timeframe: Timeframe, symbol: str, last_skipped: int | None = None) -> None:
+    def _stages_on(self, resampling: Resampling | None) -> list[Stage]:
+        return [stage for stage in self._stages if stage.node.resampling is resampling]
+
+    def _connect_resampled(self) -> None:
+        for stage in self._stages:
+            for node in stage.sources:
+                if node.resampling and node.resampling.owner is stage.node:
+                    stages = self._stages_on(node.resampling)
+                    stage.resampled[node] = Resampled(node.resampling.on, stages, self._cut).advance
+
+    def _sample_for(self, node: Node, own: Bars) -> Bars | None:
+        """None where it would run on a symbol that was not given, which its dependent reports."""
+        if node.resampling is None:
+            return own
+        owner, on = node.resampling.owner, node.resampling.on
+        assert owner.loaded.manifest is not None
+        for use in owner.loaded.manifest.symbols:
+            if use.alias == on.symbol:
+                sample = self.others.sample(use.symbol)
+                return None if sample is None else sample._with(symbol=use.symbol)
+        sample = self._sample_for(owner, own)
+        return None if sample is None else sample._with(timeframe=str(Timeframe.parse(on.tf or "")))
+
+    def start(self, sample: Bars, last_skipped: int | None = None) -> None:
+        """`sample` has the timeframe, the symbol, the columns and the tick size of the bars to come."""
         causes: dict[Node, Failure] = {}
         for stage in self._stages:
             try:
@@ -66,7 +97,8 @@ class Execution:
                     if node in causes:
                         raise FailedError(stage.blame(alias, node, causes[node]))
                 is_capped = stage.node is self.root and not self._events_only
-                stage.start(timeframe, symbol, last_skipped, is_capped=is_capped)
+                if (own := self._sample_for(stage.node, sample)) is not None:
+                    stage.start(own, self.others, last_skipped, is_capped=is_capped)
             except FailedError as error:
                 causes[stage.node], stage.is_alive = error.failure, False
         if self.root in causes:
@@ -88,11 +120,28 @@ class Execution:
         if self.is_stopped:
             return
         first = self.bars_done
-        for outcome in run_stages(self._stages, _slices(bars, first, warmup_bars, earlier), self._recorder):
+        self.others.begin(bars)
+        pieces = self._slices(bars, warmup_bars, earlier)
+        for outcome in run_stages(self._stages_on(None), pieces, self._recorder):
             self.bars_done += outcome.processed
             if outcome.is_stopped:
                 self._stop(outcome.failure)
             yield self.bars_done - first
+
+    def _slices(self, bars: Bars, warmup_bars: int, earlier: int) -> Iterator[Slice]:
+        first, counted = self.bars_done, earlier + warmup_bars
+        for start, stop in ((0, earlier), (earlier, counted), (counted, len(bars))):
+            at = start
+            for part in self._cut(bars[start:stop]):
+                result_from = int(bars.time[earlier]) if at < earlier else None
+                yield Slice(first + at, part, at < counted, at == 0 and first > 0, result_from)
+                at += len(part)
+
+    def _cut(self, bars: Bars) -> Iterator[Bars]:
+        while len(bars):
+            count = self.others.slice_length(bars[: pipeline.SLICE_BARS])
+            yield bars[:count]
+            bars = bars[count:]
 
     def _reserve_series(self, count: int) -> None:
         assert self._recorder is not None
@@ -138,6 +187,7 @@ class Execution:
             result.logs, result.logs_dropped = contents.logs, contents.logs_dropped
             result.outputs = {} if self._events_only else contents.outputs(manifest)
             if with_state:
+                result.warnings += self.others.take_warnings()
                 self._add_state(result, is_over)
         result.failures += self.endings
         if self.is_stopped and self._stages and not self.endings:
@@ -202,10 +252,12 @@ class Execution:
         }
 
 
-def _slices(bars: Bars, first: int, warmup_bars: int, earlier: int) -> Iterator[Slice]:
-    counted = earlier + warmup_bars
-    for start, stop in ((0, earlier), (earlier, counted), (counted, len(bars))):
-        for at in range(start, stop, pipeline.SLICE_BARS):
-            part = bars[at : min(at + pipeline.SLICE_BARS, stop)]
-            result_from = int(bars.time[earlier]) if at < earlier else None
-            yield Slice(first + at, part, at < counted, at == 0 and first > 0, result_from)
+def _own_warmup(stage: Stage) -> Warmup:
+    """Periods count as the days that they span. Another symbol brings its earlier bars along."""
+    manifest, resampling = stage.manifest, stage.node.resampling
+    if resampling is None:
+        return Warmup(manifest.warmup_bars, manifest.warmup_days)
+    if resampling.on.tf is None:
+        return Warmup(0, 0)
+    days = min(manifest.warmup_bars * Timeframe.parse(resampling.on.tf).ms // DAY, MOST_WARMUP_DAYS)
+    return Warmup(0, max(manifest.warmup_days, days))

@@ -11,12 +11,15 @@ from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
 from onbar.core.memory import Charge, parsed_bytes, text_bytes
 from onbar.core.output_kinds import ITEM_KINDS, OUTPUT_KINDS
+from onbar.market import Timeframe
+from onbar.market.periods import Periods
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.params import Params, encode_overrides
 from onbar.runtime.replies import LoadReply, Page, Place, invalid, violation
 from onbar.runtime.result import Failure, Log
 
 _MANIFEST_BYTES = 8 << 20
+_LISTS = ("timeframes", "symbols", "columns")
 _PLACE: TypeAdapter[Place] = TypeAdapter(Place)
 
 
@@ -77,6 +80,7 @@ def _read_reply(engine: Engine, reply: LoadReply, loaded: Loaded) -> None:
         if manifest is None or reply.params.keys() != manifest.params.keys():
             raise violation("it gave no manifest, or other params than those declared")
         _check_consistent(manifest)
+        _check_markets(manifest, engine.limits.symbols)
     uses = manifest.dependencies.values() if manifest else ()
     try:
         for params in (reply.params, *(use.params for use in uses)):
@@ -101,15 +105,15 @@ def _on_bar_position(engine: Engine) -> Position | None:
 def _checked_manifest(engine: Engine, given: dict[str, Any]) -> Manifest:
     try:
         declarations = [given]
-        for name in ("params", "events", "outputs", "series", "timeframes", "dependencies"):
+        for name in ("params", "events", "outputs", "series", "dependencies", *_LISTS):
             group = given[name]
             if len(group) > engine.limits.declarations:
                 raise violation(f"its manifest has too many {name}")
-            if name != "timeframes" and any(
+            if name not in _LISTS and any(
                 key != each.get("alias", each["id"]) for key, each in group.items()
             ):
                 raise violation(f"its manifest files {name} under other ids")
-            declarations += group if name == "timeframes" else group.values()
+            declarations += group if name in _LISTS else group.values()
         for declaration in declarations:
             declaration["site"] = engine.position(_PLACE.validate_python(declaration["site"]))
         json.dumps([use["session"] for use in given["timeframes"]], allow_nan=False)
@@ -133,3 +137,19 @@ def _check_consistent(manifest: Manifest) -> None:
             raise violation("its manifest has an output with the wrong style or position")
         if len(between) != 2 * (output.kind == "fill") or not lines.issuperset(between):
             raise violation("its manifest has a fill that is not between two lines")
+
+
+def _check_markets(manifest: Manifest, most_symbols: int) -> None:
+    aliases = {use.alias for use in manifest.symbols}
+    if not len(manifest.symbols) == len(aliases) <= most_symbols:
+        raise violation("its manifest has too many symbols, or one alias twice")
+    try:
+        for text in manifest.bar_timeframes or ():
+            Timeframe.parse(text)
+        for use in manifest.dependencies.values():
+            if (on := use.timeframe) and on.symbol is None:
+                Periods(on.tf or "", on.session)
+            if on and (use.kind != "indicator" or on.symbol not in (None, *aliases)):
+                raise violation("its manifest has a dependency on a timeframe that cannot be")
+    except UsageError:
+        raise violation("its manifest has a timeframe that cannot be") from None

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 import numpy as np
 
 from onbar.core.errors import UsageError
+from onbar.runtime.window import epoch_ms
 
 Params = Mapping[str, Any]
 _MOST_CHARS = 100_000
@@ -30,7 +32,11 @@ def encode_overrides(params: Params | None) -> list[dict[str, Any]]:
 
 
 def _plain(id: object, given: object) -> object:
+    if isinstance(given, np.datetime64):
+        given = given.astype("datetime64[ms]")
     value = given.item() if isinstance(given, np.generic) else given
+    if isinstance(value, date):
+        return int(epoch_ms(value))
     if isinstance(value, str):
         return value[:_MOST_CHARS]
     if (isinstance(value, int) and abs(value) < 1e308) or (isinstance(value, float) and math.isfinite(value)):

@@ -6,7 +6,7 @@ A dependency is a little ahead of its dependent, which replays its rows bar by b
 
 import json
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -17,17 +17,21 @@ from onbar.core.memory import Charge
 from onbar.linker.past_items import can_read_past_items
 from onbar.market import Bars, Timeframe
 from onbar.market.bars import Values
+from onbar.market.extra import with_columns
 from onbar.market.timeframe import format_time
 from onbar.runtime.assembly import Node
 from onbar.runtime.audit import Audit
-from onbar.runtime.engine import FailedError, encode_columns
+from onbar.runtime.engine import FailedError, bar_columns, encode_columns
 from onbar.runtime.feeds import Feed
 from onbar.runtime.memory_estimate import MemoryEstimate
+from onbar.runtime.needs import unmet_needs
+from onbar.runtime.others import Closed, OtherSymbols, SymbolReader
 from onbar.runtime.replies import Page, Problem, SliceReply
 from onbar.runtime.result import Failure
 
 _SERIES_BYTES = 11 * SLICE_BARS
 _ACTIVE_BYTES = 128
+_SYMBOL_BAR_BYTES = 64
 
 
 @dataclass
@@ -59,6 +63,8 @@ class Outcome:
     series: list[Values] = field(default_factory=list)
     feed: Feed | None = None
     """What a dependent is sent."""
+    symbols: dict[str, Closed] = field(default_factory=dict)
+    """The bars of other symbols that it is to be sent, by alias."""
     failure: Failure | None = None
     """What ended the run."""
     is_stopped: bool = False
@@ -135,21 +141,29 @@ class Stage:
         """Its distinct dependencies, each with its first alias."""
         for alias, source in node.inputs.items():
             self.sources.setdefault(source, alias)
+        self.resampled: dict[Node, Callable[[Slice, dict[str, Closed]], Outcome | None]] = {}
+        """Those of them that run on other bars than its own, each with what takes it through a slice."""
+        self._readers: dict[str, SymbolReader] = {}
 
-    def start(self, timeframe: Timeframe, symbol: str, last_skipped: int | None, *, is_capped: bool) -> None:
+    def start(self, sample: Bars, others: OtherSymbols, last_skipped: int | None, *, is_capped: bool) -> None:
+        """`sample` has the timeframe, the symbol, the columns and the tick size of the bars to come."""
+        timeframe, manifest = Timeframe.parse(sample.timeframe), self.manifest
         with self.engine.doing("preparing for the first bar"):
-            for use in self.manifest.timeframes:
-                if not is_multiple(use.tf, timeframe):
-                    message = (
-                        f'the timeframe "{use.tf}" is not a whole multiple of the bars\' own, "{timeframe}"; '
-                        "choose one that is, or run on shorter bars"
-                    )
-                    raise FailedError(self.engine.failure("script", message, use.site))
+            if unmet := next(unmet_needs(manifest, sample, others), None):
+                raise FailedError(self.engine.failure("script", *unmet))
+            self._readers = {
+                use.alias: others.reader(use.symbol, manifest.lookback_bars) for use in manifest.symbols
+            }
+            lengths = [reader.timeframe for reader in self._readers.values()]
             sources = list(self.sources)
             contracts = [_contract(each.loaded.manifest) for each in sources if each.loaded.manifest]
             numbers = [sources.index(each) for each in self.node.inputs.values()]
             market = {
-                "symbol": symbol,
+                "symbol": sample.symbol,
+                "tickSize": sample.tick_size,
+                "symbolLengths": [
+                    {"ms": each.ms, "months": each.count * (each.unit == "mo")} for each in lengths
+                ],
                 "timeframe": str(timeframe),
                 "barMs": timeframe.ms,
                 "isCapped": is_capped,
@@ -159,7 +173,7 @@ class Stage:
             self.engine.tell("start", {**market, "contracts": contracts, "feedNumbers": numbers})
 
     def outcomes(
-        self, pieces: Iterator[Slice], feeds: list[Iterator[Outcome]], sink: Sink
+        self, pieces: Iterator[Slice], feeds: dict[Node, Iterator[Outcome]], sink: Sink
     ) -> Iterator[Outcome]:
         """Ends after one that is stopped."""
         waiting: Outcome | None = None
@@ -176,15 +190,18 @@ class Stage:
             waiting = following
 
     def _prepare(
-        self, piece: Slice | None, feeds: list[Iterator[Outcome]]
+        self, piece: Slice | None, feeds: dict[Node, Iterator[Outcome]]
     ) -> tuple[Outcome | None, list[Feed]]:
         """The outcome as it will be if the engine does all that it is asked, and the feeds to send it."""
         if piece is None:
             return None, []
         planned, most_mb = Outcome(piece, len(piece.bars)), self.engine.limits.memory_mb
         fed: list[Feed] = []
-        for (node, alias), outcomes in zip(self.sources.items(), feeds, strict=True):
-            each = next(outcomes, None)
+        symbols = {alias: reader.take(piece.bars) for alias, reader in self._readers.items()}
+        if failure := self._too_dense(symbols):
+            return Outcome(piece, failure=piece.stamp(failure, piece.first), is_stopped=True), []
+        for node, alias in self.sources.items():
+            each = self.resampled[node](piece, symbols) if node in self.resampled else next(feeds[node], None)
             if each is None or each.feed is None:
                 return None, []
             fed.append(each.feed)
@@ -201,7 +218,19 @@ class Stage:
                 planned = Outcome(piece, failure=piece.stamp(failure, piece.first), is_stopped=True)
             if not planned.processed:
                 return planned, []
+        planned.symbols = symbols
         return planned, fed
+
+    def _too_dense(self, symbols: dict[str, Closed]) -> Failure | None:
+        most_mb = self.engine.limits.memory_mb
+        if _wire_bytes(symbols.values()) <= (most_mb << 20) // 4:
+            return None
+        use = max(self.manifest.symbols, key=lambda use: len(symbols[use.alias].bars))
+        message = (
+            f'the {len(symbols[use.alias].bars):,} bars of "{use.symbol}" that close at once are too many '
+            f"for {most_mb} MB (Limits.memory_mb); give that symbol longer bars, or lower lookbackBars"
+        )
+        return self.engine.failure("memory", message, use.site)
 
     def blame(self, alias: str, node: Node, cause: Failure) -> Failure:
         message = f"the dependency {node.name} failed: {cause.path}:{cause.line}: {cause.message}"
@@ -237,6 +266,8 @@ class Stage:
 
     def _send(self, planned: Outcome, fed: list[Feed]) -> None:
         piece = planned.piece
+        symbols, planned.symbols = list(planned.symbols.values()), {}
+        self.engine.budget.require("the bars of other symbols", 3 * _wire_bytes(symbols))
         head = {
             "count": planned.processed,
             "sent": len(piece.bars),
@@ -251,11 +282,19 @@ class Stage:
         self.engine.span_sent = earliest, int(piece.bars.close_time[-1])
         sizes = sum(feed.size for feed in fed), sum(feed.items for feed in fed)
         self._estimate.note_slice(planned.processed, *sizes)
-        names, data = piece.columns
+        names, data = self._columns(piece, symbols)
         self.engine.send("bars", [*request, b"]}\n", names], data=data)
         for feed in fed:
             feed.done()
         self._is_busy = True
+
+    def _columns(self, piece: Slice, symbols: list[Closed]) -> tuple[bytes, bytes]:
+        names = [use.name for use in self.manifest.columns]
+        extra = with_columns(piece.bars, names).extra if names else {}
+        more: dict[str, Any] = {f"extra {number}": extra[name] for number, name in enumerate(names)}
+        for number, each in enumerate(symbols):
+            more |= {f"closing {number}": each.counts, **bar_columns(each.bars, f"symbol {number} ")}
+        return encode_columns(piece.bars, more) if more else piece.columns
 
     def _receive(self, take: Callable[[Page], None] | None) -> str:
         self._is_busy = False
@@ -298,11 +337,8 @@ def _explain_memory(estimate: MemoryEstimate, audit: Audit, limit_bytes: int, ot
     return estimate.explain(limit_bytes, others_bytes, audit.active_counts())
 
 
-def is_multiple(tf: str, timeframe: Timeframe) -> bool:
-    try:
-        return Timeframe.parse(tf).is_multiple_of(timeframe)
-    except ValueError:
-        return False
+def _wire_bytes(symbols: Iterable[Closed]) -> int:
+    return _SYMBOL_BAR_BYTES * sum(len(each.bars) for each in symbols)
 
 
 def _contract(manifest: Manifest) -> dict[str, Any]:
@@ -317,11 +353,11 @@ def _contract(manifest: Manifest) -> dict[str, Any]:
 
 def run_stages(stages: list[Stage], pieces: Iterator[Slice], sink: Sink) -> Iterator[Outcome]:
     """The outcomes of the last stage, whose rows go to `sink`. Each stage comes after its dependencies."""
-    readers = [node for stage in stages for node in stage.sources]
+    readers = [node for stage in stages for node in stage.sources if node not in stage.resampled]
     copies: dict[Node, list[Iterator[Outcome]]] = {}
     outcomes: Iterator[Outcome] = iter(())
     for stage, own_pieces in zip(stages, _share(pieces, len(stages)), strict=True):
-        feeds = [copies[node].pop() for node in stage.sources]
+        feeds = {node: copies[node].pop() for node in stage.sources if node not in stage.resampled}
         count = readers.count(stage.node)
         outcomes = stage.outcomes(own_pieces, feeds, sink if stage is stages[-1] else Relay(stage, count))
         copies[stage.node] = _share(outcomes, count)

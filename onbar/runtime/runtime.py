@@ -19,6 +19,7 @@ from onbar.core.limits import Limits
 from onbar.core.resolver import Resolver
 from onbar.linker import OPTIMIZATIONS, TARGETS, Linker, load
 from onbar.market import Bars, Timeframe
+from onbar.market.columns import checked_tick_size
 from onbar.runtime.assembly import Assembly, Derived
 from onbar.runtime.batch import run_in_parts
 from onbar.runtime.engine import Allowance
@@ -29,6 +30,7 @@ from onbar.runtime.explaining.silence import is_unexplained, with_cause
 from onbar.runtime.explaining.spans import Span
 from onbar.runtime.layers import LayerBench, Painter, Painting, View, layer_records
 from onbar.runtime.library import Library
+from onbar.runtime.others import Others, checked_others
 from onbar.runtime.params import Params
 from onbar.runtime.result import Result
 from onbar.runtime.stream import Stream
@@ -89,15 +91,20 @@ class Runtime:
         warmup: WarmupMode = "all",
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
         progress: Progress | None = None,
     ) -> Result:
         """The result for the bars that open from `start` up to `end`, and for their declared warm-up.
 
         Every earlier bar is processed too, so that it agrees with the full run; `warmup="declared"` skips
-        those. `progress` gets (done, total), in bars processed.
+        those. `progress` gets (done, total), in bars processed. `others` are the bars of the other symbols
+        that the definition uses, and `tick_size` takes the place of the bars' own.
         """
         window = Window.of(start, end, warmup)
-        (result,) = self._parts(definition, bars, params, window, cancel, resolver, progress, True)
+        (result,) = self._parts(
+            definition, _checked(bars, tick_size), others, params, window, cancel, resolver, progress, True
+        )
         return result
 
     async def arun(
@@ -111,6 +118,8 @@ class Runtime:
         warmup: WarmupMode = "all",
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
         progress: Progress | None = None,
     ) -> Result:
         """As `run`. Cancelling the task ends the worker."""
@@ -131,6 +140,8 @@ class Runtime:
                         warmup=warmup,
                         cancel=own,
                         resolver=resolver,
+                        others=others,
+                        tick_size=tick_size,
                         progress=progress,
                     )
                 )
@@ -155,6 +166,8 @@ class Runtime:
         warmup: WarmupMode = "all",
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
         progress: Progress | None = None,
     ) -> Iterator[Result]:
         """One run as consecutive parts, with no outputs, no cap on events and no Limits.run_seconds.
@@ -162,7 +175,9 @@ class Runtime:
         The last part has the whole run's status and warnings.
         """
         window = Window.of(start, end, warmup)
-        return self._parts(definition, bars, params, window, cancel, resolver, progress, False)
+        return self._parts(
+            definition, _checked(bars, tick_size), others, params, window, cancel, resolver, progress, False
+        )
 
     def stream(
         self,
@@ -172,14 +187,19 @@ class Runtime:
         *,
         symbol: str | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
         cancel: Cancellation | None = None,
     ) -> Stream:
         """It holds processes of its own, not `workers`. By default the first bars give the symbol."""
         length = Timeframe.parse(timeframe)
-        assembly = self._assembly(resolver, cancel, None)
+        tick_size = checked_tick_size(tick_size)
+        assembly = self._assembly(resolver, cancel, None, others)
         try:
             root = assembly.build(load(definition), params)
-            return Stream(assembly, Execution(assembly, root, self._sandbox.isolation), length, symbol)
+            return Stream(
+                assembly, Execution(assembly, root, self._sandbox.isolation), length, symbol, tick_size
+            )
         except BaseException:
             assembly.close()
             raise
@@ -194,6 +214,8 @@ class Runtime:
         at: Time,
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
     ) -> Explanation: ...
 
     @overload
@@ -208,6 +230,8 @@ class Runtime:
         end: Time | None = None,
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
     ) -> Funnel: ...
 
     def explain(
@@ -221,11 +245,13 @@ class Runtime:
         end: Time | None = None,
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
     ) -> Explanation | Funnel:
         """Why the bar that contains `at` did or did not emit. With no time, the funnel of a window."""
         if at is not None and (start is not None or end is not None):
             raise UsageError("give a time to explain one bar, or a start and an end for the funnel, not both")
-        with self._replay(definition, bars, params, resolver, cancel) as replay:
+        with self._replay(definition, _checked(bars, tick_size), others, params, resolver, cancel) as replay:
             return replay.funnel(Window.of(start, end)) if at is None else replay.explain(at)
 
     def probe(
@@ -239,9 +265,11 @@ class Runtime:
         end: Time | None = None,
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
     ) -> Probe:
         """An expression's value after onBar, on each bar of a range. It sees the entry's top-level names."""
-        with self._replay(definition, bars, params, resolver, cancel) as replay:
+        with self._replay(definition, _checked(bars, tick_size), others, params, resolver, cancel) as replay:
             return replay.probe(expression, Span.between(bars, start, end))
 
     def logs(
@@ -254,9 +282,11 @@ class Runtime:
         end: Time | None = None,
         cancel: Cancellation | None = None,
         resolver: Resolver | None = None,
+        others: Others | None = None,
+        tick_size: float | None = None,
     ) -> LogRange:
         """What the bars of a range logged, however many lines came before them."""
-        with self._replay(definition, bars, params, resolver, cancel) as replay:
+        with self._replay(definition, _checked(bars, tick_size), others, params, resolver, cancel) as replay:
             return replay.logs(Span.between(bars, start, end))
 
     def derive(
@@ -320,15 +350,22 @@ class Runtime:
         return Library(self._resolver if resolver is None else resolver)
 
     def _assembly(
-        self, resolver: Resolver | None, cancel: Cancellation | None, seconds: float | None
+        self,
+        resolver: Resolver | None,
+        cancel: Cancellation | None,
+        seconds: float | None,
+        others: Others | None = None,
     ) -> Assembly:
         allowance = Allowance(self.limits, None if seconds is None else time.monotonic() + seconds)
-        return Assembly(self._sandbox, self._linker, allowance, self._library(resolver), cancel)
+        assembly = Assembly(self._sandbox, self._linker, allowance, self._library(resolver), cancel)
+        assembly.others = checked_others(others)
+        return assembly
 
     def _parts(
         self,
         definition: Source,
         bars: Bars,
+        others: Others | None,
         params: Params | None,
         window: Window,
         cancel: Cancellation | None,
@@ -336,11 +373,10 @@ class Runtime:
         progress: Progress | None,
         whole: bool,
     ) -> Iterator[Result]:
-        _require_bars(bars)
         files = load(definition)
         seconds = self.limits.run_seconds if whole else None
         with self._sandbox.slot(cancel):
-            with closing(self._assembly(resolver, cancel, seconds)) as assembly:
+            with closing(self._assembly(resolver, cancel, seconds, others)) as assembly:
                 started = time.monotonic()
                 assembly.allowance.checks_readiness = window.warmup == "declared"
                 root = assembly.build(files, params)
@@ -352,7 +388,7 @@ class Runtime:
                 (result,) = parts
             if any(map(is_unexplained, result.warnings)):
                 seconds = self.limits.run_seconds - (time.monotonic() - started)
-                with closing(self._assembly(resolver, cancel, seconds)) as assembly:
+                with closing(self._assembly(resolver, cancel, seconds, others)) as assembly:
                     funnel = Replay(assembly, self._sandbox.isolation, files, bars, params).funnel(window)
                 result.warnings = [with_cause(warning, funnel) for warning in result.warnings]
             yield result
@@ -362,15 +398,15 @@ class Runtime:
         self,
         definition: Source,
         bars: Bars,
+        others: Others | None,
         params: Params | None,
         resolver: Resolver | None,
         cancel: Cancellation | None,
     ) -> Iterator[Replay]:
-        _require_bars(bars)
         files = load(definition)
         with (
             self._sandbox.slot(cancel),
-            closing(self._assembly(resolver, cancel, self.limits.run_seconds)) as assembly,
+            closing(self._assembly(resolver, cancel, self.limits.run_seconds, others)) as assembly,
         ):
             yield Replay(assembly, self._sandbox.isolation, files, bars, params)
 
@@ -428,11 +464,12 @@ class Runtime:
             yield Painter(assembly.load_alone(result.definition, result.params), result, output_id)
 
 
-def _require_bars(bars: object) -> None:
+def _checked(bars: Bars, tick_size: float | None) -> Bars:
     if not isinstance(bars, Bars):
         raise UsageError(
             f"bars must come from onbar.read_bars or Bars.from_frame, and is {type(bars).__name__}"
         )
+    return bars if tick_size is None else bars._with(tick_size=checked_tick_size(tick_size))
 
 
 def _derive_issues(derived: Derived) -> list[Diagnostic]:
@@ -473,6 +510,8 @@ def run(
     warmup: WarmupMode = "all",
     cancel: Cancellation | None = None,
     resolver: Resolver | None = None,
+    others: Others | None = None,
+    tick_size: float | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """`Runtime.run`, on a shared runtime with the default limits."""
@@ -485,5 +524,7 @@ def run(
         warmup=warmup,
         cancel=cancel,
         resolver=resolver,
+        others=others,
+        tick_size=tick_size,
         progress=progress,
     )

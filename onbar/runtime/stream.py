@@ -11,6 +11,7 @@ from onbar.market import Bars, Timeframe
 from onbar.runtime.assembly import Assembly
 from onbar.runtime.continuity import Continuity
 from onbar.runtime.execution import Execution
+from onbar.runtime.others import Others, checked_others, require_same_columns
 from onbar.runtime.result import Result
 
 
@@ -18,7 +19,12 @@ class Stream:
     """Made by `Runtime.stream`. Any thread may push; pushes take turns."""
 
     def __init__(
-        self, assembly: Assembly, execution: Execution, timeframe: Timeframe, symbol: str | None
+        self,
+        assembly: Assembly,
+        execution: Execution,
+        timeframe: Timeframe,
+        symbol: str | None,
+        tick_size: float | None = None,
     ) -> None:
         self.timeframe = str(timeframe)
         self.manifest: Manifest | None = execution.root.loaded.manifest
@@ -29,13 +35,17 @@ class Stream:
         self._execution = execution
         self._symbol = symbol
         self._continuity = Continuity(timeframe, symbol)
+        self._tick_size = tick_size
+        self._sample: Bars | None = None
         self._first_time: int | None = None
         self._lock = threading.Lock()
         self._closed = False
 
-    def push(self, bars: Bars) -> Result:
+    def push(self, bars: Bars, others: Others | None = None) -> Result:
         """The result for just these closed bars, with the items that they created, changed or ended.
 
+        `others` are further bars of other symbols. Those that the stream has are skipped, and each waits
+        unseen until a bar closes at or after its own close.
         Bars that do not follow the last one raise DataError, and the stream goes on without any of them.
         Once a run would have stopped, every later push gives the failure that stopped it.
         """
@@ -46,7 +56,11 @@ class Stream:
         with self._lock:
             if self._closed:
                 raise UsageError("this stream is closed; make a new one, and push its history again")
+            if self._sample is not None:
+                require_same_columns(bars, self._sample, self._execution.root.columns)
+            take_in_others = self._execution.others.receive(checked_others(others))
             warnings = self._continuity.accept(bars)
+            take_in_others()
             try:
                 result = self._advance(bars)
             except BaseException:
@@ -61,7 +75,10 @@ class Stream:
         if len(bars):
             if self._first_time is None:
                 self._first_time = int(bars.time[0])
-                execution.start(Timeframe.parse(self.timeframe), self._symbol or bars.symbol)
+                self._sample = bars[:0]._with(
+                    symbol=self._symbol or bars.symbol, tick_size=self._tick_size or bars.tick_size
+                )
+                execution.start(self._sample)
             self.last_time = int(bars.time[-1])
             warmup_bars = execution.warmup.count_in(bars, execution.bars_done, self._first_time)
             deque(execution.advance(bars, warmup_bars), maxlen=0)

@@ -12,7 +12,6 @@ import numpy as np
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import UsageError
-from onbar.core.manifest import Manifest
 from onbar.market import Bars
 from onbar.market.bars import EARLIEST, LATEST
 from onbar.market.timeframe import DAY, format_time
@@ -81,8 +80,8 @@ class Warmup:
     days: int
 
     @classmethod
-    def longest(cls, manifests: Iterable[Manifest]) -> "Warmup":
-        needs = [(manifest.warmup_bars, manifest.warmup_days) for manifest in manifests]
+    def longest(cls, warmups: Iterable["Warmup"]) -> "Warmup":
+        needs = [(each.bars, each.days) for each in warmups]
         return cls(max(bars for bars, _ in needs), max(days for _, days in needs))
 
     def count_in(self, bars: Bars, bars_before: int, first_time: int) -> int:

@@ -73,6 +73,8 @@ interface MetaSpec {
   warmupDays?: number;
   /** How far back ctx.bar, `ago` and lifecycle reach. Default 5,000; at most 100,000. */
   lookbackBars?: number;
+  /** The bars that it is meant for, such as ["1d"]. On any others the run fails before the first bar. */
+  timeframes?: readonly string[];
 }
 
 declare const params: ParamsDeclarer;
@@ -87,7 +89,8 @@ interface ParamsDeclarer {
 
 interface ParamSpec<Id = string> {
   id: Id;
-  type: "number" | "integer" | "boolean" | "string" | "enum";
+  /** A source is a name such as "hl2". A time is read as epoch ms, and may be given as "2024-03-11T14:30Z". */
+  type: "number" | "integer" | "boolean" | "string" | "enum" | "source" | "color" | "time";
   default: number | boolean | string;
   description?: string;
   min?: number;
@@ -149,6 +152,8 @@ interface Ctx {
   readonly symbol: string;
   /** Such as "5m". */
   readonly timeframe: string;
+  /** The smallest step of the price; NaN unless the user gives it (--tick-size). */
+  readonly tickSize: number;
   /**
    * The bar n bars ago; 0 is this one. Before the first bar, every field is NaN. A negative or
    * fractional n, or one beyond lookbackBars, is an error.
@@ -171,7 +176,7 @@ interface Ctx {
   emit<Id extends keyof Payloads>(id: Id, event: Emit<Payloads[Id]>): boolean;
   /** Draws on declared outputs. */
   readonly outputs: Outputs;
-  /** The handles that indicators.use and imports.use returned, by alias. */
+  /** The handles that indicators.use, imports.use and symbols.use returned, by alias. */
   readonly deps: Dependencies;
 }
 
@@ -595,6 +600,36 @@ interface TimeframeCtx extends TimeframeHandle {
   log(...values: unknown[]): void;
 }
 
+// #topic symbols: another symbol's prices, and other columns such as open interest
+/*
+ *   const spy = symbols.use({ alias: "spy", symbol: "SPY" });
+ *   const ratio = series.declare({ id: "ratio", compute: (ctx) => ctx.close / spy.close });
+ * A symbol or column that the user did not give fails the run. Take the symbol from a string param, so that it
+ * can be tried on the presets, whose second stock is "SYNTH-PEER".
+ */
+
+declare const symbols: SymbolsDeclarer;
+
+interface SymbolsDeclarer {
+  /**
+   * Shows its last bar that had closed by this bar's close; closedThisBar tells whether that is new. bar(n) and
+   * ta count its own bars, which may be longer, shorter or on other hours. It is also a `timeframe` for a series
+   * or an indicator, and is at ctx.deps.<alias>.
+   */
+  use(spec: SymbolSpec): TimeframeHandle;
+}
+
+interface SymbolSpec { alias: string; symbol: string }
+
+declare const columns: ColumnsDeclarer;
+
+interface ColumnsDeclarer {
+  /** A column of numbers in the bars' file, whatever its case and punctuation. A blank is NaN. */
+  use(spec: ColumnSpec): Series;
+}
+
+interface ColumnSpec { name: string }
+
 // #topic outputs: lines, histograms, candles, fills, colors, markers, segments, tables, levels and zones
 
 declare const outputs: OutputsDeclarer;
@@ -882,7 +917,11 @@ interface DependencySpec<Alias> {
   params?: { [id: string]: number | boolean | string };
 }
 
-interface IndicatorSpec<Alias = string> extends DependencySpec<Alias> { indicatorId: string }
+interface IndicatorSpec<Alias = string> extends DependencySpec<Alias> {
+  indicatorId: string;
+  /** Runs it on that handle's closed periods, in which `ago` then counts. An item appears on the bar that closes its period. */
+  timeframe?: TimeframeHandle;
+}
 interface ImportSpec<Alias = string> extends DependencySpec<Alias> { flowId: string }
 
 interface IndicatorHandle<Kinds = { [id: string]: any }> {

@@ -74,7 +74,7 @@ def _limits_section(limits: Limits) -> str:
  *   A subtitle: {limits.subtitle_chars:,} characters. A key: {limits.key_chars:,}.
  *   A layer: {limits.record_kb:,} KB in one record, {limits.paint_commands:,} shapes and points in one frame.
  *   Params, events, outputs, series, and one event's payload fields: {limits.declarations:,} of each.
- *   Distinct sessions: {limits.sessions:,}. Timeframes: {limits.timeframes:,}.
+ *   Distinct sessions: {limits.sessions:,}. Timeframes: {limits.timeframes:,}. Symbols: {limits.symbols:,}.
  *   Distinct ta calls (a function, its periods and its source): {limits.ta_instances:,}.
  *   Dependencies: {limits.dependencies:,}, nested {limits.dependency_depth:,} deep.
  *   Failed bars: the run stops after 100.

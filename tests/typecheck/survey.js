@@ -86,6 +86,8 @@ export function onBar(ctx) {
     EventsDeclarer: events,
     OutputsDeclarer: outputs,
     TimeframesDeclarer: timeframes,
+    SymbolsDeclarer: symbols,
+    ColumnsDeclarer: columns,
     IndicatorsDeclarer: indicators,
     ImportsDeclarer: imports,
   };

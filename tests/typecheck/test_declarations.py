@@ -25,6 +25,8 @@ SPECS = {
     "TimeframeSeriesSpec": 'series.declare({ id: "u", compute: () => 1, zzzzzzzz: 1 })',
     "SeriesPlot": 'series.declare({ id: "t", compute: () => 1, plot: { zzzzzzzz: 1 } })',
     "TimeframeSpec": 'timeframes.use({ tf: "1h", zzzzzzzz: 1 })',
+    "SymbolSpec": 'symbols.use({ alias: "spy", symbol: "SPY", zzzzzzzz: 1 })',
+    "ColumnSpec": 'columns.use({ name: "oi", zzzzzzzz: 1 })',
     "SessionHours": 'timeframes.use({ tf: "1h", session: { zzzzzzzz: 1 } })',
     "PlainOutputSpec": 'outputs.declare({ id: "a", kind: "line", zzzzzzzz: 1 })',
     "ItemOutputSpec": 'outputs.declare({ id: "b", kind: "hline", mode: "extend", zzzzzzzz: 1 })',

@@ -10,7 +10,14 @@ from onbar.linker import Linked
 
 _TYPES = {"number": "number", "integer": "number", "time": "number", "string": "string", "boolean": "boolean"}
 _ANY_PAYLOAD = "{ [field: string]: any }"
-_DECLARERS = {"params": "id", "events": "id", "outputs": "id", "indicators": "alias", "imports": "alias"}
+_DECLARERS = {
+    "params": "id",
+    "events": "id",
+    "outputs": "id",
+    "indicators": "alias",
+    "imports": "alias",
+    "symbols": "alias",
+}
 
 
 def declared_types(
@@ -31,6 +38,9 @@ def declared_types(
         for id, event in manifest.events.items()
     }
     handles = _handle_types(manifest, dependencies)
+    handles |= dict.fromkeys(
+        [*written["symbols"], *(use.alias for use in manifest.symbols)], "TimeframeHandle"
+    )
     parts = {
         "params": dict.fromkeys(written["params"], "any") | params,
         "events": dict.fromkeys(written["events"], _ANY_PAYLOAD) | events,
@@ -73,7 +83,9 @@ def _object(members: Mapping[str, str], modifier: str = "") -> str:
 
 
 def _param_type(param: Param) -> str:
-    if param.type == "enum":
+    if param.type == "color":
+        return "string"
+    if param.type in ("enum", "source"):
         return " | ".join(map(json.dumps, param.options or [])) or "any"
     return _TYPES[param.type]
 

@@ -4,6 +4,7 @@ import { accum, hardenContext, sealContext } from "./context/context.js";
 import { log } from "./context/logging.js";
 import { checkDeclarations, declarationGlobals, declared, manifest } from "./declarations/declarations.js";
 import { declarationIssues, noteIssue } from "./declarations/declaring.js";
+import { declaredSymbols } from "./declarations/markets.js";
 import { overrides, paramValues, wrongOverrides } from "./declarations/params.js";
 import { showAccum } from "./engine/accum.js";
 import { checkBudget, pauseClock, restartBudget, resumeClock } from "./engine/budget.js";
@@ -49,7 +50,7 @@ function load(program) {
   }
   checkBudget(false);
   run.phase = AT_REST;
-  sealContext(declared.dependencies);
+  sealContext([...declared.dependencies, ...declaredSymbols]);
   return withLastPage({
     manifest: manifest(),
     issues: declarationIssues,

@@ -109,6 +109,9 @@ export const ctx = expose({
   get timeframe() {
     return run.timeframe;
   },
+  get tickSize() {
+    return run.tickSize;
+  },
   params: paramValues,
   accum,
   deps: dependencyHandles,
@@ -135,9 +138,9 @@ function sealNames(table, noun, ifNone) {
   Object.freeze(Object.setPrototypeOf(table, guard));
 }
 
-/** @param {Map<string, { handle: object }>} dependencies */
+/** @param {Iterable<[string, { handle: object }]>} dependencies */
 export function sealContext(dependencies) {
   for (const [alias, { handle }] of dependencies) dependencyHandles[alias] = handle;
   sealNames(paramValues, "param", "declare it with params.declare");
-  sealNames(dependencyHandles, "dependency", "declare it with indicators.use or imports.use");
+  sealNames(dependencyHandles, "dependency", "declare it with indicators.use, imports.use or symbols.use");
 }

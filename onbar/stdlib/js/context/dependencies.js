@@ -7,7 +7,7 @@ import { show } from "../engine/snapshot.js";
 import { hasItems, isSeries } from "../outputs/kinds.js";
 import { Ledger, makeItem, withLifecycle } from "../outputs/ledger.js";
 import { frozenData, unknownName } from "./arguments.js";
-import { bars, decodeInto } from "./history.js";
+import { bars, decoded, decodeInto } from "./history.js";
 
 /**
  * @typedef {{ outputs: { id: string, kind: string }[], events: { id: string, intent: string, fields: string[]
@@ -41,26 +41,45 @@ export class Dependency {
   /** The index of the next bar that has a row. */
   nextRow = Infinity;
 
-  /** @param {string} alias */
-  constructor(alias) {
+  /** On a timeframe: the values of the periods that close in this slice, and the next to enter. */
+  waiting = /** @type {Float64Array[]} */ ([]);
+  next = 0;
+
+  /**
+   * @param {string} alias
+   * @param {import("./history.js").History} history What it runs on. Its rows always name this run's bars.
+   */
+  constructor(alias, history) {
     this.alias = alias;
+    this.history = history;
   }
 
   /** @param {Contract} contract */
   begin(contract) {
     this.contract = contract;
     contract.outputs.forEach(({ id, kind }, number) => {
-      if (isSeries(kind)) this.series.set(id, bars.column());
+      if (isSeries(kind)) this.series.set(id, this.history.column());
       if (!hasItems(kind)) return;
       this.replays[number] = { ledger: new Ledger(), active: new Map() };
       this.ledgers.set(id, this.replays[number].ledger);
     });
     for (const { id } of contract.events) this.latest.set(id, null);
+    if (this.history === bars) return;
+    const columns = [...this.series.values()];
+    this.history.fills.push((from, to) => {
+      const { waiting, next } = this;
+      for (let index = 0; index < columns.length; index++)
+        columns[index].set(waiting[index].subarray(next, next + to - from), from);
+      this.next += to - from;
+    });
   }
 
   /** For the slice that is about to be added to the bars. @param {Feed} feed */
   take(feed) {
-    [...this.series.values()].forEach((column, index) => decodeInto(column, bars.end, feed.series[index]));
+    const columns = [...this.series.values()];
+    if (this.history === bars)
+      columns.forEach((column, index) => decodeInto(column, bars.end, feed.series[index]));
+    else [this.waiting, this.next] = [columns.map((_, index) => decoded(feed.series[index] ?? "")), 0];
     this.feed = feed;
     this.done = { puts: 0, ends: 0, events: 0 };
     this.nextRow = 0;
@@ -149,7 +168,7 @@ export class Dependency {
 
   indicatorHandle() {
     const value = (/** @type {unknown} */ outputId, ago = 0) =>
-      this.find(this.series, outputId, "line or histogram")[bars.back("ago", ago)];
+      this.find(this.series, outputId, "line or histogram")[this.history.back("ago", ago)];
     const unknownOutput = (/** @type {unknown} */ id) =>
       this.missing(this.ledgers, id, "hline or range output");
     return withLifecycle({ value }, this.ledgers, unknownOutput, () => this.catchUp());

@@ -38,12 +38,15 @@ export class History {
   /** @type {Float64Array[]} */
   scratches = [];
 
-  /** @param {number} lookback @param {number} barMs @param {number} months */
-  allocate(lookback, barMs, months) {
+  /**
+   * @param {number} lookback @param {number} barMs @param {number} months
+   * @param {number} [room] The most bars that are added at once.
+   */
+  allocate(lookback, barMs, months, room = 2 * SLICE_BARS) {
     this.lookback = lookback | 0;
     this.barMs = barMs;
     this.months = months;
-    this.capacity = lookback + 2 + 2 * SLICE_BARS;
+    this.capacity = lookback + 2 + room;
     for (const name of BAR_COLUMNS) this.named.set(name, (this[name] = this.column()));
     if (barMs >= DAY) this.named.set("tradingDate", (this.tradingDate = this.column()));
   }
@@ -121,16 +124,25 @@ export function decodeInto(column, position, text) {
   new Uint8Array(column.buffer, position * 8).setFromBase64(text);
 }
 
+/** @param {string} text Base64 doubles. */
+export function decoded(text) {
+  const values = new Float64Array((text.length * 3) >> 5);
+  decodeInto(values, 0, text);
+  return values;
+}
+
 /**
- * A request is a line of JSON and a line that lists the columns' names. Its data is each one's doubles in turn.
+ * A request is a line of JSON and a line that gives the columns' lengths by name. Its data is each one's doubles in turn.
  * @param {string} request @param {Uint8Array} data
  * @returns {[string, Map<string, Float64Array>]} The columns last only for this call.
  */
 export function splitRequest(request, data) {
   const namesAt = request.indexOf("\n") + 1;
-  /** @type {string[]} */
-  const names = JSON.parse(request.slice(namesAt));
-  const size = data.length / names.length;
-  const column = (/** @type {number} */ index) => new Float64Array(data.buffer, index * size, size / 8);
-  return [request.slice(0, namesAt), new Map(names.map((name, index) => [name, column(index)]))];
+  const columns = new Map();
+  let offset = 0;
+  for (const [name, length] of Object.entries(JSON.parse(request.slice(namesAt)))) {
+    columns.set(name, new Float64Array(data.buffer, offset, length));
+    offset += length * 8;
+  }
+  return [request.slice(0, namesAt), columns];
 }

@@ -17,6 +17,7 @@ import {
   wrong,
 } from "../context/arguments.js";
 import { Dependency } from "../context/dependencies.js";
+import { bars } from "../context/history.js";
 import { fault, overLimit } from "../engine/faults.js";
 import { show } from "../engine/snapshot.js";
 import { DAY, limits } from "../engine/state.js";
@@ -36,9 +37,10 @@ import {
   noteIssue,
   optional,
 } from "./declaring.js";
+import { declaredSymbols, marketsManifest, useColumn, useSymbol } from "./markets.js";
 import { checkOutputs, declaredOutputs, declareOutput } from "./outputs.js";
 import { declaredParams, declareParam } from "./params.js";
-import { declareSeries, seriesManifest, timeframesByHandle } from "./series.js";
+import { checkTimeframe, declareSeries, seriesManifest, timeframesByHandle } from "./series.js";
 
 /** @typedef {import("../engine/state.js").Place} Place */
 /** @typedef {{ type: string, description: string, nullable: boolean }} Field */
@@ -66,6 +68,14 @@ const words = (given, name, most) => optional(given[name], (text) => checkWords(
 /** @param {Record<string, any>} given */
 const colorOf = (given) => optional(given.color, (color) => checkColor("color", color), null);
 
+/** @param {unknown} given */
+function checkBarLengths(given) {
+  const wanted = 'a list with at least one timeframe, such as ["1d"]';
+  const lengths = checkList("timeframes", given, wanted);
+  if (lengths.length === 0) throw wrong("timeframes", wanted, lengths);
+  return lengths.map((text) => parseLength(text, "each of timeframes").text);
+}
+
 const META_FIELDS = fieldSet(
   "kind",
   "name",
@@ -74,6 +84,7 @@ const META_FIELDS = fieldSet(
   "warmupBars",
   "warmupDays",
   "lookbackBars",
+  "timeframes",
 );
 const declareMeta = declaration("meta", META_FIELDS, (given, site) => {
   if (declared.meta) throw fault("meta is called twice", "keep one call", "entry-file");
@@ -88,6 +99,7 @@ const declareMeta = declaration("meta", META_FIELDS, (given, site) => {
     warmup_bars: count("warmupBars", MOST_WARMUP_BARS, 0),
     warmup_days: count("warmupDays", MOST_WARMUP_DAYS, 0),
     lookback_bars: count("lookbackBars", MOST_LOOKBACK_BARS, DEFAULT_LOOKBACK_BARS),
+    bar_timeframes: optional(given.timeframes, checkBarLengths, null),
     site,
   };
   declared.meta = meta;
@@ -199,7 +211,8 @@ const useTimeframe = declaration("timeframes.use", fieldSet("tf", "session", "on
     throw overLimit("timeframes", `this is distinct timeframe ${distinctTimeframes.size}`, "use fewer");
   }
   const timeframe = new Timeframe(length, hours?.schedule ?? null, handler, site);
-  declared.timeframes.push({ timeframe, use: { tf: length.text, session: hours?.declared ?? null, site } });
+  timeframe.use = { tf: length.text, session: hours?.declared ?? null };
+  declared.timeframes.push({ timeframe, use: { ...timeframe.use, site } });
   const handle = handleOf(timeframe, {});
   timeframesByHandle.set(handle, timeframe);
   return handle;
@@ -222,7 +235,14 @@ function checkDependencyParams(given) {
 
 /** @param {string} call @param {string} idField @param {string} kind */
 function dependencyDeclaration(call, idField, kind) {
-  return declaration(call, fieldSet(idField, "version", "alias", "params"), (given, site) => {
+  const fields = fieldSet(
+    idField,
+    "version",
+    "alias",
+    "params",
+    ...(kind === "indicator" ? ["timeframe"] : []),
+  );
+  return declaration(call, fields, (given, site) => {
     const id = given[idField];
     if (typeof id !== "string" || !/^[a-z][a-z0-9_-]{0,63}$/.test(id)) {
       throw wrong(
@@ -237,8 +257,10 @@ function dependencyDeclaration(call, idField, kind) {
     // The host reports a missing or wrong one, since it can name the latest.
     const version =
       Number.isInteger(given.version) && given.version > 0 && given.version < 2 ** 31 ? given.version : null;
-    const use = { kind, id, version, alias, params: optional(given.params, checkDependencyParams, {}), site };
-    const dependency = new Dependency(alias);
+    const params = optional(given.params, checkDependencyParams, {});
+    const timeframe = optional(given.timeframe, checkTimeframe, null);
+    const use = { kind, id, version, alias, params, timeframe: timeframe?.use, site };
+    const dependency = new Dependency(alias, timeframe?.history ?? bars);
     const handle = kind === "indicator" ? dependency.indicatorHandle() : dependency.flowHandle();
     declared.dependencies.set(alias, { dependency, handle, use });
     return handle;
@@ -252,6 +274,8 @@ export const declarationGlobals = {
   outputs: { declare: declareOutput },
   series: { declare: declareSeries },
   timeframes: { use: useTimeframe },
+  symbols: { use: useSymbol },
+  columns: { use: useColumn },
   indicators: { use: dependencyDeclaration("indicators.use", "indicatorId", "indicator") },
   imports: { use: dependencyDeclaration("imports.use", "flowId", "flow") },
 };
@@ -266,6 +290,10 @@ export function checkDeclarations() {
     );
   }
   checkOutputs(events);
+  for (const [alias, { other }] of declaredSymbols) {
+    if (declared.dependencies.has(alias))
+      noteIssue(fault(`the alias "${alias}" is declared twice`, "remove or rename one"), other.place);
+  }
 }
 
 export function manifest() {
@@ -279,6 +307,7 @@ export function manifest() {
         [...outputs].map(([id, { invalidateWhen, layout, paint, ...rest }]) => [id, rest]),
       ),
       series: seriesManifest(),
+      ...marketsManifest(),
       timeframes: timeframes.map(({ use }) => use),
       dependencies: Object.fromEntries([...dependencies].map(([alias, { use }]) => [alias, use])),
     }

@@ -1,8 +1,18 @@
 // params.declare, and the values that the host gave in place of the defaults.
 
-import { checkBoolean, checkChoice, checkFinite, fieldSet, unknownName, wrong } from "../context/arguments.js";
+import {
+  checkBoolean,
+  checkChoice,
+  checkColor,
+  checkFinite,
+  fieldSet,
+  unknownName,
+  wrong,
+} from "../context/arguments.js";
 import { fault, problemOf } from "../engine/faults.js";
 import { show } from "../engine/snapshot.js";
+import { EARLIEST_TIME, LATEST_TIME } from "../engine/state.js";
+import { SOURCES } from "../ta/sources.js";
 import {
   attempt,
   checkList,
@@ -24,7 +34,9 @@ import {
  * @typedef {{ id: string, value: unknown, isText: boolean }} Override
  */
 
-const PARAM_TYPES = ["number", "integer", "boolean", "string", "enum"];
+const PARAM_TYPES = ["number", "integer", "boolean", "string", "enum", "source", "color", "time"];
+const ISO_TIME =
+  /^(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):[0-5]\d)(:[0-5]\d(?:\.\d{3})?)?(Z|[+-]\d\d:\d\d)?)?$/;
 const PARAM_FIELDS = fieldSet("id", "type", "default", "description", "min", "max", "options");
 
 /** @type {Map<string, object>} */
@@ -36,10 +48,30 @@ export const overrides = new Map();
 /** @type {string[]} */
 const overrideErrors = [];
 
+/** @param {string} text A time that names no offset is in UTC. */
+function parseTime(text) {
+  const [, date, clock = "00:00", seconds = ":00", offset = "Z"] = ISO_TIME.exec(text.trim()) ?? [];
+  // Date.parse would take 30 February for a day of March.
+  const isDate = date && new Date(`${date}T00:00:00Z`).getUTCDate() === Number(date.slice(8));
+  return isDate ? Date.parse(`${date}T${clock}${seconds}${offset}`) : NaN;
+}
+
+/** @param {string} what @param {any} value */
+function checkTimeValue(what, value) {
+  const time = typeof value === "string" ? parseTime(value) : value;
+  // A year, 20240311 and epoch seconds would all pass for a time in early 1970.
+  const isMistaken = time === value && time > 0 && time < 1e10;
+  if (Number.isInteger(time) && time >= EARLIEST_TIME && time < LATEST_TIME && !isMistaken) return time;
+  const wanted = 'a time: "2024-03-11", "2024-03-11T09:30-04:00" or epoch milliseconds';
+  throw wrong(what, wanted, value);
+}
+
 /** @param {string} what @param {ParamRule} rule @param {any} value */
 function checkParamValue(what, { type, min, max, options }, value) {
   if (type === "boolean") return checkBoolean(what, value);
   if (type === "string") return checkWords(what, value, DESCRIPTION_CHARS);
+  if (type === "color") return checkColor(what, value);
+  if (type === "time") return checkTimeValue(what, value);
   if (options) return checkChoice(what, value, options);
   const isRightType = type === "integer" ? Number.isSafeInteger(value) : Number.isFinite(value);
   if (isRightType && value >= (min ?? value) && value <= (max ?? value)) return value;
@@ -90,6 +122,7 @@ function checkRule(id, given) {
   );
   if (min !== null && max !== null && min > max)
     throw fault(`the min of "${id}" (${min}) is above its max (${max})`);
+  if (type === "source") return { id, type, min, max, options: SOURCES };
   return { id, type, min, max, options: type === "enum" ? checkOptions(id, given.options) : null };
 }
 
@@ -104,7 +137,11 @@ export const declareParam = declaration("params.declare", PARAM_FIELDS, (given, 
   const rule = id === null ? null : attempt(() => checkRule(id, given), null);
   // What follows may use the value, and should not fail for that as well.
   if (rule === null) return given.default;
-  const standIn = rule.options?.[0] ?? { boolean: false, string: "" }[rule.type] ?? rule.min ?? 1;
+  const standIn =
+    rule.options?.[0] ??
+    { boolean: false, string: "", color: "#000000", time: 0 }[rule.type] ??
+    rule.min ??
+    1;
   const fallback = attempt(() => checkParamValue(`the default of "${id}"`, rule, given.default), standIn);
   const description = optional(
     given.description,

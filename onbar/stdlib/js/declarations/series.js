@@ -20,7 +20,7 @@ export function checkTimeframe(handle) {
   const timeframe = timeframesByHandle.get(handle);
   if (timeframe) return timeframe;
   const help = 'write const daily = timeframes.use({ tf: "1d" }), then timeframe: daily';
-  throw wrong("timeframe", "a handle from timeframes.use", handle, help);
+  throw wrong("timeframe", "a handle from timeframes.use or symbols.use", handle, help);
 }
 
 const SERIES_FIELDS = fieldSet("id", "compute", "timeframe", "plot");

@@ -6,6 +6,7 @@ import { bars, splitRequest } from "../context/history.js";
 import { log, logCount } from "../context/logging.js";
 import { watchedContext } from "../context/readiness.js";
 import { declared } from "../declarations/declarations.js";
+import { declaredColumns, declaredSymbols } from "../declarations/markets.js";
 import { paramValues } from "../declarations/params.js";
 import { declaredSeries } from "../declarations/series.js";
 import { openAllEvents, takeSuppressed } from "../events/events.js";
@@ -21,8 +22,10 @@ import { beginWatching, endWatching } from "./tracing.js";
 
 // A run stops once so many bars have failed among so many in a row.
 
-/** The higher timeframes, shortest first. @type {import("../time/timeframes.js").Timeframe[]} */
+/** The higher timeframes, shortest first, and then the other symbols. @type {import("../time/timeframes.js").Timeframe[]} */
 let higher = [];
+/** @type {import("../time/other_symbols.js").OtherSymbol[]} */
+let others = [];
 /** How many periods of each higher timeframe closed on this bar. @type {number[]} */
 const closedCounts = [];
 /** @type {import("../outputs/endings.js").Watch[]} */
@@ -50,6 +53,7 @@ let lastFailedBar = -1;
 /**
  * @param {{ symbol: string, timeframe: string, barMs: number, isCapped: boolean,
  * lastSkipped: number | null, contracts: import("../context/dependencies.js").Contract[], feedNumbers: number[],
+ * tickSize: number | null, symbolLengths: { ms: number, months: number }[],
  * keepsPastItems: boolean }} market
  */
 export function startRun({
@@ -61,9 +65,11 @@ export function startRun({
   contracts,
   feedNumbers,
   keepsPastItems,
+  tickSize,
+  symbolLengths,
 }) {
   const meta = /** @type {NonNullable<typeof declared.meta>} */ (declared.meta);
-  Object.assign(run, { symbol, timeframe, lastSkipped });
+  Object.assign(run, { symbol, timeframe, lastSkipped, tickSize: tickSize ?? NaN });
   if (lastSkipped !== null) shownContext = watchedContext(ctx);
   fullRoom = isCapped ? { eventRoom: limits.events, itemRoom: limits.items } : {};
   Object.assign(run, fullRoom);
@@ -73,7 +79,17 @@ export function startRun({
   openAllEvents([...declared.events.values()], outputs, meta.kind);
   watches = itemOutputs.flatMap((items) => items.watch ?? []);
   higher = declared.timeframes.map((each) => each.timeframe).sort((a, b) => a.length.ms - b.length.ms);
-  for (const each of higher) each.begin({ params: paramValues, log, accum });
+  const shared = { params: paramValues, log, accum };
+  for (const each of higher) each.begin(shared);
+  others = Array.from(declaredSymbols.values(), ({ other }) => other);
+  others.forEach((other, number) => {
+    other.beginWith(shared, number, symbolLengths[number]);
+    other.hasSeries = [...declaredSeries.values()].some((series) => series.timeframe === other);
+    higher.push(other);
+  });
+  [...declaredColumns.values()].forEach(({ series }, number) =>
+    bars.named.set(`extra ${number}`, (series.column = bars.column())),
+  );
   const isSimple = higher.length === 0 && watches.length <= 1 && !watches[0]?.runsScript;
   prepare = isSimple ? (watches[0]?.step ?? null) : prepareBar;
   if (declaredSeries.size > 0) {
@@ -196,6 +212,7 @@ export function runSlice(onBar, request, data) {
     bars.makeRoom(sent);
     bars.receive(columns);
     fed.forEach((dependency, index) => dependency.take(feeds[feedOf[index]]));
+    others.forEach((other, index) => other.take(columns, index));
     run.sliceStart = bars.end;
     bars.extend(count);
     const watchedOnBar = beginWatching(onBar);

@@ -22,6 +22,7 @@ export const run = {
   phase: LOADING,
   symbol: "",
   timeframe: "",
+  tickSize: NaN,
   /** Where this slice begins in the columns of `bars`. */
   sliceStart: 0,
   /** How many more events and items this result may hold. The host holds the engine to the same. */

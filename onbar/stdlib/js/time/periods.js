@@ -9,13 +9,13 @@ import { DAY, MINUTE } from "../engine/state.js";
 const UNIT_MS = { s: 1000, m: MINUTE, h: 60 * MINUTE, d: DAY, w: 7 * DAY, mo: 30 * DAY };
 const FIRST_MONDAY = 4 * DAY;
 
-/** @param {unknown} text @returns {Length} */
-export function parseLength(text) {
+/** @param {unknown} text @param {string} [what] @returns {Length} */
+export function parseLength(text, what = "tf") {
   const found = typeof text === "string" ? /^([1-9]\d{0,8})(s|m|h|d|w|mo)$/.exec(text) : null;
   const ms = found ? Number(found[1]) * UNIT_MS[found[2]] : NaN;
   if (found && ms <= 3660 * DAY)
     return { text: found[0], ms, months: found[2] === "mo" ? Number(found[1]) : 0 };
-  throw wrong("tf", 'a whole number and a unit, up to ten years: "15m", "4h", "1d", "1w" or "1mo"', text);
+  throw wrong(what, 'a whole number and a unit, up to ten years: "15m", "4h", "1d", "1w" or "1mo"', text);
 }
 
 /**

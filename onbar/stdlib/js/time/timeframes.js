@@ -33,6 +33,10 @@ export class Timeframe {
   cursor = null;
   /** @type {object | null} */
   handlerView = null;
+  /** Whether warmup="declared" can leave its first period partial. */
+  isWatched = true;
+  /** What names it to the host, for an indicator that runs on it. @type {object} */
+  use = {};
 
   /**
    * @param {import("./periods.js").Length} length @param {import("./schedules.js").Schedule | null} schedule
@@ -230,5 +234,7 @@ export function handleOf(timeframe, shared) {
     ta: timeframe.ta,
     ...shared,
   });
-  return run.checksReadiness ? watchedHandle(handle, history, timeframe.length.text) : handle;
+  return run.checksReadiness && timeframe.isWatched
+    ? watchedHandle(handle, history, timeframe.length.text)
+    : handle;
 }
