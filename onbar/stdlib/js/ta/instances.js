@@ -8,18 +8,19 @@ import { bars } from "../context/history.js";
 import { fault, here, overLimit, warn } from "../engine/faults.js";
 import { limits } from "../engine/state.js";
 import { GIVEN, progress, Series } from "../series/series.js";
-import { requireBars } from "./sources.js";
 import { checkParameters, TA_FUNCTIONS } from "./table.js";
 
 /**
  * @typedef {object} Instance
  * @property {unknown[]} values
- * @property {Series} source
+ * @property {unknown} source A name, or a series' handle.
  * @property {Series} latest Of the series that it reads, the last to be computed.
  * @property {Float64Array[]} columns
  * @property {boolean} isKept Otherwise the columns hold only the value that was asked for.
  */
 
+/** @type {Instance[]} */
+const NO_INSTANCES = [];
 const FILL_FRAMES = 200;
 /** So many lengths of one function are taken to be fixed, and get an instance when they are first seen. */
 const FIXED_LENGTHS = 8;
@@ -81,6 +82,7 @@ export class Instances {
   constructor(name, sources) {
     this.name = name;
     this.row = TA_FUNCTIONS[name];
+    this.usualSource = this.row.source ?? "close";
     this.sources = sources;
     this.history = sources.history;
     this.arity = Object.keys(this.row.parameters).length + (this.row.hasTies ? 1 : 0);
@@ -91,29 +93,28 @@ export class Instances {
    * @returns {Instance}
    */
   find(values, given, ago) {
-    const { name, row, arity, sources } = this;
-    if (row.source === undefined && given !== undefined && given !== "close") {
-      const reads = row.inputs ? "reads whole bars" : "reads its arguments";
-      throw fault(`ta.${name} ${reads}, so it takes no source`, "leave source out");
-    }
-    const named = given === undefined ? (row.source ?? "close") : given;
-    const source = sources.known.get(named) ?? sources.find("source", named);
-    const known = this.byFirst.get(values[0]) ?? [];
+    const named = given === undefined ? this.usualSource : given;
+    const known = this.byFirst.get(values[0]) ?? NO_INSTANCES;
+    const arity = this.arity;
     for (let index = 0; index < known.length; index++) {
       const other = known[index];
       let same = 1;
       while (same < arity && other.values[same] === values[same]) same++;
-      if (same < arity || other.source !== source) continue;
+      if (same < arity || other.source !== named) continue;
       if (other.latest.order >= progress.computing) other.latest.requirePast(ago);
       return other;
     }
-    return this.#make(values, source, ago);
+    return this.#make(values, named, ago);
   }
 
-  /** @param {unknown[]} values @param {Series} source @param {number} ago @returns {Instance} */
-  #make(values, source, ago) {
+  /** @param {unknown[]} values @param {unknown} named The source. @param {number} ago @returns {Instance} */
+  #make(values, named, ago) {
     const { name, row, history } = this;
-    requireBars(history);
+    if (row.source === undefined && named !== "close") {
+      const reads = row.inputs ? "reads whole bars" : "reads its arguments";
+      throw fault(`ta.${name} ${reads}, so it takes no source`, "leave source out");
+    }
+    const source = this.sources.find("source", named);
     const checked = [...checkParameters("ta", name, values), ...(row.hasTies ? values.slice(-1) : [])];
     const read = [source, ...checked.filter(isSeries)];
     const latest = read.reduce((a, b) => (b.order > a.order ? b : a));
@@ -137,7 +138,7 @@ export class Instances {
       else if (row.overWindow && !gappy.length && at - from + 1 === span)
         columns[0][at] = row.overWindow(source.column, from, at + 1);
       else filler(columns)(from, at + 1);
-      return { values, source, latest, columns, isKept: false };
+      return { values, source: named, latest, columns, isKept: false };
     }
 
     if (span === undefined && counts.needed >= limits.ta_instances) throw tooMany(name);
@@ -150,7 +151,7 @@ export class Instances {
     const from = loses ? history.startFor(`ta.${name}`) : history.oldest();
     fill(from, Math.max(from, latest.end()));
     (latest.order === GIVEN ? history : latest).fills.push(fill);
-    const instance = { values, source, latest, columns, isKept: true };
+    const instance = { values, source: named, latest, columns, isKept: true };
     this.byFirst.set(values[0], [...(this.byFirst.get(values[0]) ?? []), instance]);
     this.count++;
     return instance;

@@ -38,7 +38,7 @@ const MIXES = {
 };
 
 /** @param {History} history */
-export function requireBars(history) {
+function requireBars(history) {
   if (run.phase === LOADING || history.capacity === 1)
     throw fault("ta has no bars here", "call it from onBar, or from a series' compute");
 }
