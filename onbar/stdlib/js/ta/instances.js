@@ -94,8 +94,8 @@ export class Instances {
    */
   find(values, given, ago) {
     const named = given === undefined ? this.usualSource : given;
-    const known = this.byFirst.get(values[0]) ?? NO_INSTANCES;
     const arity = this.arity;
+    const known = this.byFirst.get(arity && values[0]) ?? NO_INSTANCES;
     for (let index = 0; index < known.length; index++) {
       const other = known[index];
       let same = 1;
@@ -115,7 +115,10 @@ export class Instances {
       throw fault(`ta.${name} ${reads}, so it takes no source`, "leave source out");
     }
     const source = this.sources.find("source", named);
-    const checked = [...checkParameters("ta", name, values), ...(row.hasTies ? values.slice(-1) : [])];
+    const checked = [
+      ...checkParameters("ta", name, values),
+      ...(row.hasTies ? [values[this.arity - 1]] : []),
+    ];
     const read = [source, ...checked.filter(isSeries)];
     const latest = read.reduce((a, b) => (b.order > a.order ? b : a));
     if (latest.order >= progress.computing) latest.requirePast(ago);
@@ -152,7 +155,8 @@ export class Instances {
     fill(from, Math.max(from, latest.end()));
     (latest.order === GIVEN ? history : latest).fills.push(fill);
     const instance = { values, source: named, latest, columns, isKept: true };
-    this.byFirst.set(values[0], [...(this.byFirst.get(values[0]) ?? []), instance]);
+    const key = this.arity && values[0];
+    this.byFirst.set(key, [...(this.byFirst.get(key) ?? []), instance]);
     this.count++;
     return instance;
   }

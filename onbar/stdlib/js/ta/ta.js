@@ -2,7 +2,7 @@
 
 import { warnOfSurplus } from "../context/mistakes.js";
 import { here, warn } from "../engine/faults.js";
-import { progress } from "../series/series.js";
+import { GIVEN, progress } from "../series/series.js";
 import { crossFunction } from "./crosses.js";
 import { Instances } from "./instances.js";
 import { callWith, constantTaOptions, NO_TA_OPTIONS, readTaOptions } from "./options.js";
@@ -31,17 +31,20 @@ function onePeriodFunction(name, sources) {
   }
 
   return (/** @type {unknown} */ n, /** @type {unknown} */ options, /** @type {unknown} */ surplus) => {
-    if (options === undefined) return (plain.get(n) ?? findColumn(n, undefined, 0))[history.at];
+    let column = plain.get(n);
+    if (options === undefined) {
+      if (column === undefined) column = findColumn(n, undefined, 0);
+      return column[history.at];
+    }
     if (surplus !== undefined) warnOfSurplus(callWith(name, "options"));
     const { source, ago } = constantTaOptions.get(options) ?? readTaOptions(name, history, options);
-    let column;
-    if (source === undefined) column = plain.get(n);
-    else {
+    if (source !== undefined) {
       const instance = sourced.get(source)?.get(n);
-      if (instance !== undefined && instance.latest.order < progress.computing) column = instance.columns[0];
+      column = instance && instance.latest.order < progress.computing ? instance.columns[0] : undefined;
     }
+    if (column === undefined) column = findColumn(n, source, ago);
     const at = history.at - ago;
-    return (column ?? findColumn(n, source, ago))[at > 0 ? at : 0];
+    return column[at > 0 ? at : 0];
   };
 }
 
@@ -73,22 +76,42 @@ function generalFunction(name, sources) {
     type.resolve ? [{ ...type, index, what: describeParameter("ta", name, index) }] : [],
   );
   const needsVolume = row.inputs?.includes("volume");
-  const { hasTies } = row;
-  return (/** @type {any[]} */ ...values) => {
+  const mayRepeat = resolved.length === 0 && !needsVolume;
+  /** The first call whose result has no other input than its arguments. Most functions get only that one. */
+  let usual = /** @type {{ given: unknown[], columns: Float64Array[], ago: number } | null} */ (null);
+  /** @type {(...given: unknown[]) => unknown} */
+  return (a, b, c, d, e, f) => {
+    if (usual !== null) {
+      const { given, columns, ago } = usual;
+      if (
+        a === given[0] &&
+        b === given[1] &&
+        c === given[2] &&
+        d === given[3] &&
+        e === given[4] &&
+        f === undefined
+      )
+        return read(columns, ago < history.at ? history.at - ago : 0);
+    }
+    /** @type {any[]} */
+    const values = [a, b, c, d, e, f];
     const options = values[count];
     const { source, ago, ties } =
       options === undefined
         ? NO_TA_OPTIONS
         : (constantTaOptions.get(options) ?? readTaOptions(name, history, options));
     if (options !== undefined && values[count + 1] !== undefined) warnOfSurplus(callWith(name, "options"));
-    if (values.length !== count) values.length = count;
-    if (hasTies) values[count] = ties;
+    values[count] = ties;
     const at = ago < history.at ? history.at - ago : 0;
     for (let each = 0; each < resolved.length; each++) {
       const { index, resolve, what } = resolved[each];
       values[index] = resolve?.(values[index], what, sources);
     }
-    const { columns } = instances.find(values, source, ago);
+    const { columns, isKept, latest } = instances.find(values, source, ago);
+    if (usual === null && mayRepeat && isKept && latest.order === GIVEN) {
+      if (options === undefined || constantTaOptions.has(options))
+        usual = { given: [a, b, c, d, e], columns, ago };
+    }
     for (let each = 0; each < resolved.length; each++) {
       const { index, checkBar } = resolved[each];
       checkBar?.(values[index], history.time[at]);
