@@ -137,10 +137,9 @@ def test_commands_take_the_engine(cli, tmp_path):
 
 def test_a_toolbox_and_a_collect_take_the_engine(cli, tmp_path):
     # Only QuickJS has this global.
-    body = "if ('InternalError' in globalThis) throw 1; if (!ctx.barIndex) ctx.emit('first')"
-    files = define(
-        body, "events.declare({ id: 'first', label: 'First', intent: 'neutral' });", "name: 'First'"
-    )
+    body = "if ('InternalError' in globalThis) throw 1;"
+    body += " if (!ctx.barIndex) ctx.emit('first', { label: 'A' })"
+    files = define(body, "events.declare({ id: 'first', intent: 'neutral' });", "name: 'First'")
     (tmp_path / "first").mkdir()
     (tmp_path / "first" / "main.js").write_text(files["main.js"])
     published = cli("publish", tmp_path / "first", "--id", "first")
