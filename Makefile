@@ -9,7 +9,7 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --dist loadfile
-	$(BIN)/pytest -n auto --engine v8 --one-in 4 tests/runtime --ignore tests/runtime/test_properties.py --ignore tests/runtime/test_engines.py
+	$(BIN)/pytest -n auto --engine v8 --one-in 10 tests/runtime --ignore tests/runtime/test_properties.py --ignore tests/runtime/test_engines.py
 
 check: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -163,6 +163,14 @@ def test_on_dask_with_a_worker_killed_midway_results_equal_the_local_ones(files,
     assert {job.usage["isolation"] for job in succeeded} == {"seccomp"}
 
 
+def test_dask_workers_use_the_engine_that_was_asked_for():
+    with local_cluster(1, processes=False) as dask, Client(dask, set_as_default=False) as client:
+        remote = history.sweep(CROSS, BARS, dask=client, engine="v8", keep_events=True)
+    assert remote.jobs[0].usage["engine"].startswith("v8 ")
+    assert remote.ok
+    assert remote == history.sweep(CROSS, BARS, workers=1, keep_events=True)
+
+
 def test_a_dask_worker_without_the_jail_runs_nothing_and_an_empty_cluster_is_given_up(monkeypatch):
     monkeypatch.setattr(cluster, "_WAIT_FOR_WORKERS_SECONDS", 0.1)
     monkeypatch.setattr(history.jobs, "_runtimes", {})

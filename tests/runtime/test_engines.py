@@ -139,7 +139,7 @@ def test_a_toolbox_and_a_collect_take_the_engine(cli, tmp_path):
     # Only QuickJS has this global.
     body = "if ('InternalError' in globalThis) throw 1;"
     body += " if (!ctx.barIndex) ctx.emit('first', { label: 'A' })"
-    files = define(body, "events.declare({ id: 'first', intent: 'neutral' });", "name: 'First'")
+    files = define(body, "events.declare({ id: 'first', intent: 'signal' });", "name: 'First'")
     (tmp_path / "first").mkdir()
     (tmp_path / "first" / "main.js").write_text(files["main.js"])
     published = cli("publish", tmp_path / "first", "--id", "first")

@@ -20,6 +20,7 @@ function furnishContext({ ask, cpuSeconds, checkMemory }) {
   const { apply, construct, getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
   // As arguments these fill 80 KB of the stack, which is more than a question needs.
   const padding = Array.from({ length: 10_000 }, () => 0);
+  const nothing = Function.prototype;
 
   /** @param {(argument: any) => any} service @param {unknown} [argument] */
   function use(service, argument) {
@@ -33,7 +34,7 @@ function furnishContext({ ask, cpuSeconds, checkMemory }) {
   scope.cpuSeconds = () => use(cpuSeconds);
   scope.askHost = (/** @type {string} */ question) => {
     // An overflow halfway through a question would leave the wire out of step.
-    apply(getPrototypeOf(use), undefined, padding);
+    apply(nothing, undefined, padding);
     return use(ask, question);
   };
 
