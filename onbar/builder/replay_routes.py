@@ -36,7 +36,7 @@ def replay_routes(box: Toolbox) -> APIRouter:
             raise UsageError("This revision has not run, so there is nothing to replay.")
         result, bars = preview.result, box.markets.bars(preview.market)
         arguments = {"definition": result.definition, "bars": bars, "params": result.params}
-        return preview.revision, {**arguments, "resolver": box.store}
+        return preview.revision, {**arguments, "resolver": box.store, "others": box.markets.others(bars)}
 
     @router.post("/explain")
     def explain(asked: Moment) -> Response:

@@ -1,10 +1,12 @@
 """The options by which a command is given bars."""
 
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from onbar.cli.other_symbols import WithOption, load_others
 from onbar.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
     from onbar.market import Bars
     from onbar.market.reading.options import Options
+    from onbar.runtime.others import Others
 
 _PANEL = "Market data"
 # A preset has no times to read, so there --tz is only the zone of the window and of what is shown.
@@ -108,6 +111,7 @@ class _Source:
             "A synthetic market: equity-5m (the default), equity-1d, peer-5m, peer-1d, crypto-5m, fx-15m.",
         ),
     ] = None
+    others: WithOption = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,16 +130,26 @@ class DataFlags(ReadingFlags, _Source):
         self.refuse_without_file()
         return load_preset(self.market, options)
 
+    def load_others(self) -> "Others":
+        """The symbols of --with. Beside a preset, the presets are there too."""
+        from onbar.market import DEFAULT_PRESET, preset
+        from onbar.market.presets import preset_symbols
+        from onbar.market.read import shaped
+
+        options = self.options()
+        presets = preset_symbols(preset(self.market or DEFAULT_PRESET)) if self.data is None else {}
+
+        def alike(symbol: str) -> "Bars":
+            return shaped(presets[symbol](), options)
+
+        return {**{symbol: partial(alike, symbol) for symbol in presets}, **load_others(self.others, options)}
+
 
 def load_preset(name: str | None, options: "Options") -> "Bars":
     from onbar.market import DEFAULT_PRESET, preset
-    from onbar.market.aggregate import aggregate
-    from onbar.market.session_bars import aggregate_by_session
+    from onbar.market.read import shaped
 
-    bars = preset(DEFAULT_PRESET if name is None else name)._with(tick_size=options.tick_size)
-    if options.hours is not None:
-        return aggregate_by_session(bars, options.tf, options.hours)
-    return bars if options.tf is None else aggregate(bars, options.tf)
+    return shaped(preset(DEFAULT_PRESET if name is None else name), options)
 
 
 def load_bars(data: "str | Path | None", market: str | None, **flags: Any) -> "Bars":

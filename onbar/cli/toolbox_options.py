@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from onbar.cli.data_options import DataFlags
+from onbar.cli.other_symbols import load_others
 from onbar.cli.run_options import EngineOption
 from onbar.cli.store_options import StoreOption, TenantOption, open_store
 from onbar.cli.terminal import print_warning
@@ -62,6 +63,7 @@ class ToolboxOptions(DataFlags):
 
         path = None if folder is None else existing(folder)
         markets = offered_markets(self.load(), self.data, self.market)
+        markets |= load_others(self.others, self.options())
         if self.data or self.market:
             settings.setdefault("market", next(iter(markets)))
         with open_store(self.store, self.tenant) as store:

@@ -4,6 +4,7 @@ An engine's state cannot be saved, so every collect replays the span from its fi
 the stored events those of one uninterrupted run.
 """
 
+import dataclasses
 import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,10 +19,13 @@ import numpy as np
 from onbar.core.diagnostics import Diagnostic, Notice
 from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
-from onbar.history.span import Span, joined_span, requested_span
+from onbar.history.span import Span, joined_span, joined_symbol, requested_span
 from onbar.market import Bars
+from onbar.market.columns import checked_tick_size
+from onbar.market.extra import with_columns
 from onbar.market.timeframe import format_time
 from onbar.runtime import Failure, Result, Runtime, default_runtime
+from onbar.runtime.others import Others, checked_others, load_symbols
 from onbar.runtime.window import Time, WarmupMode, Window
 from onbar.sandbox import Cancellation
 from onbar.store import Store
@@ -75,6 +79,8 @@ def collect(
     end: Time | None = None,
     warmup: WarmupMode | None = None,
     replace: bool = False,
+    others: Others | None = None,
+    tick_size: float | None = None,
     runtime: Runtime | None = None,
     progress: Callable[[int, int], object] | None = None,
     cancel: Cancellation | None = None,
@@ -84,19 +90,26 @@ def collect(
     `version` defaults to the latest; `start` and `end` are as for a run. Raises BarsChangedError where the
     bars differ from collected ones. `replace` discards that collection, once the run on these has succeeded.
     `warmup` is as for a run, and "all" by default. A collection keeps its own until it is replaced.
+    It keeps its tick size too, and the other symbols and extra columns that the flow uses, which are joined
+    and compared as the bars are.
     """
     if not isinstance(bars, Bars):
         raise UsageError(f"collect takes Bars, from read_bars or Bars.from_frame, not {type(bars).__name__}")
     published = store.version(id, version)
     if published.manifest.kind != "flow":
         raise UsageError(f'"{id}" is an indicator, which has no events to collect')
-    asked = requested_span(bars, Window.of(start, end, "all" if warmup is None else warmup))
+    window = Window.of(start, end, "all" if warmup is None else warmup)
+    tick_size = checked_tick_size(tick_size) or bars.tick_size
     runtime = runtime or default_runtime()
     definition = store.resolve(id, published.version)
     assert definition is not None
     derived = runtime.derive(definition, params, resolver=store, cancel=cancel)
     if not derived.ok or derived.manifest is None:
         return Collected("invalid", None, issues=list(derived.issues))
+    bars = with_columns(bars, derived.columns)
+    given = load_symbols(checked_others(others), derived.symbols)
+    given = {symbol: with_columns(each, derived.columns) for symbol, each in given.items()}
+    asked = dataclasses.replace(requested_span(bars, window), others=given)
     key = CollectionKey(id, published.version, dict(derived.params), bars.symbol, bars.timeframe)
     scan = partial(
         runtime.scan, definition, params=key.params, resolver=store, progress=progress, cancel=cancel
@@ -105,11 +118,14 @@ def collect(
     while True:
         base, span = _widened(store, key, asked, bars, replace)
         mode = _warmup_for(None if replace else base, warmup)
+        tick = _tick_size_for(None if replace else base, tick_size)
         # A run with no start does not warn that its warm-up uses the first bars.
         since = None if start is None and span.start == span.bars.time[0] else span.start
         try:
-            with closing(scan(span.bars, start=since, warmup=mode)) as parts:  # type: ignore[type-var]
-                return _Attempt(store, key, derived.manifest, span, mode, base, rewrite).run(parts)
+            with closing(
+                scan(span.bars, start=since, warmup=mode, others=span.others, tick_size=tick)
+            ) as parts:  # type: ignore[type-var]
+                return _Attempt(store, key, derived.manifest, span, mode, tick, base, rewrite).run(parts)
         except _ReplayDiffersError:
             rewrite = True
         except OvertakenError:
@@ -123,7 +139,25 @@ def _widened(
     found = load_collection(store, key)
     if found is None:
         return None, asked
-    return found[0], asked if replace else joined_span(asked, given, *found)
+    base, collected, collected_others = found
+    if replace:
+        return base, asked
+    others = {
+        symbol: joined_symbol(symbol, bars, collected_others[symbol]) if symbol in collected_others else bars
+        for symbol, bars in asked.others.items()
+    }
+    span = joined_span(asked, given, base, collected)
+    return base, dataclasses.replace(span, others=others, collected_others=collected_others)
+
+
+def _tick_size_for(base: Collection | None, asked: float | None) -> float | None:
+    kept = base.tick_size if base else None
+    if kept and asked and asked != kept:
+        raise UsageError(
+            f"this collection was made with --tick-size {kept}, and its events could change under "
+            f"--tick-size {asked}; leave the option out, or pass --replace to start over"
+        )
+    return asked or kept
 
 
 def _warmup_for(base: Collection | None, asked: WarmupMode | None) -> WarmupMode:
@@ -151,6 +185,7 @@ class _Attempt:
     manifest: Manifest
     span: Span
     warmup: WarmupMode
+    tick_size: float | None
     base: Collection | None
     rewrite: bool
     added: int = 0
@@ -184,6 +219,8 @@ class _Attempt:
             bars = bars[int(np.searchsorted(bars.time, first.market.time[0])) :]
         planned, base = self._planned(bars), self.base
         extended = base if base and not self.rewrite and _continues(base, planned, bars) else None
+        if extended and not _others_continue(self.span, has_new_bars=planned.bars > extended.bars):
+            extended = None
         if extended and extended.last_bar_time == planned.last_bar_time:
             return Collected("ok", extended, warnings=list(self.span.bars.warnings))
         with Staging(self.store, planned, base, extends=extended is not None) as staging:
@@ -192,6 +229,8 @@ class _Attempt:
                 staging.add_events(
                     self._after(extended, stored, rows) if extended else self._all(stored, rows)
                 )
+            counts = {symbol: len(each) for symbol, each in self.span.collected_others.items()}
+            staging.add_others(self.span.others, counts)
             collection = staging.commit(bars)
         removed = base.events - self.kept if base else 0
         warnings = [*self.warnings, *(_losses(base, collection, removed) if base else ())]
@@ -208,6 +247,7 @@ class _Attempt:
             events=0,
             manifest=self.manifest,
             warmup=self.warmup,
+            tick_size=self.tick_size,
         )
 
     def _after(self, extended: Collection, stored: list[Row], rows: list[Row]) -> list[Row]:
@@ -228,7 +268,17 @@ class _Attempt:
 def _continues(base: Collection, planned: Collection, bars: Bars) -> bool:
     """Whether the planned run begins as the stored one did, and has the same bars up to that one's end."""
     begins_alike = (base.first_bar_time, base.start) == (planned.first_bar_time, planned.start)
-    return begins_alike and int(bars.time[base.bars - 1]) == base.last_bar_time
+    is_alike = begins_alike and base.tick_size == planned.tick_size
+    return is_alike and int(bars.time[base.bars - 1]) == base.last_bar_time
+
+
+def _others_continue(span: Span, *, has_new_bars: bool) -> bool:
+    """Whether each other symbol begins with its stored bars. Writers detect each other by the span's own."""
+    for symbol, bars in span.others.items():
+        stored = span.collected_others.get(symbol, bars[:0]).time
+        if not np.array_equal(bars.time[: len(stored)] if has_new_bars else bars.time, stored):
+            return False
+    return True
 
 
 def _batches(parts: Iterable[Result]) -> Iterator[tuple[int, int, list[Row]]]:

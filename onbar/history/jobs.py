@@ -4,6 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from onbar.core.definition import Definition
@@ -14,6 +15,7 @@ from onbar.core.limits import Limits
 from onbar.core.manifest import ParamValue
 from onbar.core.resolver import Resolver
 from onbar.market import Bars
+from onbar.market.presets import preset_symbols
 from onbar.market.read import read_file
 from onbar.market.reading.options import Options
 from onbar.runtime import Event, Failure, Result, Runtime
@@ -100,6 +102,8 @@ class Settings:
     window: Window
     keep_events: bool
     engine: EngineName = "quickjs"
+    others: dict[str, DataFile | Bars] = field(default_factory=dict)
+    tick_size: float | None = None
 
 
 @dataclass(frozen=True)
@@ -125,7 +129,8 @@ def run_job(job: Job) -> JobResult:
     """Never raises, so that one job spoils no other."""
     settings = job.settings
     try:
-        runtime, bars = _runtime(settings), _bars(job)
+        runtime, bars = _runtime(settings), _bars(job.data, settings)
+        others = {symbol: partial(_bars, data, settings) for symbol, data in settings.others.items()}
         result = runtime.run(
             job.definition,
             bars,
@@ -134,6 +139,8 @@ def run_job(job: Job) -> JobResult:
             end=settings.window.end,
             warmup=settings.window.warmup,
             resolver=job.dependencies,
+            others={**(preset_symbols(bars) if bars.synthetic else {}), **others},
+            tick_size=settings.tick_size,
         )
     except OnbarError as error:
         return job.error(str(error))
@@ -158,19 +165,19 @@ def _runtime(settings: Settings) -> Runtime:
         return _runtimes[key]
 
 
-def _bars(job: Job) -> Bars:
-    if isinstance(job.data, Bars):
-        return job.data
+def _bars(data: DataFile | Bars, settings: Settings) -> Bars:
+    if isinstance(data, Bars):
+        return data
     # The sweep is part of the key, since the file may have changed by the next one.
-    key = (job.settings.sweep_id, job.data)
+    key = (settings.sweep_id, data)
     with _lock:
         bars = _files.get(key)
     if bars is None:
-        bars = job.data.read()
+        bars = data.read()
     with _lock:
         _files[key] = bars
         _files.move_to_end(key)
-        while len(_files) > _FILES_KEPT:
+        while len(_files) > _FILES_KEPT + len(settings.others):
             _files.popitem(last=False)
     return bars
 

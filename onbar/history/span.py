@@ -1,14 +1,15 @@
 """Which bars a collect runs over: those it was given, joined to those already collected."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from onbar.core.diagnostics import Notice
 from onbar.core.errors import DataError, UsageError
 from onbar.market import Bars
-from onbar.market.bars import FIELDS
+from onbar.market.bars import FIELDS, Values
+from onbar.market.columns import concatenated
 from onbar.market.timeframe import DAY, HOUR, Timeframe, format_time
 from onbar.market.trading_dates import bar_name, date_at
 from onbar.runtime.window import Window, bar_index
@@ -30,6 +31,10 @@ class Span:
     """Up to the span's last bar. Those before `start` are there to warm up on."""
     start: int
     warnings: tuple[Notice, ...] = ()
+    others: Mapping[str, Bars] = field(default_factory=dict)
+    """All the known bars of each other symbol. One that closes after the span may be in no later file."""
+    collected_others: Mapping[str, Bars] = field(default_factory=dict)
+    """The part of those that is already stored."""
 
 
 def requested_span(bars: Bars, window: Window) -> Span:
@@ -49,7 +54,7 @@ def joined_span(asked: Span, given: Bars, collection: Collection, collected: Bar
     if first == stop:
         # No collected bar lies among the given ones: they come before, after, or fill a hole between files.
         added = asked.bars if first == len(collected) else given
-        bars = _joined([collected[:first], added, collected[first:]], given)
+        bars = concatenated([collected[:first], added, collected[first:]], given)
         seams = [seam for seam in (first, first + len(added)) if 0 < seam < len(bars)]
         if not collection.symbol:
             _require_same_market(bars, seams, collected)
@@ -57,21 +62,29 @@ def joined_span(asked: Span, given: Bars, collection: Collection, collected: Bar
     _require_same_overlap(given, collected, collection.symbol)
     before = given[: _index(given, collection.first_bar_time)]
     after = asked.bars[_index(asked.bars, collection.last_bar_time + 1) :]
-    return Span(_joined([before, collected, after], given), start)
+    return Span(concatenated([before, collected, after], given), start)
 
 
-def _joined(parts: list[Bars], like: Bars) -> Bars:
-    columns = (np.concatenate([getattr(part, name) for part in parts]) for name in ("time", *FIELDS))
-    dates = [part.trading_date for part in parts if part.trading_date is not None]
-    return Bars(
-        *columns,
-        trading_date=np.concatenate(dates) if dates else None,
-        close_time=np.concatenate([part.close_time for part in parts]),
-        timeframe=like.timeframe,
-        symbol=like.symbol,
-        warnings=like.warnings,
-        synthetic=like.synthetic,
-    )
+def joined_symbol(symbol: str, given: Bars, collected: Bars) -> Bars:
+    """Another symbol's bars, joined to those of it that were collected."""
+    if given.timeframe != collected.timeframe:
+        raise BarsChangedError(
+            f'this collection has {collected.timeframe} bars of "{symbol}", and these are {given.timeframe}, '
+            "so nothing was stored. To discard that collection and start over, pass --replace"
+        )
+    if not len(given):
+        return collected
+    first, stop = _index(collected, int(given.time[0])), _index(collected, int(given.time[-1]) + 1)
+    if first == stop:
+        bars = concatenated([collected[:first], given, collected[first:]], given)
+        seams = [seam for seam in (first, first + len(given)) if 0 < seam < len(bars)]
+        return bars._with(warnings=(*bars.warnings, *_hole_warnings(bars, seams)))
+    try:
+        _require_same_overlap(given, collected, symbol)
+    except BarsChangedError as error:
+        raise BarsChangedError(f'in the bars of "{symbol}", {error}') from None
+    before, after = _index(given, int(collected.time[0])), _index(given, int(collected.time[-1]) + 1)
+    return concatenated([given[:before], collected, given[after:]], given)
 
 
 def _require_same_market(bars: Bars, seams: list[int], collected: Bars) -> None:
@@ -130,7 +143,8 @@ def _require_same_overlap(given: Bars, collected: Bars, symbol: str) -> None:
     first = int(max(given.time[0], collected.time[0]))
     last = int(min(given.time[-1], collected.time[-1]))
     new, old = (bars[_index(bars, first) : _index(bars, last + 1)] for bars in (given, collected))
-    if all(np.array_equal(getattr(new, name), getattr(old, name)) for name in ("time", *FIELDS)):
+    pairs = _pairs(new, old).values()
+    if np.array_equal(new.time, old.time) and all(np.array_equal(*pair, equal_nan=True) for pair in pairs):
         return
     count, example = _differences(new, old)
     raise BarsChangedError(
@@ -141,16 +155,23 @@ def _require_same_overlap(given: Bars, collected: Bars, symbol: str) -> None:
     )
 
 
+def _pairs(new: Bars, old: Bars) -> dict[str, tuple[Values, Values]]:
+    """The columns that both have, by name."""
+    extra = {name: (values, old.extra[name]) for name, values in new.extra.items() if name in old.extra}
+    return {name: (getattr(new, name), getattr(old, name)) for name in FIELDS} | extra
+
+
 def _differences(new: Bars, old: Bars) -> tuple[int, str]:
     """How many bars differ, and the earliest of them in words."""
     shared, in_new, in_old = np.intersect1d(new.time, old.time, assume_unique=True, return_indices=True)
-    unequal = np.array([getattr(new, name)[in_new] != getattr(old, name)[in_old] for name in FIELDS])
+    pairs = {name: (now[in_new], was[in_old]) for name, (now, was) in _pairs(new, old).items()}
+    unequal = np.array([(now != was) & ~(np.isnan(now) & np.isnan(was)) for now, was in pairs.values()])
     edited = np.flatnonzero(unequal.any(axis=0))
     added, missing = np.delete(new.time, in_new), np.delete(old.time, in_old)
     firsts = [(time, "is new") for time in added[:1]] + [(time, "is missing") for time in missing[:1]]
     for row in edited[:1]:
-        name = FIELDS[int(unequal[:, row].argmax())]
-        now, was = getattr(new, name)[in_new[row]], getattr(old, name)[in_old[row]]
+        name = list(pairs)[int(unequal[:, row].argmax())]
+        now, was = (values[row] for values in pairs[name])
         firsts.append((shared[row], f"has the {name} {now}, which was {was}"))
     time, change = min(firsts)
     return len(edited) + len(added) + len(

@@ -25,6 +25,7 @@ from onbar.history.jobs import DataFile, Dependencies, Job, JobResult, Settings
 from onbar.history.local import LocalWorkers, processors
 from onbar.linker import load
 from onbar.market import Bars
+from onbar.market.columns import checked_tick_size
 from onbar.runtime import Runtime
 from onbar.runtime.window import Time, WarmupMode, Window
 from onbar.sandbox import Cancellation, require_engine
@@ -69,6 +70,8 @@ def sweep(
     start: Time | None = None,
     end: Time | None = None,
     warmup: WarmupMode = "all",
+    others: Mapping[str, DataSource] | None = None,
+    tick_size: float | None = None,
     workers: int | None = None,
     dask: Any = None,
     limits: Limits | None = None,
@@ -82,6 +85,7 @@ def sweep(
     """Whatever goes wrong in a job is in that job's result.
 
     params    The values to try for each. A definition takes only the params that it declares.
+    others    The other symbols that definitions use, the same for every job.
     workers   How many local processes; by default one for each core.
     dask      A scheduler's address, or a `distributed.Client`. Its workers always require the jail.
     engine    As for a Runtime. With Dask, it is the cluster's workers that need the extra `v8`.
@@ -102,6 +106,7 @@ def sweep(
     is_jailed = require_isolation or dask is not None
     window = Window.of(start, end, warmup)
     settings = Settings(uuid.uuid4().hex, limits or Limits(), is_jailed, window, keep_events, engine)
+    settings = replace(settings, others=_others(others), tick_size=checked_tick_size(tick_size))
     pool = LocalWorkers(min(workers or processors(), most)) if dask is None else DaskWorkers(dask)
     with closing(pool), Runtime(settings.limits, 1, require_isolation=require_isolation) as runtime:
         jobs = _plan(named, sources, grid, settings, runtime, resolver, cancel)
@@ -171,6 +176,13 @@ def _sources(given: list[Any]) -> dict[str, DataFile | Bars]:
         for each in sources
     ]
     return _distinct(names, [each if isinstance(each, Bars) else _for_workers(each) for each in sources])
+
+
+def _others(given: Mapping[str, DataSource] | None) -> dict[str, DataFile | Bars]:
+    if not isinstance(given, Mapping | None):
+        raise UsageError(f'others maps symbols to data, as in {{"SPY": "spy.csv"}}, not {given!r:.100}')
+    given = given or {}
+    return dict(zip(given, _sources(list(given.values())).values(), strict=True))
 
 
 def _for_workers(file: DataFile) -> DataFile:

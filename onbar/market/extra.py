@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onbar.market.columns import AnyBars, Values
-from onbar.market.reading.names import words_of
+from onbar.market.words import words_of
 
 _TOTALS = {"volume", "trades", "transactions", "turnover", "count", "amount"}
 

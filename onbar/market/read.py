@@ -40,3 +40,14 @@ def read_frame(frame: "pd.DataFrame", options: Options) -> Bars:
     from onbar.market.reading.assemble import assemble_frame
 
     return Bars._of(assemble_frame(frame, options))
+
+
+def shaped(bars: Bars, options: Options) -> Bars:
+    """Applies the options that need no file: the session, the longer timeframe and the tick size."""
+    from onbar.market.aggregate import aggregate
+    from onbar.market.session_bars import aggregate_by_session
+
+    bars = bars._with(tick_size=options.tick_size)
+    if options.hours is not None:
+        return aggregate_by_session(bars, options.tf, options.hours)
+    return bars if options.tf is None else aggregate(bars, options.tf)

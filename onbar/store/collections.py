@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from sqlalchemy import Connection, select
 
 from onbar.core.manifest import Manifest, ParamValue
-from onbar.store.schema import bar_blocks, collections, events
+from onbar.store.schema import bar_blocks, collections, events, other_bar_blocks
 from onbar.store.store import Store
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class Collection(CollectionKey):
     """Its row, which changes when it is rewritten."""
     warmup: Literal["all", "declared"] = "all"
     """What its run processes before `start`: every bar that it was given, or only the declared warm-up."""
+    tick_size: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("manifest", "serial")}
@@ -79,6 +80,7 @@ def read_collections(connection: Connection, tenant: str, **wanted: object) -> l
             Manifest.model_validate(row.manifest),
             row.id,
             row.warmup,
+            row.tick_size,
         )
         for row in rows
     ]
@@ -90,22 +92,42 @@ def _order(each: Collection) -> tuple[Any, ...]:
     return (each.id, each.version, each.symbol, each.timeframe, params)
 
 
-def load_collection(store: Store, key: CollectionKey) -> "tuple[Collection, Bars] | None":
+def load_collection(store: Store, key: CollectionKey) -> "tuple[Collection, Bars, dict[str, Bars]] | None":
+    """With its bars, and those of its other symbols."""
     with store._database.read() as connection:
         found = read_collections(connection, store.tenant, digest=key.digest)
-        return (found[0], read_collected_bars(connection, store.tenant, found[0])) if found else None
+        if not found:
+            return None
+        query = select(other_bar_blocks).filter_by(tenant=store.tenant, collection_id=found[0].serial)
+        blocks: dict[str, list[Any]] = {}
+        for block in connection.execute(query.order_by(other_bar_blocks.c.first_index)):
+            blocks.setdefault(block.symbol, []).append(block)
+        others = {symbol: _decode_bars(own, own[0].timeframe, symbol) for symbol, own in blocks.items()}
+        return found[0], read_collected_bars(connection, store.tenant, found[0]), others
 
 
 def read_collected_bars(connection: Connection, tenant: str, collection: Collection) -> "Bars":
+    query = select(bar_blocks).filter_by(tenant=tenant, collection_id=collection.serial)
+    blocks = connection.execute(query.order_by(bar_blocks.c.first_index)).all()
+    return _decode_bars(blocks, collection.timeframe, collection.symbol)
+
+
+def _decode_bars(blocks: Sequence[Any], timeframe: str, symbol: str) -> "Bars":
     import numpy as np
 
     from onbar.market import Bars
 
-    query = select(bar_blocks).filter_by(tenant=tenant, collection_id=collection.serial)
-    blocks = connection.execute(query.order_by(bar_blocks.c.first_index)).all()
     rows = np.frombuffer(b"".join(block.data for block in blocks), _BAR)
     columns = [rows[name] for name, _ in _BAR]
-    plain = Bars(*columns, timeframe=collection.timeframe, symbol=collection.symbol)
+    extra: dict[str, Any] = {}
+    for block in (each for each in blocks if each.extra is not None):
+        head, _, data = bytes(block.extra).partition(b"\n")
+        names = json.loads(head)
+        for name, values in zip(names, np.frombuffer(data, "<f8").reshape(len(names), -1), strict=True):
+            if name not in extra:
+                extra[name] = np.full(len(rows), np.nan)
+            extra[name][block.first_index : block.first_index + len(values)] = values
+    plain = Bars(*columns, timeframe=timeframe, symbol=symbol, extra=extra)
     if all(block.trading_dates is None and block.close_times is None for block in blocks):
         return plain
     dates = None if plain.trading_date is None else plain.trading_date.copy()
@@ -116,7 +138,7 @@ def read_collected_bars(connection: Connection, tenant: str, collection: Collect
                 stored = np.frombuffer(data, "<i8")
                 column[block.first_index : block.first_index + len(stored)] = stored
     return Bars(
-        *columns, timeframe=plain.timeframe, symbol=plain.symbol, trading_date=dates, close_time=closes
+        *columns, timeframe=timeframe, symbol=symbol, trading_date=dates, close_time=closes, extra=extra
     )
 
 
@@ -139,7 +161,9 @@ def encode_bars(bars: "Bars") -> Iterator[tuple[int, dict[str, bytes | None]]]:
             rows[name] = getattr(block, name)
         dates, closes = block.trading_date, block.close_time
         closes_as_usual = np.array_equal(closes, Timeframe.parse(bars.timeframe).close_times(block.time))
+        extra = [np.asarray(values, "<f8").tobytes() for values in block.extra.values()]
         columns = {
+            "extra": b"".join([json.dumps(list(block.extra)).encode(), b"\n", *extra]) if extra else None,
             "data": rows.tobytes(),
             "trading_dates": None if dates is None else dates.astype("<i8").tobytes(),
             "close_times": None if closes_as_usual else closes.astype("<i8").tobytes(),

@@ -127,6 +127,7 @@ collections = Table(
     _required("events", BigInteger),
     _required("updated_at", BigInteger),
     Column("warmup", Text, nullable=False, server_default="declared"),
+    Column("tick_size", Double),
     Index("onbar_collections_published", "tenant", "published_id"),
     Index(
         "onbar_collections_live",
@@ -146,6 +147,18 @@ bar_blocks = _collection_part(
     _required("data", LargeBinary),
     Column("trading_dates", LargeBinary),
     Column("close_times", LargeBinary),
+    Column("extra", LargeBinary),
+)
+
+other_bar_blocks = _collection_part(
+    "onbar_other_bars",
+    _key("symbol", AnyText),
+    _key("first_index", BigInteger),
+    _required("timeframe", Text),
+    _required("data", LargeBinary),
+    Column("trading_dates", LargeBinary),
+    Column("close_times", LargeBinary),
+    Column("extra", LargeBinary),
 )
 
 events = _collection_part(

@@ -4,7 +4,7 @@ So a long collect neither holds the store's lock nor keeps its events in memory,
 readers see the collection as it was before or as it is after.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 from onbar.store.collections import EVENT_FIELDS, Collection, encode_bars, read_collections
 from onbar.store.columns import now_ms
 from onbar.store.errors import DiskFullError, StoreError
-from onbar.store.schema import bar_blocks, collections, events
+from onbar.store.schema import bar_blocks, collections, events, other_bar_blocks
 from onbar.store.sqlite import WAIT_SECONDS
 from onbar.store.store import Store
 
@@ -75,6 +75,7 @@ class Staging:
         staged = select(collections.c.id).filter_by(id=self._serial, staged=True).correlate(None)
         self._database.give_back(
             (bar_blocks, bar_blocks.c.collection_id.in_(staged), 1),
+            (other_bar_blocks, other_bar_blocks.c.collection_id.in_(staged), 1),
             (events, events.c.collection_id.in_(staged), _EVENTS_DELETED_AT_ONCE),
             (collections, collections.c.id.in_(staged), 1),
         )
@@ -90,6 +91,15 @@ class Staging:
         with self._write() as connection:
             connection.execute(events.insert(), values)
         self._events += len(rows)
+
+    def add_others(self, others: "Mapping[str, Bars]", stored: Mapping[str, int]) -> None:
+        """`stored` tells how many of each symbol's first bars the base already has."""
+        for symbol, bars in others.items():
+            kept = stored.get(symbol, 0) if self._extended else 0
+            for first, block in encode_bars(bars[kept:]):
+                place = {"symbol": symbol, "timeframe": bars.timeframe, "first_index": kept + first}
+                with self._write() as connection:
+                    connection.execute(other_bar_blocks.insert().values(**place, **block, **self._owner))
 
     def commit(self, bars: "Bars") -> Collection:
         """`bars` are all that the run processed."""
@@ -118,7 +128,7 @@ class Staging:
             raise OvertakenError
 
     def _graft(self, connection: Connection, onto: Collection) -> int:
-        for table in (events, bar_blocks):
+        for table in (events, bar_blocks, other_bar_blocks):
             connection.execute(table.update().filter_by(**self._owner).values(collection_id=onto.serial))
         return onto.serial
 
@@ -137,6 +147,7 @@ class Staging:
             "last_bar_time": planned.last_bar_time,
             "bars": planned.bars,
             "warmup": planned.warmup,
+            "tick_size": planned.tick_size,
             "events": self._events,
             "updated_at": now_ms(),
         }

@@ -40,12 +40,23 @@ class Case(_Part):
     start: Time | None = Field(None, alias="from")
     end: Time | None = Field(None, alias="to")
     params: dict[str, ParamValue] = {}
+    others: dict[str, str | Annotated[list[list[Any]], Field(min_length=1)]] = {}
+    columns: dict[str, list[float | None]] = {}
+    tick_size: float | None = Field(None, alias="tickSize", gt=0)
     expect: list[Expected] | None = None
     outputs: dict[str, list[float | str | dict[str, Any] | None]] = {}
 
     @property
     def zone(self) -> tzinfo:
         return shifted_zone(self.tz)
+
+    def other_bars(self, symbol: str, rows: list[list[Any]], like: Bars) -> Bars:
+        """One row is as long as the test's own bars."""
+        timeframe = like.timeframe if len(rows) == 1 else None
+        try:
+            return Case(bars=rows, symbol=symbol, tz=self.tz, timeframe=timeframe).own_bars()
+        except (UsageError, DataError) as error:
+            raise UsageError(f"others.{symbol:.100}: {error}") from None
 
     def own_bars(self) -> Bars:
         times, prices = [], []
@@ -62,8 +73,11 @@ class Case(_Part):
         if self.timeframe is None and len(times) == 1:
             raise UsageError('one bar does not show its length; add "timeframe", such as "5m"')
         timeframe = self.timeframe or infer_timeframe(np.array(times))
+        extra = {name: np.array(values, dtype=np.float64) for name, values in self.columns.items()}
         try:
-            return Bars(times, *zip(*prices, strict=True), timeframe=timeframe, symbol=self.symbol)
+            return Bars(
+                times, *zip(*prices, strict=True), timeframe=timeframe, symbol=self.symbol, extra=extra
+            )
         except OverflowError:
             raise DataError("bars holds a number that is too large for a price") from None
 
@@ -85,8 +99,8 @@ def read_case(text: str) -> Case:
         raise UsageError(_describe(error.errors(include_url=False)[0])) from None
     if (case.bars is None) == (case.data is None):
         raise UsageError('give either "bars", as rows, or "data", the name of a market such as "equity-1d"')
-    if case.data is not None and (case.timeframe or case.symbol):
-        raise UsageError('"timeframe" and "symbol" describe "bars"; with "data", leave them out')
+    if case.data is not None and (case.timeframe or case.symbol or case.columns):
+        raise UsageError('"timeframe", "symbol" and "columns" describe "bars"; with "data", leave them out')
     return case
 
 

@@ -12,6 +12,7 @@ from onbar.core.resolver import Resolver
 from onbar.linker import load
 from onbar.linker.paths import is_test
 from onbar.market import PRESETS, Bars, preset
+from onbar.market.presets import preset_symbols
 from onbar.runtime import Result, Runtime, default_runtime
 from onbar.runtime.runtime import Source
 from onbar.sandbox import Cancellation
@@ -87,15 +88,18 @@ def run_tests(
         if time.monotonic() > deadline:
             raise UsageError(f"not run: the tests before it took Limits.run_seconds, {seconds:g}; keep fewer")
         case = read_case(files[path])
-        bars = case.own_bars() if case.data is None else _market(case.data, markets or {})
-        if bars is None:
-            near = did_you_mean(case.data or "", [*(markets or {}), *PRESETS])
-            problem = f'the market "{case.data!s:.100}" was not supplied{f"; {near}" if near else ""}'
-            return CaseResult(path, "skipped", problem)
+        known = [*(markets or {}), *PRESETS]
+        for name in (case.data, *case.others.values()):
+            if isinstance(name, str) and name not in known:
+                near = did_you_mean(name, known)
+                problem = f'the market "{name:.100}" was not supplied{f"; {near}" if near else ""}'
+                return CaseResult(path, "skipped", problem)
+        bars = _bars_of(case, path, markets or {})
+        others = others_of(case, bars, markets or {})
         start = None if case.start is None else case.instant(case.start, "from")
         end = None if case.end is None else case.instant(case.end, "to", is_end=True)
         result = runtime.run(
-            loaded, bars, case.params, start=start, end=end, cancel=cancel, resolver=resolver
+            loaded, bars, case.params, start=start, end=end, cancel=cancel, resolver=resolver, others=others
         )
         _require_success(result)
         if on_run:
@@ -122,21 +126,36 @@ def inputs_of(files: Mapping[str, str], path: str, markets: Markets) -> tuple[Ca
         repair = did_you_mean(path, tests) or f"the definition has {', '.join(tests[:20]) or 'none'}"
         raise UsageError(f'there is no test "{path:.200}"; {repair}')
     case = read_case(files[path])
-    bars = case.own_bars() if case.data is None else _market(case.data, markets)
-    if bars is None:
-        raise UsageError(f'{path} runs on the market "{case.data!s:.100}", which was not supplied')
-    return case, bars
+    return case, _bars_of(case, path, markets)
+
+
+def others_of(case: Case, bars: Bars, markets: Markets) -> Markets:
+    """The other symbols of a test: its own, then the markets by name, then the presets."""
+    own = {
+        symbol: _market(given, markets, f"others.{symbol:.100}")
+        if isinstance(given, str)
+        else case.other_bars(symbol, given, bars)
+        for symbol, given in case.others.items()
+    }
+    return {**preset_symbols(bars), **markets, **own}
+
+
+def _bars_of(case: Case, path: str, markets: Markets) -> Bars:
+    bars = case.own_bars() if case.data is None else _market(case.data, markets, path)
+    return bars._with(tick_size=case.tick_size or bars.tick_size)
 
 
 def _unread(definition: Definition) -> list[Diagnostic]:
     return [issue for issue in definition.issues if is_test(issue.path)]
 
 
-def _market(name: str, markets: Markets) -> Bars | None:
+def _market(name: str, markets: Markets, user: str) -> Bars:
     if name in markets:
         source = markets[name]
         return source() if callable(source) else source
-    return preset(name) if name in PRESETS else None
+    if name not in PRESETS:
+        raise UsageError(f'{user} runs on the market "{name:.100}", which was not supplied')
+    return preset(name)
 
 
 def _require_success(result: Result) -> None:

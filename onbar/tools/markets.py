@@ -5,6 +5,7 @@ from functools import partial
 
 from onbar.core.errors import DataError, UsageError
 from onbar.market import DEFAULT_PRESET, PRESETS, Bars, preset
+from onbar.market.presets import preset_symbols
 from onbar.tools.results import no_such
 
 MarketSource = Bars | Callable[[], Bars]
@@ -22,6 +23,7 @@ class Markets:
         self._sources = preset_markets() if sources is None else dict(sources)
         if not self._sources:
             raise UsageError("a toolbox needs at least one market")
+        self._ready = [source for source in self._sources.values() if isinstance(source, Bars)]
         self.descriptions = {name: _describe(name, source) for name, source in self._sources.items()}
 
     def add(self, name: str, source: MarketSource) -> None:
@@ -29,6 +31,7 @@ class Markets:
         if name in self._sources:
             raise UsageError(f'there is already a market "{name}"')
         self._sources[name] = source
+        self._ready += [source] if isinstance(source, Bars) else []
         # Another thread may be reading the descriptions, so they are replaced, not changed.
         self.descriptions = {**self.descriptions, name: _describe(name, source)}
 
@@ -46,6 +49,19 @@ class Markets:
             raise DataError(f'the market "{name}" has no bars')
         self._sources[name] = bars
         return bars
+
+    def others(self, own: Bars) -> dict[str, MarketSource]:
+        """The other symbols for a run on `own`: each market by its name, and else by its bars' symbol.
+
+        A function's symbol is not known without calling it, so only its name counts.
+        """
+        named = [bars for bars in self._ready if bars.symbol]
+        return {
+            **{bars.symbol: bars for bars in named},
+            **preset_symbols(own),
+            **{bars.symbol: bars for bars in named if bars.timeframe == own.timeframe},
+            **{name: partial(self.bars, name) for name in self.descriptions},
+        }
 
 
 def _describe(name: str, source: MarketSource) -> str:

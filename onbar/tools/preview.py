@@ -122,7 +122,14 @@ class Previewer:
         params = {id: value for id, value in chosen.items() if id in status.manifest.params}
         bars = box.markets.bars(market)
         try:
-            result = box.runtime.run(status.draft.definition, bars, params, cancel=cancel, resolver=box.store)
+            result = box.runtime.run(
+                status.draft.definition,
+                bars,
+                params,
+                cancel=cancel,
+                resolver=box.store,
+                others=box.markets.others(bars),
+            )
         except UsageError as error:
             return replace(empty, problem=str(error))
         return replace(empty, result=result, issues=list(result.issues))

@@ -6,7 +6,7 @@ type ParamValue = string | number | boolean;
 
 interface Param {
   id: string;
-  type: "number" | "integer" | "boolean" | "string" | "enum";
+  type: "number" | "integer" | "boolean" | "string" | "enum" | "source" | "color" | "time";
   default: ParamValue;
   description: string | null;
   min: number | null;

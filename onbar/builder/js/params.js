@@ -15,6 +15,16 @@ function paramControl({ type, min, max, options }, value) {
     const box = el("input", { type: "checkbox", checked: value === true });
     return [box, () => box.checked];
   }
+  if (type === "time") {
+    const shown = new Date(Number(value)).toISOString().slice(0, -1);
+    const clock = el("input", { type: "datetime-local", value: shown, required: true });
+    return [clock, () => clock.valueAsNumber];
+  }
+  if (type === "color") {
+    // A color picker has no opacity, so a color with one is edited as text.
+    const picker = el("input", { type: /^#\w{6}$/.test(String(value)) ? "color" : "text", value: String(value) });
+    return [picker, () => picker.value];
+  }
   const range = { type: "number", min, max, step: type === "integer" ? 1 : "any", required: true };
   const input = el("input", { value: String(value), ...(type === "string" ? {} : range) });
   return [input, () => (type === "string" ? input.value : input.valueAsNumber)];
@@ -81,7 +91,7 @@ export class ParamsForm {
         if (control.validity.valid) this.#choose(read() === param.default ? others : { ...others, [id]: read() });
         else this.#fault.textContent = `${id}: ${control.validationMessage}`;
       });
-      return el("label", {}, el("span", {}, el("strong", {}, id), description && el("small", {}, description)), control);
+      return el("label", {}, el("span", {}, el("strong", {}, param.type === "time" ? `${id} (UTC)` : id), description && el("small", {}, description)), control);
     });
     this.#fields.replaceChildren(...(rows.length ? rows : [emptyNote("Params declared with params.declare appear here.")]));
   }

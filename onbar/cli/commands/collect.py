@@ -79,6 +79,7 @@ def collect(
                 end=end,
                 warmup=warmup,
                 replace=replace,
+                others=source.load_others(),
                 runtime=runtime,
                 progress=progress,
             )

@@ -56,7 +56,7 @@ def explain(
     from onbar.runtime import Explanation, Funnel, Runtime
     from onbar.runtime.explaining.wording import funnel_lines
     from onbar.runtime.window import epoch_ms
-    from onbar.testing.running import inputs_of
+    from onbar.testing.running import inputs_of, others_of
 
     if at is not None and (from_ or to):
         raise UsageError(
@@ -66,11 +66,12 @@ def explain(
     params: Params = parse_settings(settings)
     tz = source.tz
     if test is None:
-        bars = source.load()
+        bars, others = source.load(), source.load_others()
     elif source.data or source.market:
         raise UsageError("--test brings its own bars; leave out --data and --market, or --test")
     else:
         case, bars = inputs_of(files.files, test, {})
+        others = others_of(case, bars, source.load_others())
         params, tz = {**case.params, **params}, tz or case.tz
     zone = shifted_zone(tz or "UTC")
     start, end = parse_window(from_, to, tz)
@@ -78,9 +79,9 @@ def explain(
     found: Explanation | Funnel
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver, engine=engine) as runtime:
         if time is None:
-            found = runtime.explain(files, bars, params, start=start, end=end)
+            found = runtime.explain(files, bars, params, start=start, end=end, others=others)
         else:
-            found = runtime.explain(files, bars, params, at=time)
+            found = runtime.explain(files, bars, params, at=time, others=others)
     if as_json:
         print_json(found.to_dict())
         raise typer.Exit(_EXIT_CODES[found.status])

@@ -67,11 +67,19 @@ def run(
     _check_destinations(out, chart, source.data)
     files = find_definition(definition, flow, store, tenant)
     params, (start, end) = parse_settings(settings), parse_window(from_, to, tz)
-    bars = source.load()
+    bars, others = source.load(), source.load_others()
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver, engine=engine) as runtime:
         with progress_bar() as progress:
             execute = partial(
-                runtime.run, files, bars, params, start=start, end=end, warmup=warmup, progress=progress
+                runtime.run,
+                files,
+                bars,
+                params,
+                start=start,
+                end=end,
+                warmup=warmup,
+                progress=progress,
+                others=others,
             )
             result = linted_run(runtime, files, bars, execute) if lint else execute()
         # An invalid definition has nothing to put in the place of an earlier run's files.

@@ -11,6 +11,7 @@ import typer
 
 from onbar.cli.data_options import ReadingFlags, load_preset
 from onbar.cli.option_groups import with_option_groups
+from onbar.cli.other_symbols import WithOption, resolve_others
 from onbar.cli.run_options import (
     EngineOption,
     FromOption,
@@ -63,6 +64,7 @@ def sweep(
         list[str] | None,
         _option("--market", "PRESET", "A synthetic market. Repeat it for more.", "Market data"),
     ] = None,
+    others: WithOption = None,
     from_: FromOption = None,
     to: ToOption = None,
     warmup: WarmupOption = "all",
@@ -110,6 +112,7 @@ def sweep(
             start=start,
             end=end,
             warmup=warmup,
+            others=resolve_others(others, options),
             workers=workers,
             dask=dask,
             engine=engine,

@@ -10,6 +10,7 @@ import typer
 from onbar.cli.data_options import DataFlags
 from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition
 from onbar.cli.option_groups import with_option_groups
+from onbar.cli.other_symbols import load_others
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption, open_store
 from onbar.cli.terminal import EXIT_INVALID, JsonOption, console, plain, print_json
 from onbar.core.definition import Definition
@@ -48,7 +49,7 @@ def test(
     definition = find_definition(path, flow, store, tenant)
     if update and path is not None and not Path(path).expanduser().exists():
         raise UsageError(f"{path} is published, and never changes; --update takes a folder or --flow ID")
-    markets = _supplied(definition, source)
+    markets = {**load_others(source.others, source.options()), **_supplied(definition, source)}
     texts: dict[str, str] = {}
 
     def keep(file: str, case: "Case", result: "Result") -> None:
@@ -86,7 +87,7 @@ def _supplied(definition: Definition, source: DataFlags) -> "dict[str, Bars]":
     from onbar.market import PRESETS
     from onbar.testing.case import read_case
 
-    if source == DataFlags():
+    if source == DataFlags(others=source.others):
         return {}
     if source.data is None and source.market is None:
         raise UsageError('the data options describe --data FILE; a test\'s own bars have "tz" in its file')

@@ -81,6 +81,9 @@ def _declarations(manifest: Manifest) -> Iterator[str]:
         "Events": [f"{each.id} ({each.intent})" for each in manifest.events.values()],
         "Outputs": [f"{each.id} ({each.kind})" for each in manifest.outputs.values()],
         "Timeframes": [each.tf for each in manifest.timeframes],
+        "Meant for bars of": manifest.bar_timeframes or [],
+        "Symbols": [f"{each.symbol} as {each.alias}" for each in manifest.symbols],
+        "Columns": [each.name for each in manifest.columns],
         "Dependencies": [
             f"{each.id} v{each.version} as {each.alias}" for each in manifest.dependencies.values()
         ],

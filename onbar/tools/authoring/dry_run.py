@@ -78,7 +78,13 @@ def dry_run(box: Workspace, status: DraftStatus, args: DryRunFlow, *, brief: boo
         )
     start = int(bars.time[-args.last_bars]) if args.last_bars else None
     result = box.runtime.run(
-        status.draft.definition, bars, params, start=start, cancel=box.cancellation, resolver=box.store
+        status.draft.definition,
+        bars,
+        params,
+        start=start,
+        cancel=box.cancellation,
+        resolver=box.store,
+        others=box.markets.others(bars),
     )
     passed = result.status == "ok"
     # A run that failed is incomplete, and would make the repaired one look all new.

@@ -1,6 +1,6 @@
 """Replays the draft: why a bar did or did not emit, an expression's values, and the logs of any time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,6 +19,7 @@ from onbar.tools.authoring.wording import (
     log_line,
     require_runnable,
 )
+from onbar.tools.markets import MarketSource
 from onbar.tools.registry import tool
 from onbar.tools.results import Refusal, ToolResult, clip, counted, done, listing, no_such
 from onbar.tools.status import DraftStatus
@@ -50,23 +51,31 @@ class _Subject:
     market: str
     bars: Bars
     params: dict[str, ParamValue]
+    others: Mapping[str, MarketSource]
 
     @classmethod
     def of(cls, box: Workspace, test: str | None = None) -> "_Subject":
-        from onbar.testing.running import inputs_of
+        from onbar.testing.running import inputs_of, others_of
 
         status = box.status()
         require_runnable(status)
         if test is None:
             market, declared = box.preview.market, status.manifest.params if status.manifest else {}
             params = {id: value for id, value in box.preview.params.items() if id in declared}
-            return cls(box, status, market, box.markets.bars(market), params)
+            bars = box.markets.bars(market)
+            return cls(box, status, market, bars, params, box.markets.others(bars))
         case, bars = inputs_of(status.draft.files, test, offered_markets(box))
-        return cls(box, status, case.data or test, bars, case.params)
+        return cls(
+            box, status, case.data or test, bars, case.params, others_of(case, bars, offered_markets(box))
+        )
 
     def options(self, rows: slice | None = None) -> dict[str, Any]:
         """For the runtime's calls."""
-        options: dict[str, Any] = {"resolver": self.box.store, "cancel": self.box.cancellation}
+        options: dict[str, Any] = {
+            "resolver": self.box.store,
+            "cancel": self.box.cancellation,
+            "others": self.others,
+        }
         if rows:
             options |= {
                 "start": int(self.bars.time[rows.start]),

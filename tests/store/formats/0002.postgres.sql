@@ -15,7 +15,19 @@ CREATE TABLE onbar_bars (
     first_index bigint NOT NULL,
     data bytea NOT NULL,
     trading_dates bytea,
-    close_times bytea
+    close_times bytea,
+    extra bytea
+);
+CREATE TABLE onbar_other_bars (
+    tenant text NOT NULL,
+    collection_id bigint NOT NULL,
+    symbol text NOT NULL,
+    first_index bigint NOT NULL,
+    timeframe text NOT NULL,
+    data bytea NOT NULL,
+    trading_dates bytea,
+    close_times bytea,
+    extra bytea
 );
 CREATE TABLE onbar_collections (
     id bigint NOT NULL,
@@ -35,7 +47,8 @@ CREATE TABLE onbar_collections (
     bars bigint NOT NULL,
     events bigint NOT NULL,
     updated_at bigint NOT NULL,
-    warmup text DEFAULT 'declared'::text NOT NULL
+    warmup text DEFAULT 'declared'::text NOT NULL,
+    tick_size double precision
 );
 CREATE SEQUENCE onbar_collections_id_seq
     START WITH 1
@@ -102,6 +115,7 @@ INSERT INTO onbar_approvals (tenant, flow_id, indicator_id, version, status, rea
 INSERT INTO onbar_approvals (tenant, flow_id, indicator_id, version, status, reason, requested_at, decided_at) VALUES ('acme', 'idea', 'sma', 1, 'pending', 'to smooth', 1798186704981, NULL);
 INSERT INTO onbar_bars (tenant, collection_id, first_index, data) VALUES ('acme', 1, 0, '\x00f451c28c0100000000000000002440000000000000344000000000000014400000000000002240000000000000594060de52c28c01000000000000000024400000000000003440000000000000144000000000000028400000000000005940c0c853c28c01000000000000000024400000000000003440000000000000144000000000000024400000000000005940');
 INSERT INTO onbar_bars (tenant, collection_id, first_index, data) VALUES ('acme', 1, 3, '\x20b354c28c0100000000000000002440000000000000344000000000000014400000000000002b400000000000005940');
+INSERT INTO onbar_other_bars (tenant, collection_id, symbol, first_index, timeframe, data) VALUES ('acme', 1, 'SPY', 0, '1m', '\x00f451c28c010000000000000000f03f0000000000000040000000000000f03f00000000000000400000000000000840');
 INSERT INTO onbar_collections (id, tenant, published_id, version, params, symbol, timeframe, digest, staged, manifest, first_bar_time, start_time, last_bar_time, end_time, bars, events, updated_at, warmup) VALUES (1, 'acme', 'above', 1, '{"margin":1}', 'ABC', '1m', '62a3c4cd5c696a2961e7014abf8cb2bc6f2dad514d3b01bae87a72b4101e2e31', false, '{"site":{"path":"main.js","line":2,"column":1},"kind":"flow","name":"Above","short_name":null,"description":"Closes above the level","warmup_bars":1,"warmup_days":0,"lookback_bars":5000,"params":{"margin":{"site":{"path":"main.js","line":4,"column":8},"id":"margin","type":"number","default":0.5,"description":null,"min":0,"max":null,"options":null}},"events":{"above":{"site":{"path":"main.js","line":5,"column":8},"id":"above","description":null,"intent":"long","payload":{"nth":{"type":"integer","description":"Count","nullable":false}},"once_per":null,"paint":"marker","color":null}},"outputs":{"zone":{"site":{"path":"main.js","line":6,"column":9},"id":"zone","kind":"range","label":null,"color":null,"pane":"price","mode":"fixed","bars":2,"event_ids":null}},"timeframes":[],"dependencies":{"level":{"site":{"path":"main.js","line":3,"column":26},"kind":"indicator","id":"level","version":1,"alias":"level","params":{}}}}', 1704067200000, 1704067200000, 1704067380000, 1704067440000, 4, 2, 1798186705469, 'all');
 INSERT INTO onbar_events (tenant, collection_id, bar_time, "position", event, intent, label, subtitle, bar_index, known_at, start, price, payload) VALUES ('acme', 1, 1704067260000, 0, 'above', 'long', 'Above ↑', 'sub', 1, 1704067320000, 1704067260000, 12, '{"nth":1}');
 INSERT INTO onbar_events (tenant, collection_id, bar_time, "position", event, intent, label, subtitle, bar_index, known_at, start, price, payload) VALUES ('acme', 1, 1704067380000, 1, 'above', 'long', 'Above ↑', 'sub', 3, 1704067440000, 1704067380000, 13.5, '{"nth":2}');
@@ -119,6 +133,8 @@ ALTER TABLE ONLY onbar_approvals
     ADD CONSTRAINT onbar_approvals_pkey PRIMARY KEY (tenant, flow_id, indicator_id, version);
 ALTER TABLE ONLY onbar_bars
     ADD CONSTRAINT onbar_bars_pkey PRIMARY KEY (collection_id, first_index);
+ALTER TABLE ONLY onbar_other_bars
+    ADD CONSTRAINT onbar_other_bars_pkey PRIMARY KEY (collection_id, symbol, first_index);
 ALTER TABLE ONLY onbar_collections
     ADD CONSTRAINT onbar_collections_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY onbar_events
@@ -137,6 +153,8 @@ CREATE UNIQUE INDEX onbar_collections_live ON onbar_collections USING btree (ten
 CREATE INDEX onbar_collections_published ON onbar_collections USING btree (tenant, published_id);
 ALTER TABLE ONLY onbar_approvals
     ADD CONSTRAINT onbar_approvals_flow FOREIGN KEY (tenant, flow_id) REFERENCES onbar_flows(tenant, id) ON DELETE CASCADE;
+ALTER TABLE ONLY onbar_other_bars
+    ADD CONSTRAINT onbar_other_bars_collection FOREIGN KEY (collection_id) REFERENCES onbar_collections(id) ON DELETE CASCADE;
 ALTER TABLE ONLY onbar_bars
     ADD CONSTRAINT onbar_bars_collection FOREIGN KEY (collection_id) REFERENCES onbar_collections(id) ON DELETE CASCADE;
 ALTER TABLE ONLY onbar_events

@@ -21,11 +21,12 @@ CREATE TABLE onbar_bars (
   data BLOB NOT NULL,
   trading_dates BLOB,
   close_times BLOB,
+  extra BLOB,
   PRIMARY KEY (collection_id, first_index),
   CONSTRAINT onbar_bars_collection FOREIGN KEY(collection_id) REFERENCES onbar_collections (id) ON DELETE CASCADE
 );
-INSERT INTO "onbar_bars" VALUES('acme',1,0,X'00F451C28C0100000000000000002440000000000000344000000000000014400000000000002240000000000000594060DE52C28C01000000000000000024400000000000003440000000000000144000000000000028400000000000005940C0C853C28C01000000000000000024400000000000003440000000000000144000000000000024400000000000005940',NULL,NULL);
-INSERT INTO "onbar_bars" VALUES('acme',1,3,X'20B354C28C0100000000000000002440000000000000344000000000000014400000000000002B400000000000005940',NULL,NULL);
+INSERT INTO "onbar_bars" VALUES('acme',1,0,X'00F451C28C0100000000000000002440000000000000344000000000000014400000000000002240000000000000594060DE52C28C01000000000000000024400000000000003440000000000000144000000000000028400000000000005940C0C853C28C01000000000000000024400000000000003440000000000000144000000000000024400000000000005940',NULL,NULL,NULL);
+INSERT INTO "onbar_bars" VALUES('acme',1,3,X'20B354C28C0100000000000000002440000000000000344000000000000014400000000000002B400000000000005940',NULL,NULL,NULL);
 CREATE TABLE onbar_collections (
   id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
   tenant TEXT NOT NULL,
@@ -44,9 +45,24 @@ CREATE TABLE onbar_collections (
   bars BIGINT NOT NULL,
   events BIGINT NOT NULL,
   updated_at BIGINT NOT NULL,
-  warmup TEXT DEFAULT 'declared' NOT NULL
+  warmup TEXT DEFAULT 'declared' NOT NULL,
+  tick_size DOUBLE
 );
-INSERT INTO "onbar_collections" VALUES(1,'acme','above',1,'{"margin":1}','ABC','1m','62a3c4cd5c696a2961e7014abf8cb2bc6f2dad514d3b01bae87a72b4101e2e31',0,'{"site":{"path":"main.js","line":2,"column":1},"kind":"flow","name":"Above","short_name":null,"description":"Closes above the level","warmup_bars":1,"warmup_days":0,"lookback_bars":5000,"params":{"margin":{"site":{"path":"main.js","line":4,"column":8},"id":"margin","type":"number","default":0.5,"description":null,"min":0,"max":null,"options":null}},"events":{"above":{"site":{"path":"main.js","line":5,"column":8},"id":"above","description":null,"intent":"long","payload":{"nth":{"type":"integer","description":"Count","nullable":false}},"once_per":null,"paint":"marker","color":null}},"outputs":{"zone":{"site":{"path":"main.js","line":6,"column":9},"id":"zone","kind":"range","label":null,"color":null,"pane":"price","mode":"fixed","bars":2,"event_ids":null}},"timeframes":[],"dependencies":{"level":{"site":{"path":"main.js","line":3,"column":26},"kind":"indicator","id":"level","version":1,"alias":"level","params":{}}}}',1704067200000,1704067200000,1704067380000,1704067440000,4,2,1798186703292,'all');
+INSERT INTO "onbar_collections" VALUES(1,'acme','above',1,'{"margin":1}','ABC','1m','62a3c4cd5c696a2961e7014abf8cb2bc6f2dad514d3b01bae87a72b4101e2e31',0,'{"site":{"path":"main.js","line":2,"column":1},"kind":"flow","name":"Above","short_name":null,"description":"Closes above the level","warmup_bars":1,"warmup_days":0,"lookback_bars":5000,"params":{"margin":{"site":{"path":"main.js","line":4,"column":8},"id":"margin","type":"number","default":0.5,"description":null,"min":0,"max":null,"options":null}},"events":{"above":{"site":{"path":"main.js","line":5,"column":8},"id":"above","description":null,"intent":"long","payload":{"nth":{"type":"integer","description":"Count","nullable":false}},"once_per":null,"paint":"marker","color":null}},"outputs":{"zone":{"site":{"path":"main.js","line":6,"column":9},"id":"zone","kind":"range","label":null,"color":null,"pane":"price","mode":"fixed","bars":2,"event_ids":null}},"timeframes":[],"dependencies":{"level":{"site":{"path":"main.js","line":3,"column":26},"kind":"indicator","id":"level","version":1,"alias":"level","params":{}}}}',1704067200000,1704067200000,1704067380000,1704067440000,4,2,1798186703292,'all',NULL);
+CREATE TABLE onbar_other_bars (
+  tenant TEXT NOT NULL,
+  collection_id BIGINT NOT NULL,
+  symbol TEXT NOT NULL,
+  first_index BIGINT NOT NULL,
+  timeframe TEXT NOT NULL,
+  data BLOB NOT NULL,
+  trading_dates BLOB,
+  close_times BLOB,
+  extra BLOB,
+  PRIMARY KEY (collection_id, symbol, first_index),
+  CONSTRAINT onbar_other_bars_collection FOREIGN KEY(collection_id) REFERENCES onbar_collections (id) ON DELETE CASCADE
+);
+INSERT INTO "onbar_other_bars" VALUES('acme',1,'SPY',0,'1m',X'00F451C28C010000000000000000F03F0000000000000040000000000000F03F00000000000000400000000000000840',NULL,NULL,NULL);
 CREATE TABLE onbar_events (
   tenant TEXT NOT NULL,
   collection_id BIGINT NOT NULL,

@@ -1,7 +1,7 @@
 """Bars keep their trading dates and closing times, and a collection what its run processes before its start.
 
 Blocks of bars without those are read as format 0001 read them. A flow keeps its market and params, and
-a revision who saved it.
+a revision who saved it. A collection keeps the other symbols, the extra columns and the tick size of its run.
 """
 
 import sqlalchemy as sa
@@ -20,4 +20,19 @@ def upgrade() -> None:
     # Format 0001 ran only the declared warm-up before a collection's start.
     op.add_column(
         "onbar_collections", sa.Column("warmup", sa.Text, nullable=False, server_default="declared")
+    )
+    op.add_column("onbar_collections", sa.Column("tick_size", sa.Double))
+    op.add_column("onbar_bars", sa.Column("extra", sa.LargeBinary))
+    owner = sa.ForeignKey("onbar_collections.id", name="onbar_other_bars_collection", ondelete="CASCADE")
+    op.create_table(
+        "onbar_other_bars",
+        sa.Column("tenant", sa.Text, nullable=False),
+        sa.Column("collection_id", sa.BigInteger, owner, primary_key=True, autoincrement=False),
+        sa.Column("symbol", sa.Text, primary_key=True),
+        sa.Column("first_index", sa.BigInteger, primary_key=True, autoincrement=False),
+        sa.Column("timeframe", sa.Text, nullable=False),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+        sa.Column("trading_dates", sa.LargeBinary),
+        sa.Column("close_times", sa.LargeBinary),
+        sa.Column("extra", sa.LargeBinary),
     )
