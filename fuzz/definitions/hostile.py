@@ -31,7 +31,7 @@ _FAULTS = (
     "ctx.log({ toString() { throw 1; } }, Symbol('s'));",
     "Array.prototype.push = null;",
     "note(ctx, (() => {}).constructor('return 1')());",
-    "note(ctx, Object.getOwnPropertyNames(globalThis).length);",
+    "note(ctx, ['eval', 'Proxy', 'Deno', 'WebAssembly', 'Intl'].filter((name) => name in globalThis));",
     "for (let n = 1; n < 400; n++) ctx.ta.sma(n);",
     "return { unknown: 1 };",
     "(function deeper() { deeper(); })();",

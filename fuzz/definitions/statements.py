@@ -62,7 +62,9 @@ def _switch(scope: Scope) -> str:
 def _try(scope: Scope) -> str:
     thrown = scope.package.pick(('new Error("caught")', "7"))
     body = braces(scope.inner(), f"if ({condition(scope.inner())}) throw {thrown};")
-    return f"try {body} catch (error) {{ {observe(scope, 'String(error)')} }}"
+    # The engines word their own errors differently.
+    text = "(error instanceof Error && error.name !== 'Error' ? error.name : String(error))"
+    return f"try {body} catch (error) {{ {observe(scope, text)} }}"
 
 
 def _alias(scope: Scope) -> str:

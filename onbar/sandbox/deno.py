@@ -13,7 +13,8 @@ _V8_FLAGS = (
     "--single-threaded",
     "--stack-size=2048",
     "--max-semi-space-size=8",
-    "--expose-gc",
+    # Every context gets this name, and cannot delete it, so it is one that no author would write.
+    "--expose-gc-as=$collect$",
     "--no-memory-protection-keys",
 )
 _NO_FOLDER = "/proc/none"

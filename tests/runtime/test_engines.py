@@ -72,8 +72,19 @@ def test_v8_adds_nothing_to_the_language(quickjs, v8):
       return found;
     })()"""
     (theirs,), (ours,) = (observe(runtime, names, minutes(1)) for runtime in (quickjs, v8))
-    # This one only refuses, as do its kin.
-    assert set(ours) - set(theirs) == {"BigInt.toLocaleString"}
+    # The first only refuses, as do its kin. The others are what any function written in JavaScript has.
+    assert set(ours) - set(theirs) == {
+        "BigInt.toLocaleString",
+        "atob.prototype",
+        "btoa.prototype",
+        "atob.constructor",
+        "btoa.constructor",
+    }
+    assert {name for name in set(theirs) - set(ours) if "." not in name} == {"InternalError", "DOMException"}
+
+
+def test_base64_works_as_in_a_browser(v8):
+    assert observe(v8, '[btoa("é!"), atob(" 6SE ")]', minutes(1)) == [["6SE=", "é!"]]
 
 
 @pytest.mark.parametrize("name", ["Deno", "WebAssembly", "Temporal"])

@@ -66,7 +66,7 @@ function furnishContext({ ask, cpuSeconds, checkMemory }) {
       return apply(resize, buffer, [length]);
     },
   });
-  if (!Reflect.deleteProperty(scope, "gc")) scope.gc = undefined;
+  scope.$collect$ = undefined;
 }
 
 export class Engine {

@@ -10,7 +10,7 @@ const YOUNG_AND_COMPILER_BYTES = 96 << 20;
 const LEAST_STEP_BYTES = 4 << 20;
 
 /** @type {(options?: { type: string }) => void} */
-const collect = /** @type {any} */ (globalThis).gc;
+const collect = /** @type {any} */ (globalThis).$collect$;
 
 /** The kernel's limit, which lies above the one that sandbox/deno.py gives V8. @param {number} ceiling */
 export const withGarbage = (ceiling) => 2 * ceiling + YOUNG_AND_COMPILER_BYTES;

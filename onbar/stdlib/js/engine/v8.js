@@ -54,6 +54,18 @@ export function prepareBuiltIns() {
     }[name];
   }
   String.prototype.localeCompare = localeCompare;
+  for (const value of [atob, btoa]) Object.defineProperty(globalThis, value.name, { value });
+}
+
+/** QuickJS has this and `btoa`, which V8 leaves to a browser. @param {unknown} text */
+function atob(text) {
+  return Array.from(Uint8Array.fromBase64(`${text}`), (byte) => String.fromCharCode(byte)).join("");
+}
+
+/** @param {unknown} text */
+function btoa(text) {
+  if (/[^\0-\xff]/.test(`${text}`)) throw new RangeError("btoa takes only characters up to U+00FF");
+  return Uint8Array.from(`${text}`, (character) => character.charCodeAt(0)).toBase64();
 }
 
 /** By code points, as in QuickJS, and by no locale. @this {unknown} @param {unknown} other */
