@@ -36,7 +36,7 @@ def find_deno() -> str:
     try:
         from deno import find_deno_bin
 
-        return find_deno_bin()
+        return str(find_deno_bin())
     except (ImportError, FileNotFoundError):
         raise UsageError('the engine "v8" needs Deno; install it with: pip install "onbar[v8]"') from None
 

@@ -54,12 +54,13 @@ def doctor(as_json: JsonOption = False) -> None:
         name: version(name) for name in ("onbar", "quickjs-ng", "tzdata")
     }
     checks = [_try(*check, "quickjs") for check in _CHECKS]
+    v8_obstacle = None
     try:
         pool.require_engine("v8")
     except OnbarError as error:
         v8_obstacle = str(error)
     else:
-        v8_obstacle, versions["deno"] = None, version("deno")
+        versions["deno"] = version("deno")
         checks += [_try(f"{name} in V8", use, expected, "v8") for name, use, expected in _CHECKS]
     is_ok = all(check["ok"] for check in checks)
     if as_json:
