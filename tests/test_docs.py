@@ -12,6 +12,7 @@ from typing import get_args
 import pytest
 
 import onbar
+from onbar.market.presets import preset_symbols
 from onbar.runtime.replies import WarningCode
 
 ROOT = Path(__file__).parents[1]
@@ -52,7 +53,8 @@ def test_examples_run(page, runtime, tmp_path, monkeypatch, capsys):
             assert done.returncode == 0, (code, done.stdout, done.stderr)
         elif language == "js" and "meta(" in code:
             assert runtime.check({"main.js": code}).issues == [], code
-            result = runtime.run({"main.js": code}, onbar.preset("equity-5m")[:3000])
+            bars = onbar.preset("equity-5m")[:3000]
+            result = runtime.run({"main.js": code}, bars, others=preset_symbols(bars))
             assert (result.status, result.warnings) == ("ok", []), code
 
 

@@ -96,6 +96,28 @@ def _timeframe(package: Package) -> None:
     handler = f"onBar(h) {{ h.accum.{name} = {ta_call(package, 'h')}; }}"
     entries = [f'tf: "{tf}"', *package.some(f"session: {{ {hours(package)} }}", handler, share=0.4)]
     package.top.append(f"const {name} = timeframes.use({package.literal(*entries)});")
+    _read_handle(package, name)
+
+
+def _symbol(package: Package) -> None:
+    name = package.name("other")
+    package.top.append(f'const {name} = symbols.use({{ alias: "{name}", symbol: "OTHER" }});')
+    _read_handle(package, name)
+
+
+def _column(package: Package) -> None:
+    name, earlier = package.name("column"), package.series.setdefault("", [])
+    package.top.append(f'const {name} = columns.use({{ name: "open_interest" }});')
+    earlier.append(name)
+    package.numbers += [
+        lambda s: f"{name}.{package.pick(('value', 'ago(2)'))} * {s.ctx}.tickSize",
+        lambda s: ta_call(package, s.ctx, earlier),
+    ]
+
+
+def _read_handle(package: Package, name: str) -> None:
+    if package.chance(0.3):
+        _indicator(package, name)
     package.numbers += [
         lambda s: f"{name}{package.pick(('', '.prior', '.bar(1)'))}.{package.pick(FIELDS)}",
         lambda s: ta_call(package, name, package.series.get(name, ())),
@@ -105,7 +127,7 @@ def _timeframe(package: Package) -> None:
     package.conditions.append(lambda s: f"{name}.{package.pick(('closedThisBar', 'closedLate'))}")
 
 
-def _indicator(package: Package) -> None:
+def _indicator(package: Package, timeframe: str = "undefined") -> None:
     alias = package.name("dep")
     id, params, output = package.pick(
         (
@@ -117,8 +139,8 @@ def _indicator(package: Package) -> None:
     )
     # A second alias of the same indicator shares its engine.
     for name in (alias, *package.some(f"{alias}b")):
-        use = f'{{ indicatorId: "{id}", version: 1, alias: "{name}", params: {{ {params} }} }}'
-        package.top.append(f"const {name} = indicators.use({use});")
+        use = f'{{ indicatorId: "{id}", version: 1, alias: "{name}", params: {{ {params} }}'
+        package.top.append(f"const {name} = indicators.use({use}, timeframe: {timeframe} }});")
         _read_indicator(package, name, output)
 
 
@@ -169,6 +191,8 @@ DECLARATIONS: list[tuple[int, Callable[[Package], None]]] = [
     (8, _series),
     (4, _session),
     (4, _timeframe),
+    (4, _symbol),
+    (2, _column),
     (2, _indicator),
     (1, _imported_flow),
     (5, _helper),

@@ -19,7 +19,7 @@ from onbar.runtime.window import Window
 def traced_run(runtime: onbar.Runtime, case: Case, mode: Literal["bar", "funnel"]) -> onbar.Result:
     """A whole run, drawings included, in which every bar after the warm-up is watched."""
     definition = onbar.load(case.files)
-    with closing(runtime._assembly(case.resolver, None, None)) as assembly:
+    with closing(runtime._assembly(case.resolver, None, None, case.others)) as assembly:
         assembly.rewrite(definition, Plan(mode, assembly.allowance.budget).prepare)
         execution = Execution(assembly, assembly.build(definition, None), "")
         if execution.root.engine:
@@ -33,7 +33,7 @@ def check_explanations(runtime: onbar.Runtime, case: Case, full: onbar.Result) -
     seen = Counter[str]()
     if full.bars < len(case.bars) or any(failure.kind != "script" for failure in full.failures):
         return seen
-    funnel = runtime.explain(case.files, case.bars, resolver=case.resolver)
+    funnel = runtime.explain(case.files, case.bars, resolver=case.resolver, others=case.others)
     if any(failure.kind != "script" for failure in funnel.failures):
         return seen
     assert funnel.bars == full.bars - full.warmup_bars, "the funnel counted other bars"
@@ -55,7 +55,9 @@ def check_explanations(runtime: onbar.Runtime, case: Case, full: onbar.Result) -
 
 
 def _check_bar(runtime: onbar.Runtime, case: Case, full: onbar.Result, index: int) -> list[str]:
-    found = runtime.explain(case.files, case.bars, at=int(case.bars.time[index]), resolver=case.resolver)
+    found = runtime.explain(
+        case.files, case.bars, at=int(case.bars.time[index]), resolver=case.resolver, others=case.others
+    )
     json.dumps(found.to_dict(), allow_nan=False)
     assert "crash" not in {failure.kind for failure in found.failures}, found.failures
     if any(failure.kind != "script" for failure in found.failures):

@@ -39,6 +39,7 @@ class Case:
     is_hostile: bool
     resolver: onbar.Resolver
     """Every run of the case needs it, since the definition may import a flow."""
+    others: dict[str, onbar.Bars]
 
     def __str__(self) -> str:
         files = (f"// {path}\n{text}" for path, text in self.files.items() if path != "support.js")
@@ -63,7 +64,12 @@ def generate(seed: int, *, hostile_share: float = 0.12) -> Case:
     lines = [SUPPORT_IMPORT, f"meta({package.literal(*meta)});", *package.top]
     entry = "\n".join([*lines, "export function onBar(ctx) {", *body, "}", ""])
     return Case(
-        seed, {"main.js": entry, "support.js": _SUPPORT, **package.files}, bars, is_hostile, _Published()
+        seed,
+        {"main.js": entry, "support.js": _SUPPORT, **package.files},
+        bars,
+        is_hostile,
+        _Published(),
+        {"OTHER": _other(random, bars)},
     )
 
 
@@ -76,4 +82,17 @@ def _bars(random: Random) -> onbar.Bars:
     first = np.datetime64(random.choice(_FIRST_DAYS), "ms").astype(np.int64)
     time = first + Timeframe.parse(timeframe).ms * np.cumsum(steps)
     columns = prices.open, prices.high, prices.low, prices.close, prices.volume
-    return onbar.Bars(time, *columns, timeframe=timeframe, symbol="FUZZ")
+    extra = {"Open Interest": np.where(prices.volume % 5, prices.volume / 3, np.nan)}
+    return onbar.Bars(time, *columns, timeframe=timeframe, symbol="FUZZ", extra=extra, tick_size=0.01)
+
+
+def _other(random: Random, bars: onbar.Bars) -> onbar.Bars:
+    """Sparser or denser, on other hours and with gaps. It may begin after the bars, or end before them."""
+    length = Timeframe.parse(random.choice(("20m", "1h", "5h", "1d", "1w")))
+    span = int(bars.time[-1] - bars.time[0])
+    prices = random_bars(min(span // length.ms + 3, 3000), str(length), random.randrange(1000))
+    first = bars.time[0] + random.randint(-span // 4, span // 8) // 900_000 * 900_000
+    time = first + length.ms * np.cumsum(random.choices((1, 3), (9, 1), k=len(prices)))
+    return onbar.Bars(
+        time, prices.open, prices.high, prices.low, prices.close, prices.volume, timeframe=length
+    )

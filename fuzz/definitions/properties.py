@@ -43,7 +43,7 @@ class Checker:
 
     def check_explaining(self, case: Case) -> Counter[str]:
         """Counts the outcomes that were checked. Raises AssertionError where a property fails."""
-        full = self._optimized.run(case.files, case.bars, resolver=case.resolver)
+        full = self._optimized.run(case.files, case.bars, resolver=case.resolver, others=case.others)
         try:
             plain = _unexplained(_content(full))
             for mode in ("bar", "funnel"):
@@ -56,7 +56,9 @@ class Checker:
     def _check_cuts(self, case: Case, full: Plain) -> None:
         bars, random = case.bars, Random(case.seed)
         count = random.randrange(1, len(bars) - 1)
-        with self._optimized.stream(case.files, bars.timeframe, resolver=case.resolver) as stream:
+        with self._optimized.stream(
+            case.files, bars.timeframe, resolver=case.resolver, others=case.others
+        ) as stream:
             edges = 0, count, count + 1, len(bars)
             pushes = [_content(stream.push(bars[start:stop])) for start, stop in pairwise(edges)]
         _same("as a stream", _joined([full]), _joined(pushes))
@@ -75,7 +77,7 @@ class Checker:
 
 
 def _run(runtime: onbar.Runtime, case: Case, bars: onbar.Bars) -> Plain:
-    return _content(runtime.run(case.files, bars, resolver=case.resolver))
+    return _content(runtime.run(case.files, bars, resolver=case.resolver, others=case.others))
 
 
 def _content(result: onbar.Result) -> Plain:

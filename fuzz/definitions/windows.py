@@ -17,14 +17,16 @@ def check_windows(runtime: onbar.Runtime, case: Case, count: int = 2) -> list[on
     stop = random.choice((len(times), random.randint(2, len(times))))
     end = int(times[stop]) if stop < len(times) else None
     # Drawings are shown as they stood on the last bar, so the full run has to end where the windows do.
-    full = runtime.run(case.files, case.bars[:stop], resolver=case.resolver)
+    full = runtime.run(case.files, case.bars[:stop], resolver=case.resolver, others=case.others)
     if any(failure.kind != "script" for failure in full.failures) or full.bars < stop:
         # A window leaves rows out of its result, so it may stay within a limit that the full run passes.
         return []
     results = []
     for first in random.sample(range(1, stop), min(count, stop - 1)):
         start = int(times[first])
-        result = runtime.run(case.files, case.bars, start=start, end=end, resolver=case.resolver)
+        result = runtime.run(
+            case.files, case.bars, start=start, end=end, resolver=case.resolver, others=case.others
+        )
         assert result.bars, f"the window from bar {first} has no bars\n{case}"
         assert all(event.bar_time >= start for event in result.events), f"an event is too early\n{case}"
         expected = _within(full, start)

@@ -78,7 +78,7 @@ def _options_for(symbol: str, shared: "Options", own: list[str]) -> "Options":
     if given.get("dayfirst"):
         given["dayfirst"] = {"true": True, "false": False}.get(given["dayfirst"], given["dayfirst"])
     # These describe one market, or the columns of one file.
-    apart = {
+    apart: dict[str, Any] = {
         "symbol": symbol if shared.symbol else None,
         "columns": [value for name, value in pairs if name == "column"] or None,
         "timeframe": None,

@@ -54,7 +54,7 @@ class Resampled:
                 whole.failure = piece.stamp(failure, index)
         self._done += len(bars)
         series = [b64encode(np.concatenate(parts).data).decode() for parts in zip(*self._series, strict=True)]
-        whole.reply = SliceReply.model_construct(series=series)  # type: ignore[call-arg]
+        whole.reply = SliceReply.model_construct(series=series)
         self._relay.finish(whole)
         return whole
 

@@ -53,8 +53,9 @@ class Case(_Part):
     def other_bars(self, symbol: str, rows: list[list[Any]], like: Bars) -> Bars:
         """One row is as long as the test's own bars."""
         timeframe = like.timeframe if len(rows) == 1 else None
+        own = {"bars": rows, "symbol": symbol, "timeframe": timeframe, "columns": {}}
         try:
-            return Case(bars=rows, symbol=symbol, tz=self.tz, timeframe=timeframe).own_bars()
+            return self.model_copy(update=own).own_bars()
         except (UsageError, DataError) as error:
             raise UsageError(f"others.{symbol:.100}: {error}") from None
 

@@ -240,3 +240,9 @@ def test_params_may_be_sources_colors_and_times(runtime):
     for id, wrong in [("from", "hl"), ("tint", "red"), ("since", "2024-02-30"), ("since", 1_710_000_000)]:
         with pytest.raises(onbar.UsageError, match=f'the param "{id}"'):
             runtime.derive(PARAMS, {id: wrong})
+
+
+def test_the_typechecker_knows_handles_columns_and_the_new_params(runtime):
+    assert runtime.check(EVERYTHING).issues == runtime.check(PARAMS).issues == []
+    (issue,) = runtime.check(define("ctx.log(ctx.deps.spy.cloze);", SPY)).issues
+    assert (issue.line, issue.help) == (4, 'did you mean "close"?')

@@ -125,8 +125,10 @@ def test_nothing_is_called_unready_where_no_bar_was_skipped(runtime):
 def test_watching_changes_no_result(runtime):
     for case in (generate(seed, hostile_share=0) for seed in range(8)):
         start = int(case.bars.time[-10])
-        fast = runtime.run(case.files, case.bars, start=start, warmup="declared", resolver=case.resolver)
-        alone = runtime.run(case.files, fast.market, start=start, resolver=case.resolver)
+        fast = runtime.run(
+            case.files, case.bars, start=start, warmup="declared", resolver=case.resolver, others=case.others
+        )
+        alone = runtime.run(case.files, fast.market, start=start, resolver=case.resolver, others=case.others)
         if fast.bars and alone.bars == fast.bars:
             for name in ("status", "events", "outputs", "accum", "logs"):
                 assert fast.to_dict()[name] == alone.to_dict()[name], case

@@ -53,7 +53,7 @@ def _repair(code: Code, given: Node) -> str:
     for path in code.dataflow.paths(given):
         if price := _PRICE.fullmatch(path):
             return f'pass its name, "{price[1]}"'
-        if path == "series.declare().value" and given.type == "MemberExpression":
+        if path in ("series.declare().value", "columns.use().value") and given.type == "MemberExpression":
             return f"pass the series itself, {code.brief(given.object)}"
     value = code.brief(given) if given.type == "CallExpression" else "…"
     declared = f'const level = series.declare({{ id: "level", compute: (ctx) => {value} }})'

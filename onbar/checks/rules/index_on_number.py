@@ -30,6 +30,7 @@ _WITHOUT_HISTORY = {
     "TimeframeHandle": "a timeframe handle",
 }
 _NUMERIC_GLOBALS = ("Math.", "Number()", "parseFloat()", "parseInt()")
+_HANDLES = ("timeframes.use()", "symbols.use()")
 _PRICES = ("time", "open", "high", "low", "close", "volume")
 _BLOCKS = ("Program", "BlockStatement", "ExportNamedDeclaration")
 _MAX_DEPTH = 4
@@ -160,9 +161,9 @@ def _repair(code: Code, source: Node, ago: str) -> str:
         return f"write {code.brief(call.callee)}({', '.join([*given, f'{{ ago: {ago} }}'])}){field}"
     if name in _PRICES and owner in ("ctx", "htf"):
         return f"write {owner}.bar({ago}).{name}"
-    if name in _PRICES and owner == "timeframes.use()":
+    if name in _PRICES and owner in _HANDLES:
         return f"read the handle's bar({ago}).{name}"
-    if path == "timeframes.use()":
+    if path in _HANDLES:
         return f"read the handle's bar({ago})"
     if name == "value" and source.type == "MemberExpression" and member_at(owner) == Member("Series"):
         return f"write {code.brief(source.object)}.ago({ago})"

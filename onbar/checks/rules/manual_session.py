@@ -28,7 +28,7 @@ _BARS_IN_SESSION = (390, 195, 130, 78, 39, 26, 1440, 1380, 288, 276, 96, 48, 24)
 _BARS_IN_SESSION_ONLY = (390, 78, 288, 1440)
 _SESSION_LENGTH = re.compile(r"(?:per|in|a)_?(?:day|session)|(?:day|session)_?(?:bars|len)", re.IGNORECASE)
 _FIXED_ZONE = re.compile(r"Etc/GMT[+-][1-9]\d?|EST|MST")
-_TIME = re.compile(r"(?:ctx|htf|timeframes\.use\(\))(?:\.bar\(\)|\.prior)?\.(?:time|closeTime)")
+_TIME = re.compile(r"(?:ctx|htf|(?:timeframes|symbols)\.use\(\))(?:\.bar\(\)|\.prior)?\.(?:time|closeTime)")
 _HOURS = ("new Date().getUTCHours", "new Date().getHours")
 _DAYS = tuple(
     f"new Date().{name}" for name in ("getUTCDate", "getDate", "getUTCDay", "getDay", "toDateString")

@@ -21,8 +21,8 @@ from onbar.linker.problems import clipped
 
 _HANDLE = "timeframes.use()"
 _GATES = (f"{_HANDLE}.closedThisBar", f"{_HANDLE}.closedLate")
-_STEADY = ("ctx.params", "ctx.symbol", "ctx.timeframe")
-_CHANGING = ("ctx.", "htf.", "indicators.", "imports.", "streams.")
+_STEADY = ("ctx.params", "ctx.symbol", "ctx.timeframe", "ctx.tickSize")
+_CHANGING = ("ctx.", "htf.", "indicators.", "imports.", "streams.", "symbols.", "columns.")
 _MESSAGE = (
     "this emit depends only on a higher timeframe, so it repeats on every bar until the next period closes"
 )
@@ -71,7 +71,8 @@ def _handle_read(code: Code, chain: CallChain) -> Node | None:
         series = [each.call for each in code.dataflow.known(node) if each.path == "series.declare()"]
         if not code.dataflow.graph.timeframe_series.issuperset(series):
             return None
-        if series:
+        # A series' timeframe may be another symbol, whose bars may close as often as these.
+        if series and not code.dataflow.calls("symbols.use"):
             on_series.append(node)
         owner = node.object if node.type == "MemberExpression" else node.parent.parent
         if (

@@ -39,7 +39,10 @@ const FOREIGN_MEMBERS = [
   [/^(timestamp|now|openTime)$/, (ctx) => `write ${ctx}.time`],
   [/^(date|hour|minute|weekday)$/, (ctx) => `read it from ${ctx}.localTime(tz)`],
   [/^(inputs?|config|settings|options)$/, (ctx) => `write ${ctx}.params`],
-  [/^(htf|timeframes|security)$/, () => "keep the handle that timeframes.use(…) returns at the top level"],
+  [/^(symbols|others|security)$/, () => "keep the handle that symbols.use(…) or timeframes.use(…) returns at the top level"],
+  [/^(columns|extra|oi|openInterest)$/, () => "keep the series that columns.use({ name }) returns at the top level"],
+  [/^(mintick|minTick|tick)$/, (ctx) => `write ${ctx}.tickSize`],
+  [/^(htf|timeframes)$/, () => "keep the handle that timeframes.use(…) returns at the top level"],
   [
     /^(isLast.*|barCount|totalBars|length)$/,
     () => "a definition cannot tell how many bars there are; a session has isLastBar and barCount",
