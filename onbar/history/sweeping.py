@@ -108,7 +108,12 @@ def sweep(
     settings = Settings(uuid.uuid4().hex, limits or Limits(), is_jailed, window, keep_events, engine)
     settings = replace(settings, others=_others(others), tick_size=checked_tick_size(tick_size))
     pool = LocalWorkers(min(workers or processors(), most)) if dask is None else DaskWorkers(dask)
-    with closing(pool), Runtime(settings.limits, 1, require_isolation=require_isolation) as runtime:
+    # A cluster's client need not have the extra.
+    planner: EngineName = engine if dask is None else "quickjs"
+    with (
+        closing(pool),
+        Runtime(settings.limits, 1, require_isolation=require_isolation, engine=planner) as runtime,
+    ):
         jobs = _plan(named, sources, grid, settings, runtime, resolver, cancel)
         results: dict[int, JobResult] = {}
         if progress:
