@@ -5,6 +5,7 @@ stdlib/js/time/timeframes.js is the same rule in the engine, and the two must ag
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from onbar.market.session_bars import session_periods
 from onbar.market.session_text import parse_session, session_text
 from onbar.market.timeframe import DAY, Timeframe
 from onbar.market.trading_dates import date_of, dates_covered
+
+_ANY_DAY = date(2024, 1, 2)
 
 
 @dataclass
@@ -32,6 +35,9 @@ class Periods:
         self._tf = tf
         self._length = Timeframe.parse(tf)
         self._hours = None if session is None else parse_session(session_text(session))
+        if self._hours and self._length.ms >= DAY:
+            # This refuses a length that no session can have, before there are any bars.
+            self._hours.sessions(tf, _ANY_DAY, _ANY_DAY)
         self._forming: _Period | None = None
         self._latest_start: int | None = None
 
@@ -58,11 +64,11 @@ class Periods:
         # Adding one bar at a time gives the engine's sums, wherever the bars were cut.
         rows = np.column_stack([*(getattr(bars, name) for name in FIELDS), *bars.extra.values()]).tolist()
         places = zip(*(column.tolist() for column in self._locate(bars)), strict=True)
-        for index, (row, (is_inside, start, end, date, closes)) in enumerate(zip(rows, places, strict=True)):
+        for index, (row, (is_inside, start, end, day, closes)) in enumerate(zip(rows, places, strict=True)):
             if is_inside and start != self._latest_start:
                 if self._forming:
                     yield index, self._forming
-                self._forming, self._latest_start = _Period(start, end, date, row), start
+                self._forming, self._latest_start = _Period(start, end, day, row), start
             elif is_inside and self._forming:
                 _add(self._forming.values, row, totals)
             if self._forming and closes >= self._forming.end:

@@ -53,7 +53,7 @@ class Case(_Part):
     def other_bars(self, symbol: str, rows: list[list[Any]], like: Bars) -> Bars:
         """One row is as long as the test's own bars."""
         timeframe = like.timeframe if len(rows) == 1 else None
-        own = {"bars": rows, "symbol": symbol, "timeframe": timeframe, "columns": {}}
+        own: dict[str, Any] = {"bars": rows, "symbol": symbol, "timeframe": timeframe, "columns": {}}
         try:
             return self.model_copy(update=own).own_bars()
         except (UsageError, DataError) as error:

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from distributed import Client
 
 import onbar
 from onbar import history
@@ -14,6 +15,7 @@ from onbar.store import Store
 from onbar.testing import run_tests
 from onbar.tools import Toolbox
 from tests.history.flows import publish
+from tests.history.test_sweep import local_cluster
 
 FILES = {
     "main.js": """meta({ kind: "flow" });
@@ -124,3 +126,11 @@ def test_a_toolbox_finds_the_symbol_among_its_markets(tmp_path, runtime):
         assert labels(box.preview.wait().result.events) == LABELS
         for tool in ("dry_run_flow", "explain_bar"):
             assert box.call(tool, {}).data["status"] == "ok"
+
+
+@pytest.mark.usefixtures("files")
+def test_dask_workers_get_the_other_symbols_and_columns():
+    with local_cluster(1, processes=False) as dask, Client(dask, set_as_default=False) as client:
+        options = {"others": {"SPY": "spy.csv", "QQQ": SPY}, "tick_size": 0.5, "keep_events": True}
+        swept = history.sweep(FILES, OWN, {"symbol": ["SPY", "QQQ"]}, dask=client, **options)
+    assert [labels(job.events) for job in swept.jobs] == [LABELS, LABELS]

@@ -17,6 +17,7 @@ export function onBar(ctx) {{ return {{ ...ctx.bar(0), close: inner.value("sma")
 NYSE = f'{{ {REGULAR_HOURS}, calendar: "XNYS" }}'
 LUNCH = '{ open: "09:00", close: "15:00", tz: "Asia/Tokyo", breaks: [{ from: "11:30", to: "12:30" }] }'
 NIGHT = '{ open: "18:00", close: "17:00", tz: "America/Chicago", days: [1, 2, 3, 4, 5] }'
+EVENING = '{ open: "18:00", close: "00:00", tz: "Europe/London", days: [1, 5] }'
 
 
 def gappy(timeframe, count, shift=0):
@@ -31,7 +32,15 @@ def gappy(timeframe, count, shift=0):
     [
         (
             gappy("30m", 4000),
-            [("30m", None), ("7h", None), ("1w", None), ("2h", LUNCH), ("1d", NYSE), ("5d", NIGHT)],
+            [
+                ("30m", None),
+                ("7h", None),
+                ("1w", EVENING),
+                ("1w", None),
+                ("2h", LUNCH),
+                ("1d", NYSE),
+                ("5d", NIGHT),
+            ],
         ),
         (
             gappy("1d", 800, -9 * 3_600_000),
