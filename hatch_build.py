@@ -1,5 +1,6 @@
 """Copies in the npm assets and bundles our JavaScript, so that an installed onbar needs no Node.js."""
 
+import json
 import re
 import runpy
 import shutil
@@ -13,13 +14,6 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ASSETS = {
     "acorn": ["dist/acorn.js", "LICENSE"],
-    "codemirror": [
-        "lib/codemirror.*",
-        "mode/javascript/javascript.js",
-        "addon/edit/matchbrackets.js",
-        "addon/comment/comment.js",
-        "LICENSE",
-    ],
     "lightweight-charts": ["dist/lightweight-charts.standalone.production.js", "LICENSE"],
     "ts-blank-space": ["out/*.js", "LICENSE"],
     "typescript": [
@@ -31,6 +25,8 @@ ASSETS = {
         "ThirdPartyNoticeText.txt",
     ],
 }
+# These only build the wheel. Any other package that ASSETS lacks is in a bundle, and its licence is copied.
+TOOLS = ("esbuild",)
 
 
 def copy_assets(root: Path) -> None:
@@ -39,7 +35,9 @@ def copy_assets(root: Path) -> None:
     subprocess.run([sys.executable, "-c", npm, *install], cwd=root, check=True)
     vendor = root / "onbar" / "_vendor"
     shutil.rmtree(vendor, ignore_errors=True)
-    for package, patterns in ASSETS.items():
+    packages = json.loads((root / "package.json").read_text(encoding="utf-8"))["dependencies"]
+    for package in packages.keys() - TOOLS:
+        patterns = ASSETS.get(package, ["LICENSE"])
         (vendor / package).mkdir(parents=True)
         for pattern in patterns:
             files = list((root / "node_modules" / package).glob(pattern))

@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response
 
 from onbar.builder.chat import Chat
+from onbar.builder.editor_routes import editor_routes
 from onbar.builder.feed import Feed
 from onbar.builder.guard import LOOPBACK_HOSTS, Guard
 from onbar.builder.notifier import ChangeNotifier
@@ -18,7 +19,6 @@ from onbar.builder.replay_routes import replay_routes
 from onbar.builder.routes import chart_routes, chat_routes, draft_routes, reply
 from onbar.chart.page.document import Document
 from onbar.core.errors import BusyError, OnbarError, UsageError
-from onbar.core.vendor import vendored
 from onbar.market.zones import shifted_zone
 from onbar.tools import Toolbox
 from onbar.tools.agent import Agent
@@ -33,13 +33,9 @@ _LEAST_BODY_BYTES = 256 * 1024
 
 @cache
 def _document() -> Document:
-    editor = vendored("codemirror")
     return Document(
         _HERE / "js" / "main.js",
-        libraries=[
-            editor / f"{name}.js" for name in ("codemirror", "javascript", "matchbrackets", "comment")
-        ],
-        styles=[editor / "codemirror.css", _HERE / "builder.css", _HERE / "explain.css"],
+        styles=[_HERE / name for name in ("builder.css", "editor.css", "explain.css")],
         online=True,
     )
 
@@ -49,6 +45,7 @@ def create_app(
     *,
     agent: Agent | None = None,
     tz: str | None = None,
+    command: str = "onbar builder",
     token: str | None = None,
     require_token: bool = True,
     hosts: Collection[str] = LOOPBACK_HOSTS,
@@ -58,6 +55,7 @@ def create_app(
 
     agent: for the chat; by default one with the model in ONBAR_MODEL. With no model, all else works.
     tz: the zone in which times are first shown; by default the user's last choice, or UTC.
+    command: the one that started this server, which the chat repeats when it asks for a model.
     token: what `?token=` must be; by default a new secret. It is kept as `app.state.token`.
     require_token: False only where the host's own login guards every request to the mount.
     hosts: the names by which a browser may reach it.
@@ -80,7 +78,7 @@ def create_app(
     )
 
     notifier = ChangeNotifier()
-    chat = Chat(agent or Agent(toolbox), notifier)
+    chat = Chat(agent or Agent(toolbox), notifier, command)
     feed = Feed(toolbox, chat, notifier)
 
     async def close() -> None:
@@ -93,6 +91,7 @@ def create_app(
     app.add_api_route("/", lambda: HTMLResponse(page))
     for router in (
         draft_routes(toolbox, feed, notifier),
+        editor_routes(toolbox),
         chart_routes(toolbox),
         chat_routes(chat),
         replay_routes(toolbox),

@@ -15,13 +15,24 @@ from contextlib import suppress
 
 from onbar.builder.chat import Chat
 from onbar.builder.notifier import ChangeNotifier
+from onbar.builder.proposals import for_the_user, propose_used_indicators
 from onbar.chart.page.run_scene import run_scene, unrun_scene
 from onbar.chart.page.scene import Scene, market_scene
 from onbar.chart.page.state_scene import state_scene
+from onbar.store import Draft
 from onbar.tools import Preview, Toolbox
 
 # Short, since a host's server waits for open requests when it shuts down.
 WAIT_SECONDS = 10
+# The turn of an agent in another process sends no update, so the store is read this often.
+_LOOK_SECONDS = 2
+
+
+def draft_scene(box: Toolbox, draft: Draft) -> Scene:
+    """`key` keeps what the browser stores apart for each flow, without telling where the store is."""
+    names = ascii((box.store.location, box.store.tenant, box.flow.id))
+    key = hashlib.sha256(names.encode()).hexdigest()[:20]
+    return {"key": key, "revision": draft.revision, "files": draft.files}
 
 
 class Feed:
@@ -52,7 +63,7 @@ class Feed:
                     if answer["parts"] or self._closed or loop.time() >= deadline:
                         return answer
                     with suppress(TimeoutError):
-                        async with asyncio.timeout_at(deadline):
+                        async with asyncio.timeout_at(min(deadline, loop.time() + _LOOK_SECONDS)):
                             await changed.wait()
             finally:
                 unsubscribe()
@@ -64,7 +75,6 @@ class Feed:
 
     def _compare(self, known: Mapping[str, str]) -> Scene:
         box = self._box
-        self._chat.transcript.catch_up()
         flow, chart, preview = box.flow.state(), box.chart, box.preview.current()
         market = preview.market if preview else box.preview.market
         bars = box.markets.bars(market)
@@ -75,17 +85,18 @@ class Feed:
             "markets": box.markets.descriptions,
             "calculating": preview is None,
         }
+        serial = preview and self._serial(preview)
         chat = self._chat.scene()
         parts: dict[str, tuple[object, Callable[[], Scene | None]]] = {
             "status": (status, lambda: status),
             "chat": (chat, lambda: chat),
-            "draft": (flow.revision, lambda: self._draft(flow.revision)),
+            "draft": (flow.revision, lambda: draft_scene(box, box.flow.draft(flow.revision))),
             "market": (market, lambda: market_scene(bars)),
             "state": ((market, chart), lambda: state_scene(chart, bars, box.price_lines)),
         }
         # Until the next run is ready the page keeps the last one, and says that it is calculating.
         if preview:
-            parts["run"] = (self._serial(preview), lambda: self._run(preview))
+            parts["run"] = (serial, lambda: self._run(preview))
         tags = {name: self._tag(version) for name, (version, _) in parts.items()}
         changed = {name: build() for name, (_, build) in parts.items() if tags[name] != known.get(name)}
         if "market" in changed:
@@ -99,11 +110,9 @@ class Feed:
     def _serial(self, preview: Preview) -> int:
         with self._lock:
             if self._numbered is None or self._numbered[0] is not preview:
+                propose_used_indicators(self._box, preview)
                 self._numbered = (preview, next(self._serials))
             return self._numbered[1]
-
-    def _draft(self, revision: int) -> Scene:
-        return {"revision": revision, "files": self._box.flow.draft(revision).files}
 
     def _run(self, preview: Preview) -> Scene:
         result = preview.result
@@ -112,7 +121,11 @@ class Feed:
             # A refused param value can only be changed if the params are still on show.
             manifest = self._box.status(preview.revision).manifest
         return {
-            **(run_scene(result) if result else unrun_scene(preview.issues, preview.problem)),
+            **(
+                run_scene(result)
+                if result
+                else unrun_scene(map(for_the_user, preview.issues), preview.problem)
+            ),
             "revision": preview.revision,
             "params": manifest and [each.model_dump(mode="json") for each in manifest.params.values()],
             "chosenParams": self._box.preview.params,

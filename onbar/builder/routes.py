@@ -1,7 +1,6 @@
 """The requests that the page makes. They are the page's own, and no API for others."""
 
 import json
-from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter
@@ -15,9 +14,6 @@ from onbar.chart.page.paintings import painting_problems, painting_scene
 from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
 from onbar.tools import Toolbox
-from onbar.tools.arguments import read_arguments
-from onbar.tools.authoring.draft import ApplyFlowEdits, apply_flow_edits
-from onbar.tools.patches import apply_patches
 
 Name = Annotated[str, Field(max_length=300)]
 Pixels = Annotated[int, Field(ge=1, le=8000)]
@@ -80,23 +76,9 @@ def draft_routes(box: Toolbox, feed: Feed, notifier: ChangeNotifier) -> APIRoute
     async def changes(known: Known) -> Response:
         return reply(await feed.changes(known.tags))
 
-    @router.post("/edit")
-    def edit(arguments: dict[str, Any]) -> Response:
-        asked = read_arguments(ApplyFlowEdits, apply_flow_edits.schema, arguments)
-        change = partial(apply_patches, patches=asked.patches)
-        draft = box.edit(change, base_revision=asked.base_revision, author="user")
-        box.announce_changes()
-        return reply({"revision": draft.revision})
-
     @router.post("/title")
     def title(arguments: dict[str, Any]) -> Response:
         return _call(box, "update_title", arguments)
-
-    @router.post("/check")
-    def check() -> Response:
-        draft = box.flow.draft()
-        report = box.runtime.check(draft.definition, resolver=box.store)
-        return reply({"revision": draft.revision, "problems": report.to_dict()["issues"]})
 
     @router.post("/settings")
     def settings(chosen: Settings) -> None:

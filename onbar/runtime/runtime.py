@@ -40,6 +40,7 @@ from onbar.stdlib import runtime_image
 
 if TYPE_CHECKING:
     from onbar.checks.typechecker import Typechecker
+    from onbar.checks.typechecker.names import DeclaredName, Question
 
 Source = Definition | str | os.PathLike[str] | Mapping[str, str]
 
@@ -320,6 +321,33 @@ class Runtime:
         """Lint and typecheck together, each problem once."""
         return self._check(definition, resolver, cancel, with_lint=True)
 
+    def names_at(
+        self,
+        definition: Source,
+        question: "Question",
+        path: str,
+        offset: int,
+        *,
+        unsaved: Mapping[str, str] | None = None,
+        resolver: Resolver | None = None,
+        cancel: Cancellation | None = None,
+    ) -> "list[DeclaredName]":
+        """For an editor: the names that could "complete" the text at a UTF-16 offset, or the one to "hover".
+
+        `unsaved` files need not parse. Where they do not, params and events are those of `definition`.
+        """
+        from onbar.checks.typechecker.declared import declared_types
+
+        saved, typechecker = load(definition), self._started_typechecker()
+        files = {**saved.files, **(unsaved or {})}
+        with self._sandbox.slot(cancel):
+            derived = self._derive(files, None, resolver, cancel)
+            if derived.manifest is None and files != saved.files:
+                derived = self._derive(saved, None, resolver, cancel)
+            linked = derived.linked
+            declared = declared_types(linked, derived.manifest, derived.dependencies, _derive_issues(derived))
+            return typechecker.names_at(files, linked.entry, declared, question, path, offset, cancel)
+
     def paint(
         self, result: Result, output_id: str, view: View, *, cancel: Cancellation | None = None
     ) -> Painting:
@@ -434,13 +462,19 @@ class Runtime:
             )
         )
 
+    def _started_typechecker(self) -> "Typechecker":
+        from onbar.checks.typechecker import Typechecker
+
+        with self._lock:
+            self._typechecker = self._typechecker or Typechecker(self._sandbox, self.limits)
+            return self._typechecker
+
     def _check(
         self, definition: Source, resolver: Resolver | None, cancel: Cancellation | None, *, with_lint: bool
     ) -> Report:
-        from onbar.checks.typechecker import Typechecker, merged
+        from onbar.checks.typechecker import merged
 
-        with self._lock:
-            typechecker = self._typechecker = self._typechecker or Typechecker(self._sandbox, self.limits)
+        typechecker = self._started_typechecker()
         with self._sandbox.slot(cancel):
             typechecker.prepare()
             derived = self._derive(definition, None, resolver, cancel)

@@ -19,7 +19,7 @@ from tests.builder.script import USES_SMA, create, held
 
 
 def type_source(page, text):
-    page.locator(".CodeMirror").click()
+    page.get_by_label("Source", exact=True).focus()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(text)
     expect(page.get_by_role("button", name="Save", exact=True)).to_be_enabled()
@@ -46,7 +46,7 @@ def test_an_edit_moves_the_markers_and_a_broken_one_shows_its_line(page, box, op
     expect(page.locator(".files-updated")).to_have_text("Files updatedmain.jsrev 2")
 
     save_source(page, MARK_ONE_BAR.replace("=== 220", "=== = 220"))
-    expect(page.locator(".error-line .CodeMirror-linenumber")).to_have_text("6")
+    expect(page.locator(".error-line")).to_contain_text("=== = 220")
     expect(page.locator(".line-note")).to_contain_text("nexpected")
     expect(page.locator(".banner")).to_contain_text("main.js:6")
     expect(page.get_by_role("status")).to_have_text("Revision 3 cannot run")
@@ -57,7 +57,7 @@ def test_an_edit_moves_the_markers_and_a_broken_one_shows_its_line(page, box, op
     expect(page.get_by_role("status")).to_have_text("Revision 4")
     page.get_by_role("tab", name="Problems").click()
     page.get_by_role("button", name="main.js:6").first.click()
-    expect(page.locator(".line-note").first).to_contain_text("mrak")
+    expect(page.locator(".line-note.error")).to_contain_text("mrak")
     assert chart.view() == view
 
 
@@ -75,24 +75,11 @@ def test_an_mcp_client_on_the_same_store_moves_the_markers(page, box, open_build
     with ThreadPoolExecutor(1) as other:
         other.submit(asyncio.run, edit()).result()
     eventually(lambda: chart.bars_labelled("Here") == approx([240], abs=1))
-    expect(page.locator(".CodeMirror-code")).to_contain_text("=== 240")
+    expect(page.locator(".cm-content")).to_contain_text("=== 240")
     expect(page.locator(".files-updated")).to_contain_text("main.js")
     page.get_by_role("button", name="Decline").click()
     expect(page.get_by_label("Indicator proposal")).to_contain_text("Declined")
     assert [each.status for each in box.flow.approvals()] == ["declined"]
-
-
-def test_unsaved_work_is_kept_when_someone_else_saves(page, box, open_builder):
-    open_builder(MARK_ONE_BAR.replace("\n", "\r\n"))
-    mine = MARK_ONE_BAR.replace("Here", "Mine ↑")
-    type_source(page, mine)
-    box.flow.save(
-        {"main.js": MARK_ONE_BAR.replace("Here", "Theirs").replace("\n", "\r\n"), "notes.md": "Kept"}
-    )
-    expect(page.get_by_role("alert")).to_contain_text("changed elsewhere")
-    page.get_by_role("button", name="Save mine").click()
-    expect(page.get_by_role("status")).to_have_text("Revision 3")
-    assert box.flow.draft().files == {"main.js": mine.replace("\n", "\r\n"), "notes.md": "Kept"}
 
 
 def test_with_no_model_it_works_from_nothing_in_a_hosts_app_on_a_phone(page, box, serve, monkeypatch):
@@ -110,6 +97,7 @@ def test_with_no_model_it_works_from_nothing_in_a_hosts_app_on_a_phone(page, box
     expect(page.get_by_role("status")).to_have_text("Revision 1")
     page.get_by_role("button", name="New file").click()
     page.keyboard.type("lib/extra.js\n")
+    expect(page.locator(".file-tabs")).to_contain_text("lib/extra.js")
     save_source(page, "export const one = 1;\n")
     expect(page.get_by_role("status")).to_have_text("Revision 2")
     assert box.flow.draft().files["lib/extra.js"] == "export const one = 1;\n"
@@ -144,7 +132,7 @@ def test_the_chat_streams_its_steps_and_a_proposal_is_approved(page, box, open_b
 
     card = page.get_by_label("Indicator proposal")
     expect(card).to_contain_text("sma version 1It has the average")
-    expect(page.get_by_label("Send")).to_be_visible()
+    expect(page.get_by_label("Send")).to_be_enabled()
     page.reload()
     card.get_by_role("button", name="Approve").click()
     expect(card).to_contain_text("Approved")

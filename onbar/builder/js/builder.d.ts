@@ -1,6 +1,4 @@
 // What the builder's server sends, beyond the scenes of the chart.
-/// <reference types="codemirror" />
-/// <reference types="codemirror/addon/edit/matchbrackets" />
 
 type ParamValue = string | number | boolean;
 
@@ -21,7 +19,27 @@ interface PreviewScene extends RunScene {
   chosenParams: Record<string, ParamValue>;
 }
 
+/** Each side's lines; null where that side deleted the file. */
+interface Conflict {
+  line: number;
+  ours: string | null;
+  theirs: string | null;
+}
+
+/** "both" puts the two sides into the text, between git's markers. */
+type Resolution = "ours" | "theirs" | "both";
+
+interface DeclaredName {
+  name: string;
+  kind: string;
+  signature: string;
+  doc: string;
+  isBuiltIn: boolean;
+}
+
 interface Draft {
+  /** Stands for the store, the tenant and the flow. */
+  key: string;
   revision: number;
   files: Record<string, string>;
 }

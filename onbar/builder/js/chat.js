@@ -20,7 +20,7 @@ export class ChatPanel {
   #clear = iconButton("trash", "Clear the conversation", () => confirm("Clear the conversation? The files stay.") && tell("chat/clear"));
   #send = iconButton("send", "Send", () => this.#submit());
   #stop = iconButton("stop", "Stop", () => tell("chat/stop"));
-  #composer = el("div", { class: "composer" }, this.#input, el("div", {}, this.#model, this.#clear, this.#send, this.#stop));
+  #composer = el("div", { class: "composer" }, this.#input, el("div", {}, this.#model, this.#clear, this.#stop, this.#send));
   element = el("div", { class: "column chat" }, this.#scroller, this.#setup, this.#composer);
   /** @type {Map<string, HTMLElement>} by the entry's whole content, so that an unchanged one stays as it is */
   #drawn = new Map();
@@ -30,7 +30,7 @@ export class ChatPanel {
   /** @param {(path: string) => void} openFile */
   constructor(openFile) {
     this.#openFile = openFile;
-    for (const button of [this.#send, this.#stop]) button.classList.add("primary");
+    this.#send.classList.add("primary");
     this.#stop.hidden = true;
     this.#input.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -50,7 +50,7 @@ export class ChatPanel {
 
   async #submit() {
     const text = this.#input.value.trim();
-    if (!text || this.#send.hidden) return;
+    if (!text || this.#send.disabled) return;
     this.#input.value = "";
     this.#following = true;
     if (!(await tell("chat/send", { text }))) this.#input.value ||= text;
@@ -82,7 +82,8 @@ export class ChatPanel {
     this.#setup.hidden = !setup;
     this.#composer.hidden = Boolean(setup);
     this.#model.textContent = model;
-    this.#send.hidden = busy;
+    // Send keeps its place, so that the second of two clicks cannot land on Stop.
+    this.#send.disabled = busy;
     this.#stop.hidden = !busy;
     this.#clear.hidden = busy || !entries.length;
     this.#working.hidden = !busy || entries.some((entry) => entry.kind === "step" && entry.status === "running");

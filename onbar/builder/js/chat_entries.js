@@ -1,4 +1,5 @@
 import { el, icon } from "../../chart/page/js/dom.js";
+import { modelText } from "./model_text.js";
 import { tell } from "./server.js";
 
 /** @type {Record<string, string>} */
@@ -14,22 +15,6 @@ const STEP_NAMES = {
   request_add_indicator: "Propose an indicator",
   resolve_dependency_contract: "Read an indicator's contract",
 };
-
-/**
- * A model's bold, code and list marks as elements. There are no links or images, and the rest stays text.
- * @param {string} text
- */
-function modelText(text) {
-  return text.trim().split(/^```.*\n?/m).map((block, position) => {
-    if (position % 2) return el("pre", {}, block.trimEnd());
-    const pieces = block.trim().replace(/^( *)[-*] /gm, "$1• ").split(/(`[^`\n]+`|\*\*[^*\n]+\*\*)/);
-    const styled = pieces.map((piece, place) => {
-      if (place % 2 === 0) return piece;
-      return piece[0] === "`" ? el("code", {}, piece.slice(1, -1)) : el("strong", {}, piece.slice(2, -2));
-    });
-    return el("p", {}, ...styled);
-  });
-}
 
 /** @param {ChatEntry & { kind: "step" }} step */
 function stepEntry({ tool, status, result }) {

@@ -1,92 +1,116 @@
 import { el, icon, iconButton } from "../../chart/page/js/dom.js";
-import { FileBuffer } from "./file_buffer.js";
-import { ask, messageOf, toast } from "./server.js";
+import { assistance } from "./assistance.js";
+import { CodeView } from "./code_view.js";
+import { conflictView } from "./conflict_view.js";
+import { offsetOf, problemMarks, valueMarks } from "./line_marks.js";
+import { PathField } from "./path_field.js";
+import { toast } from "./server.js";
+import { WorkingCopy } from "./working_copy.js";
 
-/** The draft's files. Nothing typed here runs here: a save sends the text to the server. */
-export class Editor {
-  /** @type {Map<string, FileBuffer>} */
-  #buffers = new Map();
+/** @import { FileBuffer } from "./file_buffer.js" */
+
+/** @param {KeyboardEvent} event */
+function isSaveKey({ key, code, ctrlKey, metaKey, altKey }) {
+  // Where the layout has no Latin letters, the key's place on the keyboard decides.
+  const isS = /^[ -~]$/.test(key) ? key.toLowerCase() === "s" : code === "KeyS";
+  return isS && (ctrlKey || metaKey) && !altKey;
+}
+
+/**
+ * The draft's files. Nothing typed here runs here: a save sends the text to the server.
+ * It fires "change" when a file's text may have changed.
+ */
+export class Editor extends EventTarget {
   /** @type {FileBuffer | undefined} */
   #current;
-  /** @type {Draft} */
-  #draft = { revision: 0, files: {} };
-  #saving = false;
+  /** @type {Problem[]} */
+  #problems = [];
+  /** @type {Conflict[] | undefined} */
+  #drawnConflicts;
+  #drawnTabs = "";
+  #add = iconButton("plus", "New file", () =>
+    this.#path.ask(this.#current ? "" : "main.js", (path) => this.#create(path, "")),
+  );
+  /** @type {CodeView} */
+  #view = new CodeView({
+    assistance: assistance(() => ({ path: this.#current?.path ?? "", files: this.unsavedTexts })),
+    onEdit: () => this.#copy.changed(),
+    onEscape: () => this.#add.focus(),
+  });
+  #copy = new WorkingCopy(this.#view, () => {
+    this.#switchTo(this.#current?.path);
+    this.dispatchEvent(new Event("change"));
+  });
+  #path = new PathField((path) => this.#copy.buffers.has(path));
   #tabs = el("div", { class: "file-tabs" });
-  #newPath = el("input", { class: "new-path", hidden: true, placeholder: "lib/levels.js", "aria-label": "Path of the new file" });
-  #delete = iconButton("trash", "Delete this file", () => this.#deleteFile());
-  #save = el("button", { type: "button", class: "button primary", title: "Save and run (Ctrl+S)", onclick: () => this.save() }, "Save");
-  #conflict = el("div", { class: "conflict", role: "alert", hidden: true });
-  #source = el("div", { class: "source" });
+  #discard = iconButton("undo", "Discard the changes to this file", () =>
+    this.#confirm("Discard the changes to", "discard"),
+  );
+  #save = el(
+    "button",
+    { type: "button", class: "button primary", title: "Save and run (Ctrl+S)", onclick: () => this.save() },
+    "Save",
+  );
+  #actions = el(
+    "div",
+    { class: "file-actions" },
+    this.#discard,
+    iconButton("pencil", "Rename this file", () => this.#rename()),
+    iconButton("trash", "Delete this file", () => this.#confirm("Delete", "delete")),
+    this.#save,
+  );
+  #conflict = el("div", { class: "conflict-place" });
   #blank;
-  #view;
 
   /** @param {string} starter the text of a first file */
   constructor(starter) {
+    super();
     const begin = () => {
       this.#create("main.js", starter);
       this.save();
     };
     const start = el("button", { type: "button", class: "button", onclick: begin }, "Start from an example");
     this.#blank = el("div", { class: "empty" }, el("p", {}, "This definition has no files yet."), start);
-    const add = iconButton("plus", "New file", () => this.#askForPath());
-    const bar = el("div", { class: "file-bar" }, this.#tabs, this.#newPath, add, el("span", {}), this.#delete, this.#save);
-    this.element = el("div", { class: "column" }, bar, this.#conflict, this.#source, this.#blank);
-    this.#view = CodeMirror(this.#source, {
-      lineNumbers: true,
-      matchBrackets: true,
-      tabSize: 2,
-      screenReaderLabel: "Source",
-      extraKeys: {
-        Tab: (view) => view.execCommand(view.somethingSelected() ? "indentMore" : "insertSoftTab"),
-        "Shift-Tab": "indentLess",
-        "Ctrl-/": "toggleComment",
-        "Cmd-/": "toggleComment",
-        // Tab indents, so the keyboard needs another way out.
-        Esc: () => add.focus(),
-      },
-    });
-    this.#view.on("changes", () => this.#draw());
-    new ResizeObserver(() => this.#view.refresh()).observe(this.#source);
-    this.#newPath.addEventListener("blur", () => (this.#newPath.hidden = true));
-    this.#newPath.addEventListener("keydown", (event) => {
-      const path = this.#newPath.value.trim().replace(/^\.\//, "");
-      if (event.key !== "Enter" && event.key !== "Escape") return;
-      event.preventDefault();
-      this.#newPath.blur();
-      if (event.key === "Enter" && path) this.#create(path, "");
-    });
+    const bar = el("div", { class: "file-bar" }, this.#tabs, this.#add, this.#actions);
+    this.element = el(
+      "div",
+      { class: "column" },
+      bar,
+      this.#path.element,
+      this.#conflict,
+      this.#view.element,
+      this.#blank,
+    );
     addEventListener("keydown", (event) => {
-      if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+      if (!isSaveKey(event)) return;
       event.preventDefault();
       this.save();
     });
-    addEventListener("beforeunload", (event) => this.#unsaved.length && event.preventDefault());
     this.#draw();
   }
 
-  get #unsaved() {
-    return [...this.#buffers.values()].filter((buffer) => buffer.dirty);
+  /** The revision that the files start from. */
+  get revision() {
+    return this.#copy.revision;
+  }
+
+  /** @returns {Record<string, string>} by path */
+  get unsavedTexts() {
+    return this.#copy.unsavedTexts;
   }
 
   /** @param {Draft} draft */
-  show({ revision, files }) {
-    // This page's own save can be confirmed before an answer that was sent earlier arrives.
-    if (revision < this.#draft.revision) return;
-    this.#draft = { revision, files };
-    const saved = new Map(Object.entries(files));
-    for (const [path, buffer] of this.#buffers) {
-      if (saved.has(path) || buffer.dirty) buffer.receive(saved.get(path) ?? null);
-      else this.#buffers.delete(path);
-    }
-    for (const [path, text] of saved) {
-      if (!this.#buffers.has(path)) this.#buffers.set(path, Object.assign(new FileBuffer(path, text), { saved: text }));
-    }
-    this.#switchTo(this.#current?.path);
+  show(draft) {
+    this.#copy.receive(draft);
   }
 
-  /** @param {Problem[]} problems */
+  /** @param {Problem[]} problems with their places in the text as it is */
   mark(problems) {
-    for (const [path, buffer] of this.#buffers) buffer.mark(problems.filter((problem) => problem.path === path));
+    this.#problems = problems;
+    for (const [path, buffer] of this.#copy.buffers) {
+      const own = problems.filter((problem) => problem.path === path);
+      this.#view.update(buffer, { effects: problemMarks(buffer.state.doc, own) });
+    }
     this.#draw();
   }
 
@@ -97,117 +121,115 @@ export class Editor {
    * @param {LineNote} [reveal] is scrolled to, without taking the focus
    */
   annotate(notes, revision, reveal) {
-    const isCurrent = revision === this.#draft.revision;
-    for (const [path, buffer] of this.#buffers) buffer.annotate(notes.filter((note) => isCurrent && note.path === path));
-    if (!reveal || !isCurrent || this.#buffers.get(reveal.path)?.dirty !== false) return;
-    this.#switchTo(reveal.path);
-    this.#view.refresh();
-    this.#view.scrollIntoView({ line: reveal.line - 1, ch: 0 }, 60);
+    for (const [path, buffer] of this.#copy.buffers) {
+      const fits = revision === this.revision && !buffer.dirty;
+      const own = notes.filter((note) => fits && note.path === path);
+      this.#view.update(buffer, { effects: valueMarks(buffer.state.doc, own) });
+      if (!fits || reveal?.path !== path) continue;
+      this.#switchTo(path);
+      this.#view.reveal(offsetOf(buffer.state.doc, reveal), false);
+    }
   }
 
-  /** @param {string} path @param {Pick<Problem, "line" | "column">} [problem] where to put the cursor */
-  open(path, problem) {
-    if (!this.#buffers.has(path)) return toast(`The draft has no file ${path}.`);
+  /** @param {string} path @param {Pick<Problem, "line" | "column">} [place] where to put the cursor */
+  open(path, place) {
+    const buffer = this.#copy.buffers.get(path);
+    if (!buffer) return toast(`The draft has no file ${path}.`);
     this.#switchTo(path);
-    this.#view.refresh();
     this.#view.focus();
-    if (!problem || !this.#current) return;
-    this.#view.setCursor(this.#current.positionOf(problem));
-    this.#view.scrollIntoView(null, 60);
+    if (place) this.#view.reveal(offsetOf(buffer.state.doc, place), true);
   }
 
   /** Saves every changed file, as one revision. */
   async save() {
-    const changed = this.#unsaved;
-    const disputed = changed.find((buffer) => buffer.conflict);
-    if (disputed) this.open(disputed.path);
-    if (disputed || this.#saving || !changed.length) return;
-    for (const buffer of changed) buffer.sent = buffer.text;
-    await this.#apply(changed.map(({ path, saved, text }) => ({ op: saved === null ? "create" : "replace", path, content: text })));
-  }
-
-  /** @param {{ op: string, path: string, content?: string }[]} patches */
-  async #apply(patches) {
-    this.#saving = true;
-    this.#draw();
-    const { revision: baseRevision, files: before } = this.#draft;
-    const saved = await ask("edit", { patches, baseRevision }).catch((error) => toast(messageOf(error)));
-    this.#saving = false;
-    if (saved) {
-      const files = new Map(Object.entries(before));
-      for (const { path, content } of patches) content === undefined ? files.delete(path) : files.set(path, content);
-      this.show({ revision: saved.revision, files: Object.fromEntries(files) });
-    }
-    this.#draw();
-    return Boolean(saved);
-  }
-
-  #askForPath() {
-    this.#newPath.value = this.#buffers.size ? "" : "main.js";
-    this.#newPath.hidden = false;
-    this.#newPath.select();
+    await this.#copy.save();
+    const disputed = this.#copy.unsaved.find(({ conflicts }) => conflicts.length);
+    if (!disputed) return;
+    this.open(disputed.path);
+    toast(`Not saved yet: settle the conflict in ${disputed.path}.`);
   }
 
   /** @param {string} path @param {string} text */
   #create(path, text) {
-    if (!this.#buffers.has(path)) this.#buffers.set(path, new FileBuffer(path, text));
+    if (!this.#copy.buffers.has(path)) this.#copy.add(path, text, null);
+    this.#copy.changed();
     this.open(path);
   }
 
-  async #deleteFile() {
+  #rename() {
     const buffer = this.#current;
-    if (!buffer || !confirm(`Delete ${buffer.path}?`)) return;
-    if (buffer.saved === null || (await this.#apply([{ op: "delete", path: buffer.path }]))) this.#drop(buffer);
+    if (!buffer) return;
+    this.#path.ask(buffer.path, async (path) => {
+      await this.#copy.rename(buffer, path);
+      if (this.#copy.buffers.has(path)) this.open(path);
+    });
   }
 
-  /** @param {FileBuffer} buffer */
-  #drop(buffer) {
-    this.#buffers.delete(buffer.path);
-    this.#switchTo(this.#current?.path);
+  /** @param {string} question @param {"discard" | "delete"} action */
+  #confirm(question, action) {
+    if (this.#current && confirm(`${question} ${this.#current.path}?`)) this.#copy[action](this.#current);
+  }
+
+  /** @param {FileBuffer} buffer @param {Resolution} choice */
+  async #resolve(buffer, choice) {
+    const [{ line }] = buffer.conflicts;
+    await this.#copy.resolve(buffer, choice);
+    if (choice === "both") this.open(buffer.path, { line, column: 1 });
+    else if (choice === "ours") await this.save();
   }
 
   /** @param {string | undefined} path if there is no such file, the first is shown */
   #switchTo(path) {
-    const buffer = this.#buffers.get(path ?? "") ?? this.#inOrder[0];
-    if (buffer && buffer.doc !== this.#view.getDoc()) this.#view.swapDoc(buffer.doc);
-    this.#current = buffer;
+    this.#current = this.#copy.buffers.get(path ?? "") ?? this.#inOrder[0];
+    this.#view.show(this.#current);
     this.#draw();
   }
 
   /** Code before other files, and the top folder before those in it, which puts the usual entry first. */
   get #inOrder() {
     /** @param {FileBuffer} buffer */
-    const rank = ({ path }) => `${+!/^main\.[jt]s$/.test(path)}${+!/\.[jt]s$/.test(path)}${+path.includes("/")}${path}`;
-    return [...this.#buffers.values()].sort((a, b) => rank(a).localeCompare(rank(b), "en"));
+    const rank = ({ path }) =>
+      `${+!/^main\.[jt]s$/.test(path)}${+!/\.[jt]s$/.test(path)}${+path.includes("/")}${path}`;
+    return [...this.#copy.buffers.values()].sort((a, b) => rank(a).localeCompare(rank(b), "en"));
   }
 
   #draw() {
     const current = this.#current;
-    const tabs = this.#inOrder.map((buffer) => {
-      const faulty = buffer.problems.some(({ severity }) => severity === "error");
-      const look = { class: faulty && "faulty", "aria-current": String(buffer === current) };
-      const dot = buffer.dirty && el("i", { class: "unsaved", title: "Not saved" });
-      return el("button", { type: "button", ...look, onclick: () => this.open(buffer.path) }, icon("file"), buffer.path, dot);
-    });
-    this.#tabs.replaceChildren(...tabs);
-    this.#save.disabled = this.#saving || !this.#unsaved.length;
-    this.#source.hidden = this.#delete.hidden = this.#save.hidden = !current;
+    this.#drawTabs();
+    this.#save.disabled = !this.#copy.unsaved.length;
+    this.#discard.disabled = !current?.dirty;
+    this.#view.element.hidden = this.#actions.hidden = !current;
     this.#blank.hidden = Boolean(current);
-    this.#conflict.hidden = !(current?.conflict && current.dirty);
-    if (current?.conflict) this.#drawConflict(current);
+    if (current?.conflicts === this.#drawnConflicts) return;
+    this.#drawnConflicts = current?.conflicts;
+    this.#conflict.replaceChildren(
+      current?.conflicts.length ? conflictView(current, (choice) => this.#resolve(current, choice)) : "",
+    );
   }
 
-  /** @param {FileBuffer} buffer */
-  #drawConflict(buffer) {
-    const keep = () => {
-      buffer.conflict = false;
-      this.save();
-    };
-    const take = () => (buffer.saved === null ? this.#drop(buffer) : buffer.revert());
-    this.#conflict.replaceChildren(
-      el("span", {}, `${buffer.path} was ${buffer.saved === null ? "deleted" : "changed"} elsewhere while you were editing it.`),
-      el("button", { type: "button", class: "button", onclick: keep }, "Save mine"),
-      el("button", { type: "button", class: "button", onclick: take }, "Take theirs"),
-    );
+  #drawTabs() {
+    const tabs = this.#inOrder.map((buffer) => ({
+      path: buffer.path,
+      dirty: buffer.dirty,
+      isCurrent: buffer === this.#current,
+      faulty:
+        buffer.conflicts.length > 0 ||
+        this.#problems.some(({ path, severity }) => path === buffer.path && severity === "error"),
+    }));
+    // Drawing again would swallow a click that has begun.
+    if (JSON.stringify(tabs) === this.#drawnTabs) return;
+    this.#drawnTabs = JSON.stringify(tabs);
+    const buttons = tabs.map(({ path, dirty, isCurrent, faulty }) => {
+      const look = { class: faulty && "faulty", "aria-current": String(isCurrent) };
+      const dot = dirty && el("i", { class: "unsaved", title: "Not saved" });
+      return el(
+        "button",
+        { type: "button", ...look, onclick: () => this.open(path) },
+        icon("file"),
+        path,
+        dot,
+      );
+    });
+    this.#tabs.replaceChildren(...buttons);
   }
 }

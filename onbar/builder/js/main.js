@@ -1,6 +1,6 @@
 import { el, pageScene, preferences } from "../../chart/page/js/dom.js";
 import { Market } from "../../chart/page/js/market.js";
-import { showProblems } from "../../chart/page/js/reports.js";
+import { localProblem, showProblems } from "../../chart/page/js/reports.js";
 import { Workspace, attribution } from "../../chart/page/js/workspace.js";
 import { ChatPanel } from "./chat.js";
 import { DrawingBar } from "./drawing_bar.js";
@@ -8,23 +8,15 @@ import { Editor } from "./editor.js";
 import { ExplainPanel } from "./explain_panel.js";
 import { Header } from "./header.js";
 import { Layout } from "./layout.js";
+import { LiveCheck, distinctProblems } from "./live_check.js";
 import { LogPanel } from "./log_panel.js";
 import { ParamsForm } from "./params.js";
 import { Repainter } from "./repainter.js";
-import { ask, follow, messageOf, tell } from "./server.js";
+import { follow, tell } from "./server.js";
 import { ViewLink } from "./view_link.js";
 
 /** @type {RunScene} */
 const NO_RUN = { status: "ok", events: [], eventKinds: {}, studies: [], problems: [], logs: [], logsDropped: 0 };
-
-/**
- * Errors first. The run and the checks both report what keeps a draft from linking, so that is listed once.
- * @param {Problem[]} problems
- */
-function distinctProblems(problems) {
-  const byPlace = new Map(problems.map((each) => [JSON.stringify([each.path, each.line, each.message]), each]));
-  return [...byPlace.values()].sort((a, b) => a.severity.localeCompare(b.severity, "en"));
-}
 
 /** Hands each part that the server sends to the panel that shows it. */
 class Builder {
@@ -32,9 +24,6 @@ class Builder {
   #parts = {};
   /** @type {Market | null} */
   #market = null;
-  /** @type {{ revision: number, problems: Problem[] } | null} from lint and the typechecker */
-  #checked = null;
-  #checking = false;
   /** @type {string | null} */
   #fault = null;
   #problems = el("div", { class: "scroll" });
@@ -48,6 +37,7 @@ class Builder {
     const workspace = (this.workspace = new Workspace(zone ?? preferences.get("zone") ?? "UTC"));
     const { chart } = workspace;
     this.editor = new Editor(starter);
+    this.check = new LiveCheck(this.editor, () => this.#showProblems());
     this.header = new Header(workspace.controls);
     this.drawingBar = new DrawingBar(chart);
     this.viewLink = new ViewLink(chart);
@@ -59,7 +49,7 @@ class Builder {
       annotate: (notes, revision, reveal) => this.editor.annotate(notes, revision, reveal),
       open: (place) => this.#openFile(place.path, place),
     });
-    this.layout = new Layout(el("div", { class: "chart-area" }, chart.element, this.drawingBar.element, this.#banner), {
+    this.layout = new Layout(el("div", { class: "chart-area" }, chart.element, this.drawingBar.element, this.#params.overrides, this.#banner), {
       Chat: this.#chat.element,
       Code: this.editor.element,
       Events: workspace.events.element,
@@ -70,6 +60,7 @@ class Builder {
     });
     workspace.addEventListener("display", (event) => tell("display", /** @type {CustomEvent} */ (event).detail));
     workspace.addEventListener("zone", () => preferences.set("zone", workspace.clock.zone));
+    workspace.addEventListener("zone", () => this.#showProblems());
     workspace.addEventListener("event", () => this.layout.open("Events"));
     document.body.append(this.header.element, this.layout.element, el("footer", {}, this.#summary, attribution()));
   }
@@ -99,30 +90,15 @@ class Builder {
     }
     if (changed.run || changed.draft || changed.market) this.#showProblems();
     this.#showBadge();
-    this.#check();
   }
 
   /** @param {string | null} fault */
   setConnection(fault) {
     if (fault === this.#fault) return;
     this.#fault = fault;
+    if (!fault) this.check.again();
     this.#showBadge();
     this.#showProblems();
-  }
-
-  /** The checks wait for the run, which the user wants to see first. */
-  async #check() {
-    const { draft, run } = this.#parts;
-    if (this.#checking || !draft?.revision || run?.revision !== draft.revision) return;
-    if ((this.#checked?.revision ?? 0) >= draft.revision) return;
-    this.#checking = true;
-    this.#checked = await ask("check").catch((error) => {
-      const message = `Lint and the typechecker did not run: ${messageOf(error)}`;
-      return { revision: draft.revision, problems: [{ severity: "warning", message }] };
-    });
-    this.#checking = false;
-    this.#showProblems();
-    this.#check();
   }
 
   get #isEmpty() {
@@ -139,13 +115,19 @@ class Builder {
   }
 
   #showProblems() {
-    const { draft, run } = this.#parts;
-    /** @param {{ revision: number, problems: Problem[] } | null | undefined} source */
-    const current = (source) => (source && source.revision === draft?.revision && !this.#isEmpty ? source.problems : []);
-    const ofRun = current(run && { revision: run.revision, problems: [...run.problems, ...this.repainter.problems] });
-    const problems = distinctProblems([...ofRun, ...current(this.#checked), ...this.workspace.problems]);
-    showProblems(this.layout, this.#problems, problems, (problem) => this.#openProblem(problem));
-    this.editor.mark(problems);
+    const { run } = this.#parts;
+    const isCurrent = run?.revision === this.editor.revision && !this.#isEmpty;
+    const ofRun = run && isCurrent ? [...run.problems, ...this.repainter.problems] : [];
+    // A run's places are those of the saved text.
+    const edited = this.editor.unsavedTexts;
+    const inPlace = ofRun.filter(({ path }) => !Object.hasOwn(edited, path ?? ""));
+    const found = distinctProblems([...inPlace, ...this.workspace.problems], this.check.problems ?? []);
+    const problems = found.map((each) => localProblem(each, this.workspace.clock));
+    // Until the check has caught up with the typing, the marks that are there move with the text.
+    if (this.check.problems || !Object.keys(edited).length) {
+      showProblems(this.layout, this.#problems, problems, (problem) => this.#openProblem(problem));
+      this.editor.mark(problems);
+    }
 
     const first = ofRun.find(({ severity }) => severity === "error");
     const text = this.#fault ?? (first && `${first.path && first.line ? `${first.path}:${first.line}  ` : ""}${first.message}`);

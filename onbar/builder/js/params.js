@@ -1,98 +1,160 @@
 import { el, emptyNote } from "../../chart/page/js/dom.js";
-import { ask, messageOf } from "./server.js";
+import { ask, messageOf, toast } from "./server.js";
 
-/**
- * @param {Param} param
- * @param {ParamValue} value
- * @returns {[HTMLInputElement | HTMLSelectElement, () => ParamValue]} a control, and what reads it
- */
-function paramControl({ type, min, max, options }, value) {
-  if (options) {
-    const select = el("select", {}, ...options.map((option) => new Option(String(option), undefined, false, option === value)));
-    return [select, () => options[select.selectedIndex]];
+/** @param {Param} param */
+function inputAttributes({ type, min, max, default: usual }) {
+  if (type === "boolean") return { type: "checkbox" };
+  if (type === "time") return { type: "datetime-local", required: true };
+  // A color picker has no opacity, so a color with one is edited as text.
+  if (type === "color" && /^#\w{6}$/.test(String(usual))) return { type: "color" };
+  if (typeof usual === "string") return {};
+  return { type: "number", min, max, step: type === "integer" ? 1 : "any", required: true };
+}
+
+/** @param {Param} param @param {ParamValue} value */
+function asText({ type }, value) {
+  return type === "time"
+    ? new Date(Number(value)).toISOString().replace(/(:00)?\.000Z$|Z$/, "")
+    : String(value);
+}
+
+/** One param's control. A value that was refused stays in it, with the reason, until it is changed. */
+class ParamField {
+  #fault = el("small", { class: "fault", role: "alert" });
+  #control;
+
+  /** @param {Param} param @param {(value: ParamValue) => Promise<void>} choose */
+  constructor(param, choose) {
+    const { id, description, type, options } = (this.param = param);
+    const control = (this.#control = options
+      ? el("select", {}, ...options.map((option) => new Option(String(option))))
+      : el("input", inputAttributes(param)));
+    control.addEventListener("change", async () => {
+      this.#fault.textContent = control.validationMessage;
+      if (control.validity.valid)
+        await choose(this.#value).catch((error) => (this.#fault.textContent = messageOf(error)));
+    });
+    const name = el("strong", {}, type === "time" ? `${id} (UTC)` : id);
+    this.element = el(
+      "label",
+      {},
+      el("span", {}, name, description && el("small", {}, description), this.#fault),
+      control,
+    );
   }
-  if (type === "boolean") {
-    const box = el("input", { type: "checkbox", checked: value === true });
-    return [box, () => box.checked];
+
+  /** @returns {ParamValue} */
+  get #value() {
+    const [control, { type, options }] = [this.#control, this.param];
+    if (control instanceof HTMLSelectElement) return (options ?? [])[control.selectedIndex];
+    return type === "boolean"
+      ? control.checked
+      : typeof this.param.default === "string"
+        ? control.value
+        : control.valueAsNumber;
   }
-  if (type === "time") {
-    const shown = new Date(Number(value)).toISOString().slice(0, -1);
-    const clock = el("input", { type: "datetime-local", value: shown, required: true });
-    return [clock, () => clock.valueAsNumber];
+
+  /** @param {ParamValue} value the one that is applied */
+  show(value) {
+    const [control, text] = [this.#control, asText(this.param, value)];
+    if (this.#fault.textContent) return;
+    if (control instanceof HTMLSelectElement)
+      control.selectedIndex = (this.param.options ?? []).findIndex((each) => each === value);
+    else if (this.param.type === "boolean") control.checked = value === true;
+    // What the user is typing is left alone, unless the applied value has changed.
+    else if (control.defaultValue !== text) control.value = control.defaultValue = text;
   }
-  if (type === "color") {
-    // A color picker has no opacity, so a color with one is edited as text.
-    const picker = el("input", { type: /^#\w{6}$/.test(String(value)) ? "color" : "text", value: String(value) });
-    return [picker, () => picker.value];
-  }
-  const range = { type: "number", min, max, step: type === "integer" ? 1 : "any", required: true };
-  const input = el("input", { value: String(value), ...(type === "string" ? {} : range) });
-  return [input, () => (type === "string" ? input.value : input.valueAsNumber)];
 }
 
 /** The definition's params. A value chosen here changes the preview, not the files. */
 export class ParamsForm {
-  #fields = el("div", { class: "params" });
-  #fault = el("p", { class: "fault", role: "alert" });
-  #reset = el("button", { type: "button", class: "button", hidden: true }, "Reset to defaults");
-  /** @type {Param[]} */
-  #params = [];
+  #list = el("div", { class: "params" });
+  #reset = el(
+    "button",
+    { type: "button", class: "button", hidden: true, onclick: () => this.#resetAll() },
+    "Reset to defaults",
+  );
+  #overridden = el("span", {});
+  /** @type {ParamField[]} */
+  #fields = [];
+  /** @type {Param[] | null} */
+  #params = null;
   /** @type {Record<string, ParamValue>} */
   #chosen = {};
-  #drawn = "";
-  element = el("div", { class: "scroll" }, this.#fields, el("div", { class: "params-end" }, this.#fault, this.#reset));
-
-  constructor() {
-    this.#reset.addEventListener("click", async () => {
-      await this.#choose({});
-      this.#draw();
-    });
-  }
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  #waiting = 0;
+  element = el("div", { class: "scroll" }, this.#list, el("div", { class: "params-end" }, this.#reset));
+  /** Belongs beside the chart, which would otherwise seem to contradict the code. */
+  overrides = el(
+    "div",
+    { class: "overrides", hidden: true },
+    this.#overridden,
+    el("button", { type: "button", onclick: () => this.#resetAll() }, "Reset"),
+  );
 
   /** @param {PreviewScene} run */
   show({ params, chosenParams }) {
-    const declared = (this.#params = params ?? this.#params);
-    this.#chosen = Object.fromEntries(Object.entries(chosenParams).filter(([id]) => declared.some((param) => param.id === id)));
-    // Drawing again would take the focus from a field that is being stepped through.
-    if (this.#signature !== this.#drawn) this.#draw();
+    const declared = params ?? this.#params ?? [];
+    if (JSON.stringify(declared) !== JSON.stringify(this.#params)) this.#draw(declared);
+    // A run from before the latest choice would undo it.
+    if (!this.#waiting) this.#chosen = chosenParams;
+    this.#showValues();
   }
 
-  get #signature() {
-    return JSON.stringify([this.#params, this.#chosen]);
-  }
-
-  /** @param {Record<string, ParamValue>} params */
-  async #choose(params) {
-    const before = this.#chosen;
-    this.#settle(params);
-    try {
-      await ask("settings", { params });
-    } catch (error) {
-      this.#settle(before);
-      this.#fault.textContent = messageOf(error);
-    }
-  }
-
-  /** @param {Record<string, ParamValue>} chosen */
-  #settle(chosen) {
-    this.#chosen = chosen;
-    this.#drawn = this.#signature;
-    this.#fault.textContent = "";
-    this.#reset.hidden = !Object.keys(chosen).length;
-  }
-
-  #draw() {
-    this.#settle(this.#chosen);
-    const rows = this.#params.map((param) => {
-      const { id, description } = param;
-      const [control, read] = paramControl(param, Object.hasOwn(this.#chosen, id) ? this.#chosen[id] : param.default);
-      control.addEventListener("change", () => {
-        const { [id]: _, ...others } = this.#chosen;
-        if (control.validity.valid) this.#choose(read() === param.default ? others : { ...others, [id]: read() });
-        else this.#fault.textContent = `${id}: ${control.validationMessage}`;
+  /** @param {Param[]} params */
+  #draw(params) {
+    this.#params = params;
+    this.#fields = params.map((param) => {
+      return new ParamField(param, (value) => {
+        return this.#choose(({ [param.id]: _, ...others }) =>
+          value === param.default ? others : { ...others, [param.id]: value },
+        );
       });
-      return el("label", {}, el("span", {}, el("strong", {}, param.type === "time" ? `${id} (UTC)` : id), description && el("small", {}, description)), control);
     });
-    this.#fields.replaceChildren(...(rows.length ? rows : [emptyNote("Params declared with params.declare appear here.")]));
+    const rows = this.#fields.map(({ element }) => element);
+    this.#list.replaceChildren(
+      ...(rows.length ? rows : [emptyNote("Params declared with params.declare appear here.")]),
+    );
+  }
+
+  #showValues() {
+    const differences = [];
+    for (const field of this.#fields) {
+      const { id, default: usual } = field.param;
+      const value = Object.hasOwn(this.#chosen, id) ? this.#chosen[id] : usual;
+      if (!this.#waiting) field.show(value);
+      if (value !== usual)
+        differences.push(
+          `${id} = ${asText(field.param, value)} (the code has ${asText(field.param, usual)})`,
+        );
+    }
+    this.#overridden.textContent = this.#overridden.title = differences.join(", ");
+    this.overrides.hidden = this.#reset.hidden = !differences.length;
+  }
+
+  /**
+   * Choices go one at a time, each from what the server accepted before it.
+   * @param {(chosen: Record<string, ParamValue>) => Record<string, ParamValue>} change
+   */
+  async #choose(change) {
+    this.#waiting++;
+    const done = this.#queue.then(async () => {
+      const declared = Object.entries(this.#chosen).filter(([id]) =>
+        this.#params?.some((param) => param.id === id),
+      );
+      const params = change(Object.fromEntries(declared));
+      await ask("settings", { params });
+      this.#chosen = params;
+    });
+    this.#queue = done.catch(() => {});
+    await done.finally(() => this.#waiting--);
+    this.#showValues();
+  }
+
+  async #resetAll() {
+    await this.#choose(() => ({})).catch((error) => toast(messageOf(error)));
+    this.#draw(this.#params ?? []);
+    this.#showValues();
   }
 }

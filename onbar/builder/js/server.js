@@ -1,10 +1,27 @@
 import { el } from "../../chart/page/js/dom.js";
 
-const TOKEN = new URLSearchParams(location.search).get("token");
 const RETRY_MS = 1500;
 // Lets a model's words gather, rather than asking for each.
 const PAUSE_MS = 30;
 const TOAST_MS = 7000;
+const RESTARTED = "The builder has restarted. Open its new address in another tab, and this one goes on with its text.";
+
+let token = new URLSearchParams(location.search).get("token");
+
+/**
+ * Each start of the server has a new token. A page that was opened with it passes it to the flow's older tabs.
+ * @param {string} flowKey
+ */
+export function shareToken(flowKey) {
+  const tabs = new BroadcastChannel(`onbar.token.${flowKey}`);
+  tabs.postMessage(token);
+  tabs.addEventListener("message", ({ data }) => {
+    if (!data) return;
+    const address = new URL(location.href);
+    address.searchParams.set("token", (token = data));
+    history.replaceState(history.state, "", address);
+  });
+}
 
 class ServerError extends Error {
   /** @param {string} message @param {number} status 0 where nothing answered */
@@ -21,11 +38,12 @@ class ServerError extends Error {
  * @returns {Promise<any>}
  */
 export const ask = async (path, body = {}) => {
-  const headers = { "Content-Type": "application/json", ...(TOKEN ? { Authorization: `Bearer ${TOKEN}` } : {}) };
+  const headers = { "Content-Type": "application/json", ...(token ? { Authorization: `Bearer ${token}` } : {}) };
   const response = await fetch(`api/${path}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
     throw new ServerError("The builder's server does not answer.", 0);
   });
   if (response.ok) return response.json();
+  if (response.status === 401 && token) throw new ServerError(RESTARTED, response.status);
   const refusal = await response.json().catch(() => null);
   throw new ServerError(refusal?.error ?? `The server answered with status ${response.status}.`, response.status);
 };

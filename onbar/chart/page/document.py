@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +16,8 @@ _ICON = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E"
     "%3Cpath d='M4 4h1v2h2v7H5v2H4v-2H2V6h2zM11 1h1v2h2v7h-2v2h-1v-2H9V3h2z' fill='%23089981'/%3E%3C/svg%3E"
 )
+# In a library's string or pattern, these would change where the HTML parser ends the script.
+_MARKUP_IN_SCRIPT = re.compile("<(?=!--|/?script)", re.IGNORECASE)
 
 
 class Document:
@@ -22,13 +25,12 @@ class Document:
         self,
         entry: Path,
         *,
-        libraries: Sequence[Path] = (),
         styles: Sequence[Path] = (),
         online: bool = False,
     ) -> None:
         """`entry` exports `main`. Only an `online` page may make requests, and only to its own server."""
         charts = vendored("lightweight-charts") / "lightweight-charts.standalone.production.js"
-        self._scripts = [*map(_read, (charts, *libraries)), f"{bundle(entry)}();"]
+        self._scripts = [_read(charts), _MARKUP_IN_SCRIPT.sub(r"\\x3c", f"{bundle(entry)}();")]
         self._style = "\n".join(map(_read, (Path(__file__).with_name("page.css"), *styles)))
         self.policy = "; ".join(
             [

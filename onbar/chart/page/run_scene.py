@@ -1,5 +1,6 @@
 """A run's result as a page draws it. Only data goes in, never a definition's source."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # For outputs that declare no color. None is a candle's green or red, and each reads on light and on dark.
 _PALETTE = ("#3d7bfd", "#f59e0b", "#a855f7", "#06b6d4", "#ec4899", "#84a80b", "#f97316", "#7c8aa5")
+_PLACED = re.compile(r"([^:\n]+\.[jt]s):(\d+)(?::(\d+))?: (.*)", re.DOTALL)
 _EVENT_FIELDS = ("event", "intent", "label", "subtitle", "bar_time", "start", "known_at", "price", "payload")
 
 
@@ -31,7 +33,7 @@ def run_scene(result: "Result") -> Scene:
         "problems": [
             *(issue.to_dict() for issue in result.issues),
             *(_failure(failure, result.market) for failure in result.failures),
-            *(problem("warning", warning.message) for warning in result.warnings),
+            *(_warning(warning.message) for warning in result.warnings),
         ],
         "logs": [{"bar_time": log.bar_time, "message": log.message} for log in result.logs],
         "logsDropped": result.logs_dropped,
@@ -53,6 +55,14 @@ def unrun_scene(issues: Iterable[Diagnostic], cause: str | None = None) -> Scene
 
 def problem(severity: Severity, message: str) -> Scene:
     return {"severity": severity, "message": message, **dict.fromkeys(("help", "path", "line", "column"))}
+
+
+def _warning(message: str) -> Scene:
+    """A warning about a line begins with that place."""
+    if not (found := _PLACED.fullmatch(message)):
+        return problem("warning", message)
+    path, line, column, rest = found.groups()
+    return {**problem("warning", rest), "path": path, "line": int(line), "column": column and int(column)}
 
 
 def _failure(failure: "Failure", bars: Bars) -> Scene:

@@ -1,6 +1,7 @@
 """The declaration files that every check starts with: JavaScript's own, and onbar.d.ts."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 from onbar.core.vendor import vendored
@@ -28,6 +29,18 @@ def library_texts() -> dict[str, str]:
     texts = {file.name: _needed_part(file) for file in files if not _UNUSED_FILES.search(file.name)}
     untyped = "".join(f"declare var {name}: any; type {name}<T = any> = any;\n" for name in _UNTYPED_GLOBALS)
     return texts | {"untyped.d.ts": untyped, "onbar.d.ts": _COMMENT.sub("", declarations_file())}
+
+
+@cache
+def doc_comments() -> dict[int, str]:
+    """Those of onbar.d.ts, by the line of its text without comments that they describe, counted from 0."""
+    text, found, removed = declarations_file(), {}, 0
+    for comment in _COMMENT.finditer(text):
+        if (written := comment[0].strip()).startswith("/**"):
+            words = re.sub(r"(?m)^\s*\*", "", written[3:-2]).split()
+            found[text.count("\n", 0, comment.start()) - removed] = " ".join(words)
+        removed += comment[0].count("\n")
+    return found
 
 
 def _needed_part(file: Path) -> str:

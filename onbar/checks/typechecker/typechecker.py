@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from onbar.checks.typechecker.declared import declared_types
 from onbar.checks.typechecker.image import typechecker_image
+from onbar.checks.typechecker.names import DeclaredName, Question, read_names
 from onbar.core.colors import COLOR_FORMS, COLOR_PATTERN
 from onbar.core.diagnostics import Diagnostic, Position, did_you_mean
 from onbar.core.errors import OnbarError
@@ -94,7 +95,7 @@ class Typechecker:
         }
         start = Position(linked.entry or next(iter(linked.modules)), 1, 1)
         try:
-            reply = _Reply.model_validate(json.loads(self._ask(json.dumps(request), cancel)))
+            reply = _Reply.model_validate(json.loads(self._ask("check", json.dumps(request), cancel)))
             issues = [_diagnostic(finding, sources[finding.path]) for finding in reply.findings]
         except WorkerError as error:
             return [self._stopped(start, error.kind)]
@@ -104,6 +105,27 @@ class Typechecker:
             message = f"{reply.omitted:,} more type errors are not shown"
             issues.append(Diagnostic.at(start, "limit", message, "fix these first, and check again"))
         return issues
+
+    def names_at(
+        self,
+        files: Mapping[str, str],
+        entry: str | None,
+        declared: str,
+        question: Question,
+        path: str,
+        offset: int,
+        cancel: Cancellation | None = None,
+    ) -> list[DeclaredName]:
+        """The files need not parse. Empty where the compiler fails, or they are over the limit of size."""
+        texts = {name: text for name, text in files.items() if name.endswith(paths.EXTENSIONS)}
+        if path not in texts or sum(map(len, texts.values())) > self._limits.source_kb << 10:
+            return []
+        request = {"files": texts, "roots": list(texts), "entry": entry, "declared": declared}
+        cursor = {"question": question, "path": path, "offset": offset}
+        try:
+            return read_names(self._ask("names", json.dumps(request | cursor), cancel))
+        except (WorkerError, ValueError):
+            return []
 
     def _sources(self, linked: Linked) -> dict[str, Source]:
         """The files that run, and those that `import type` could name."""
@@ -116,14 +138,14 @@ class Typechecker:
                 sources[path] = Source(path, text)
         return sources
 
-    def _ask(self, request: str, cancel: Cancellation | None) -> str:
+    def _ask(self, operation: str, request: str, cancel: Cancellation | None) -> str:
         seconds = self._limits.typecheck_seconds
         # The compiler needs memory by the size of the source, whatever a run is allowed.
         memory_mb = 128 + self._limits.source_kb // 2
         with self._sandbox.spawn(typechecker_image(), memory_mb=memory_mb, cancel=cancel) as worker:
             deadline = time.monotonic() + seconds
             return worker.call(
-                "check", request, seconds=seconds, max_bytes=_MAX_REPLY_BYTES, deadline=deadline
+                operation, request, seconds=seconds, max_bytes=_MAX_REPLY_BYTES, deadline=deadline
             )
 
     def _stopped(self, place: Position, kind: str) -> Diagnostic:

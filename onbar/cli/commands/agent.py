@@ -96,7 +96,7 @@ def _print_step(step: "Progress") -> None:
     if step.kind == "tool_result" and not step.text.startswith("Files updated"):
         first_line = step.text.partition("\n")[0]
         summary = first_line if len(first_line) <= 100 else f"{first_line[:100]}…"
-        out.print(plain(f"  {step.data['name']}: {summary}", "dim" if step.data["ok"] else "red"))
+        out.print(plain(f"  {step.data['name']}: {summary}", "dim" if step.data["passed"] else "red"))
     elif step.kind in _STYLES:
         out.print(plain(step.text, _STYLES[step.kind], keep="\n\t"))
 

@@ -1,5 +1,7 @@
 """`onbar builder`."""
 
+import re
+import shlex
 import sys
 from contextlib import suppress
 from typing import Annotated
@@ -10,6 +12,8 @@ from onbar.cli.option_groups import with_option_groups
 from onbar.cli.terminal import JsonOption, console, plain, print_json
 from onbar.cli.toolbox_options import FolderArgument, ToolboxOptions
 
+# A store's URL may hold one, and the page shows the command.
+_PASSWORD = re.compile(r"(://[^:/]*:).*@")
 ModelOption = Annotated[
     str | None,
     typer.Option(
@@ -42,7 +46,8 @@ def builder(
     with options.open(folder) as box:
         flow = box.flow.id
         box.preview.show()
-        app = create_app(box, agent=Agent(box, model), tz=options.tz)
+        command = shlex.join(["onbar", *(_PASSWORD.sub(r"\1***@", word) for word in sys.argv[1:])])
+        app = create_app(box, agent=Agent(box, model), tz=options.tz, command=command)
         server = LoopbackServer(app, port)
         if as_json:
             print_json({"url": server.url, "port": server.port, "token": app.state.token, "flow": flow})

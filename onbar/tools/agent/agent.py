@@ -88,6 +88,7 @@ class Agent:
             )
             return await loop.run(request)
         finally:
+            self._conversation.running = None
             self._busy.release()
 
     def run(self, request: str, on_progress: _OnProgress | None = None) -> Reply:
@@ -118,6 +119,12 @@ class Agent:
     def transcript(self) -> list[Progress]:
         """The conversation so far, as it was streamed. Of old turns, only the request and the reply."""
         return [step for turn in self._conversation.turns() for step in turn.progress]
+
+    def turns(self) -> dict[str, list[Progress]]:
+        """`transcript` by each turn's id, with every step so far of a turn that this agent is taking."""
+        running = self._conversation.running
+        turns = [*self._conversation.turns(), *([running] if running else [])]
+        return {turn.id: list(turn.progress) for turn in turns}
 
     def reset(self) -> None:
         """Forgets the conversation. The draft stays."""

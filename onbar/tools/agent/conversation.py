@@ -39,6 +39,8 @@ class Turn:
 class Conversation:
     def __init__(self, flow: Flow) -> None:
         self._flow = flow
+        self.running: Turn | None = None
+        """This process's turn, whose latest steps are not stored yet."""
 
     def turns(self) -> list[Turn]:
         """Oldest first."""

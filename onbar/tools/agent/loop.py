@@ -83,6 +83,7 @@ class Loop:
 
     async def run(self, request: str) -> Reply:
         earlier = await asyncio.to_thread(self._conversation.begin)
+        self._conversation.running = self._turn
         self._history = history(earlier)
         revision = self._revision()
         self._tools.seen = SeenRevisions(revision)

@@ -66,7 +66,7 @@ class GuardedTools:
         self.edited |= is_saved
         text = outcome.result
         shown = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
-        self._show(Progress("tool_result", shown, about | {"ok": outcome.ok}))
+        self._show(Progress("tool_result", shown, about | {"ok": outcome.ok, "passed": _has_passed(outcome)}))
         if is_saved:
             facts = {key: data[key] for key in ("revision", "paths", "runnable")}
             self._show(
@@ -87,3 +87,10 @@ class GuardedTools:
                 )
             )
         return outcome
+
+
+def _has_passed(outcome: ToolResult) -> bool:
+    """A check that finds errors is a call that worked, so `ok` alone does not say."""
+    data = outcome.data
+    has_failed = data.get("ok") is False or data.get("verified") is False
+    return outcome.ok and not has_failed and data.get("status") not in ("failed", "invalid")

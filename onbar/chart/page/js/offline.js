@@ -1,6 +1,6 @@
 import { el, pageScene } from "./dom.js";
 import { Market } from "./market.js";
-import { showProblems } from "./reports.js";
+import { localProblem, showProblems } from "./reports.js";
 import { Tabs } from "./tabs.js";
 import { Workspace, attribution } from "./workspace.js";
 
@@ -29,7 +29,11 @@ export function main() {
   const side = new Tabs("side", { Events: workspace.events.element, Logs: workspace.logs.element, Problems: problems });
   side.setCount("Events", run.events.length);
   side.setCount("Logs", run.logs.length);
-  showProblems(side, problems, [...run.problems, ...workspace.problems]);
+  const listProblems = () => {
+    showProblems(side, problems, [...run.problems, ...workspace.problems].map((each) => localProblem(each, workspace.clock)));
+  };
+  listProblems();
+  workspace.addEventListener("zone", listProblems);
   if (run.status !== "ok") side.open("Problems");
 
   const params = Object.entries(scene.params).map(([id, value]) => `${id} = ${value}`);

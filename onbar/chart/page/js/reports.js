@@ -1,5 +1,7 @@
 import { el, emptyNote } from "./dom.js";
 
+const UTC_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z/g;
+
 /** The run's `ctx.log` lines. */
 export class LogList {
   #search = el("input", { type: "search", placeholder: "Filter logs", "aria-label": "Filter logs" });
@@ -30,6 +32,22 @@ export class LogList {
     this.#lines.replaceChildren(...(lines.length ? lines : [emptyNote(none)]));
     if (run.logsDropped) this.#lines.append(emptyNote(`${run.logsDropped} more lines were past the limit, and not kept.`));
   }
+}
+
+/** A message's times are in UTC, and the page's are in the chosen zone. @param {string} text @param {import("./clock.js").Clock} clock */
+function inZone(text, clock) {
+  return text.replace(UTC_TIME, (written) => clock.dateTime(Date.parse(written)));
+}
+
+/**
+ * The problem with its times in the chosen zone. An error's message may be a definition's own, and stays.
+ * @param {Problem} problem
+ * @param {import("./clock.js").Clock} clock
+ * @returns {Problem}
+ */
+export function localProblem(problem, clock) {
+  const { severity, message, help } = problem;
+  return { ...problem, message: severity === "error" ? message : inZone(message, clock), help: help && inZone(help, clock) };
 }
 
 /**

@@ -1,6 +1,7 @@
 // The entry of the typechecker's image.
 import { Calls } from "./calls.js";
 import { checkerOf } from "./checker.js";
+import { PLACEHOLDER, namesAt } from "./cursor.js";
 import { DataFlow } from "./dataflow.js";
 import { Inference } from "./inference.js";
 import { isAuthors } from "./language.js";
@@ -15,8 +16,8 @@ import { CompilerErrors } from "./compiler_errors.js";
 const MOST_FINDINGS = 200;
 const MOST_KNOWN_NAMES = 500;
 
-/** @param {CheckRequest} request @returns {Finding[]} */
-function findingsIn(request) {
+/** @param {Sources} request */
+function analysed(request) {
   const texts = new Map(Object.entries(request.files).map(([path, text]) => [AUTHOR_FOLDER + path, text]));
   texts.set(DECLARED_FILE, request.declared);
   const roots = [DECLARED_FILE, ...request.roots.map((path) => AUTHOR_FOLDER + path)];
@@ -27,6 +28,22 @@ function findingsIn(request) {
   const names = new Names(files, checker);
   const dataflow = new DataFlow(names, program.getSourceFile(AUTHOR_FOLDER + request.entry));
   inference = new Inference(dataflow);
+  return { program, checker, files, names, dataflow };
+}
+
+/** @param {CursorRequest} request */
+function namesAtCursor(request) {
+  const { files, path, offset, question } = request;
+  const added = question === "complete" ? PLACEHOLDER : "";
+  const text = files[path].slice(0, offset) + added + files[path].slice(offset);
+  const { program, checker } = analysed({ ...request, files: { ...files, [path]: text } });
+  const file = program.getSourceFile(AUTHOR_FOLDER + path);
+  return file ? namesAt(checker, file, request) : [];
+}
+
+/** @param {CheckRequest} request @returns {Finding[]} */
+function findingsIn(request) {
+  const { checker, files, names, dataflow } = analysed(request);
   const calls = new Calls(new Values(new Origins(dataflow), request));
   const members = new Members(calls);
   const compilerErrors = new CompilerErrors(members);
@@ -58,7 +75,7 @@ function replyTo(request) {
   return { findings: ordered.slice(0, MOST_FINDINGS), omitted: Math.max(0, ordered.length - MOST_FINDINGS) };
 }
 
-/** @param {string} _operation @param {string} argument */
-export function main(_operation, argument) {
-  return JSON.stringify(replyTo(JSON.parse(argument)));
+/** @param {string} operation @param {string} argument */
+export function main(operation, argument) {
+  return JSON.stringify((operation === "names" ? namesAtCursor : replyTo)(JSON.parse(argument)));
 }

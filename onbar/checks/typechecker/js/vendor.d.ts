@@ -36,13 +36,23 @@ declare global {
   type Type = TS.Type;
   type Checker = TS.TypeChecker;
 
-  interface CheckRequest {
+  interface Sources {
     files: Record<string, string>;
     /** The files that run. Any other is read only if one of these imports it. */
     roots: string[];
     entry: string | null;
     /** The declarations made from the manifest. */
     declared: string;
+  }
+
+  interface CursorRequest extends Sources {
+    question: "complete" | "hover";
+    path: string;
+    /** In UTF-16 code units. */
+    offset: number;
+  }
+
+  interface CheckRequest extends Sources {
     colorPattern: string;
     colorForms: string;
   }
