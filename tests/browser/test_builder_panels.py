@@ -9,7 +9,7 @@ from onbar.tools.agent import Agent
 from tests.agent.script import Script
 from tests.browser.chart import eventually
 from tests.browser.definitions import MARK_ONE_BAR
-from tests.browser.test_builder_editing import save_source
+from tests.browser.test_builder_editing import save_source, say
 from tests.builder.script import USES_SMA, create, held
 
 TWO_PARAMS = """\
@@ -89,3 +89,17 @@ def test_a_turn_taken_elsewhere_shows_with_its_heading_and_table(page, box, open
     expect(page.locator(".message.user")).to_have_text("How many?")
     expect(page.locator(".message h3")).to_have_text("Result")
     expect(page.locator(".message td")).to_have_text(["220", "1"])
+
+
+def test_a_save_while_the_model_thinks_is_not_erased(page, box, open_builder):
+    go_on = threading.Event()
+    patch = {"op": "replace", "path": "main.js", "content": MARK_ONE_BAR.replace("220", "240")}
+    model = Script(held(go_on, [("apply_flow_edits", {"patches": [patch]})]), "It was changed meanwhile.")
+    open_builder(MARK_ONE_BAR, agent=Agent(box, model))
+    say(page, "Move it")
+    eventually(lambda: len(model.steps) == 1)
+    save_source(page, MARK_ONE_BAR + "// mine\n")
+    expect(page.get_by_role("status")).to_have_text("Revision 2")
+    go_on.set()
+    expect(page.locator(".step.failed .name")).to_have_text("Edit the files")
+    assert box.flow.draft().files == {"main.js": MARK_ONE_BAR + "// mine\n"}
