@@ -25,8 +25,8 @@ ASSETS = {
         "ThirdPartyNoticeText.txt",
     ],
 }
-# These only build the wheel. Any other package that ASSETS lacks is in a bundle, and its licence is copied.
-TOOLS = ("esbuild",)
+# No code of these is in the wheel. Any other package that ASSETS lacks is bundled, and its licence is copied.
+TOOLS = ("esbuild", "fancy-canvas")
 
 
 def copy_assets(root: Path) -> None:
