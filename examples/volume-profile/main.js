@@ -15,13 +15,15 @@ outputs.declare({
     // On a view of months, a profile would be too narrow to read.
     const wide = view.data.filter((record) => view.x(record.time) - view.x(record.start) >= 12);
     return wide.flatMap(({ start, time, data }) => {
-      const left = view.x(start);
-      const room = (view.x(time) - left) * 0.6;
+      // Rows grow leftward from the latest bar, which is in view even when the session's start is not.
+      const right = view.x(time);
+      const room = Math.min((right - view.x(start)) * 0.6, 240);
       const most = Math.max(...data.volumes);
       return data.volumes.map((volume, row) => {
         const top = view.y(data.low + (row + 1) * data.step);
         const height = view.y(data.low + row * data.step) - top;
-        return { left, top, width: (room * volume) / most, height, isBusiest: volume === most };
+        const width = (room * volume) / most;
+        return { left: right - width, top, width, height, isBusiest: volume === most };
       });
     });
   },

@@ -22,7 +22,7 @@ export class LogPanel {
   /** @param {import("../../chart/page/js/workspace.js").Workspace} workspace */
   constructor(workspace) {
     const chart = (this.#chart = workspace.chart);
-    this.#list = new LogList((time) => chart.goTo(time, true));
+    this.#list = new LogList((time) => chart.markBar(time));
     this.#inView = new ViewChoice(chart, "Bars in view", () => this.#refresh());
     this.element = this.#list.element;
     this.element.firstElementChild?.append(this.#inView.element, this.#note);

@@ -34,7 +34,9 @@ class Builder {
 
   /** @param {{ zone: string | null, starter: string }} scene */
   constructor({ zone, starter }) {
-    const workspace = (this.workspace = new Workspace(zone ?? preferences.get("zone") ?? "UTC"));
+    // The user's choice outlasts a reload, and gives way when the server is started with another zone.
+    const zoneKey = zone ? `zone.${zone}` : "zone";
+    const workspace = (this.workspace = new Workspace(preferences.get(zoneKey) ?? zone ?? "UTC"));
     const { chart } = workspace;
     this.editor = new Editor(starter);
     this.check = new LiveCheck(this.editor, () => this.#showProblems());
@@ -59,7 +61,7 @@ class Builder {
       Why: this.explanation.element,
     });
     workspace.addEventListener("display", (event) => tell("display", /** @type {CustomEvent} */ (event).detail));
-    workspace.addEventListener("zone", () => preferences.set("zone", workspace.clock.zone));
+    workspace.addEventListener("zone", () => preferences.set(zoneKey, workspace.clock.zone));
     workspace.addEventListener("zone", () => this.#showProblems());
     workspace.addEventListener("event", () => this.layout.open("Events"));
     document.body.append(this.header.element, this.layout.element, el("footer", {}, this.#summary, attribution()));

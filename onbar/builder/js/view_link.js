@@ -2,11 +2,15 @@ import { debounced } from "../../chart/page/js/dom.js";
 import { ask } from "./server.js";
 
 const REPORT_MS = 150;
+// A stored view of fewer bars was probably chosen on a shorter timeframe.
+const FEWEST_BARS = 10;
 
 /** Tells the server where the user looks, and moves the chart once for each view that the agent asks for. */
 export class ViewLink {
   /** @type {number | null} the agent's last request that has been taken up */
   #serial = null;
+  /** @type {number | undefined} the length of the last market's bars */
+  #stepMs;
   #unreported = false;
   #reports = Promise.resolve();
   #chart;
@@ -31,6 +35,16 @@ export class ViewLink {
   }
 
   /**
+   * Whether an earlier view makes sense on a market that has just been loaded.
+   * @param {TimeRange} view @param {import("../../chart/page/js/market.js").Market} market
+   */
+  #suits({ startMs, endMs }, market) {
+    if (endMs < market.time[0] || startMs > market.time[market.last]) return false;
+    if (this.#stepMs !== undefined) return this.#stepMs === market.stepMs;
+    return market.indexAt(endMs) - market.indexAt(startMs) >= FEWEST_BARS;
+  }
+
+  /**
    * @param {StateScene} state
    * @param {TimeRange | null | undefined} lastSeen given when a market has just been loaded
    */
@@ -41,8 +55,9 @@ export class ViewLink {
     this.#unreported = false;
     const [wanted, { market }] = [lastSeen ?? visibleRange, this.#chart];
     if (!market) return;
-    const elsewhere = wanted && (wanted.endMs < market.time[0] || wanted.startMs > market.time[market.last]);
-    if (wanted && !(elsewhere && lastSeen !== undefined)) return this.#chart.showTimes(wanted, Boolean(lastSeen));
+    const isUsable = wanted && (lastSeen === undefined || this.#suits(wanted, market));
+    this.#stepMs = market.stepMs;
+    if (isUsable) return this.#chart.showTimes(wanted, Boolean(lastSeen));
     // The chart chose its own view, and the agent should see what the user sees.
     this.#chart.dispatchEvent(new Event("userview"));
   }

@@ -67,9 +67,9 @@ export class Candles {
     const hasVolume = volume.enabled && this.#market.volume.some((amount) => amount > 0);
     this.painters = hasVolume ? [volumePainter(this.#market, volume)] : [];
     const { Normal, Logarithmic } = LightweightCharts.PriceScaleMode;
-    this.#pane.anchor.priceScale().applyOptions({
-      mode: priceScaleMode === "log" ? Logarithmic : Normal,
-      scaleMargins: { top: 0.14, bottom: hasVolume ? Math.min(0.3, volume.height + 0.02) : 0.12 },
-    });
+    const [scale, mode] = [this.#pane.anchor.priceScale(), priceScaleMode === "log" ? Logarithmic : Normal];
+    // The library fits the scale to the bars whenever it is given a mode, even the one that it has.
+    if (mode !== scale.options().mode) scale.applyOptions({ mode });
+    this.#pane.setMargins({ bottom: hasVolume ? Math.min(0.3, volume.height + 0.02) : 0.12 });
   }
 }

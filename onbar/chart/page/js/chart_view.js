@@ -1,4 +1,5 @@
 import { Clock } from "./clock.js";
+import { cssColor } from "./colors.js";
 import { Drawings } from "./drawings.js";
 import { el, emptyNote } from "./dom.js";
 import { EventMarkers } from "./event_markers.js";
@@ -35,6 +36,8 @@ export class ChartView extends EventTarget {
   /** @type {Set<string>} */
   #hidden = new Set();
   #userIsSteering = false;
+  /** @type {number | null} the time of a bar that is marked without an event */
+  #markedTime = null;
 
   constructor() {
     super();
@@ -58,14 +61,19 @@ export class ChartView extends EventTarget {
     const sameMarket = market === this.market;
     const range = sameMarket ? this.#range : null;
     const rebuilt = !sameMarket || clock !== this.clock;
+    const sizes = sameMarket && rebuilt && this.#stage?.sizes;
+    if (!sameMarket) this.#markedTime = null;
     this.market = market;
     this.clock = clock;
     if (rebuilt) this.#rebuild(market, sameMarket);
     if (!this.#stage) return;
     this.#markers = new EventMarkers(events, run, market);
     this.#drawings = new Drawings(state, market);
-    this.#stage.overlays = [this.#drawings, this.#markers, ...this.painters, { over: () => this.dispatchEvent(new Event("frame")) }];
+    /** @type {import("./pane.js").Painter} */
+    const own = { under: (frame) => this.#shadeChosenBar(frame), over: () => this.dispatchEvent(new Event("frame")) };
+    this.#stage.overlays = [this.#drawings, this.#markers, ...this.painters, own];
     this.#stage.update(state, [...run.studies, ...state.studies]);
+    if (sizes) this.#stage.sizes = sizes;
     this.select(this.selectedEvent, this.selectedDrawing);
     if (!range) return this.showLatest(false);
     // Adding a series that reaches into the future shifts the library's view.
@@ -98,6 +106,7 @@ export class ChartView extends EventTarget {
     const pick = (mouse) => {
       const { event, drawing } = under(mouse);
       this.element.focus({ preventScroll: true });
+      this.#markedTime = null;
       this.select(event, drawing?.id ?? null);
       this.dispatchEvent(new Event("pick"));
       const time = market.time[Math.round(mouse.logical ?? -1)];
@@ -105,6 +114,15 @@ export class ChartView extends EventTarget {
     };
     stage.chart.subscribeClick(pick);
     stage.chart.subscribeDblClick(pick);
+  }
+
+  /** @param {import("./frame.js").Frame} frame */
+  #shadeChosenBar({ canvas, scales, theme }) {
+    const bar = this.#stage?.chosenBar ?? null;
+    if (bar === null) return;
+    const width = Math.max(3, scales.spacing);
+    canvas.fillStyle = cssColor(theme.muted, 0.18);
+    canvas.fillRect(scales.x(bar) - width / 2, 0, width, scales.height);
   }
 
   #announceView() {
@@ -183,13 +201,23 @@ export class ChartView extends EventTarget {
     this.#setRange(to - span, to, byUser);
   }
 
+  /** Goes to a bar, shades it, and has the legend show it. @param {number} time */
+  markBar(time) {
+    this.#markedTime = time;
+    this.goTo(time, true);
+    this.select(null, null);
+    this.dispatchEvent(new Event("pick"));
+  }
+
   /** @param {RunEvent | null} event @param {string | null} drawingId */
   select(event, drawingId) {
     this.selectedEvent = event;
     this.selectedDrawing = drawingId;
     if (this.#markers) this.#markers.selected = event;
     if (this.#drawings) this.#drawings.selectedId = drawingId;
-    if (this.#stage && this.market) this.#stage.chosenBar = event && this.market.indexAt(event.bar_time);
+    if (event) this.#markedTime = null;
+    const time = event?.bar_time ?? this.#markedTime;
+    if (this.#stage && this.market) this.#stage.chosenBar = time === null ? null : this.market.indexAt(time);
     this.#stage?.redraw();
   }
 

@@ -32,6 +32,7 @@ const ICON_PATHS = {
   file: "M3.5 1.5h6l3 3v10h-9zM9.5 1.5v3h3",
   pencil: "M2.5 13.5l.7-3.2 7.8-7.8 2.5 2.5-7.8 7.8zM9.5 4l2.5 2.5",
   undo: "M5.5 3L2.5 6l3 3M2.5 6h7a3.5 3.5 0 010 7H6",
+  download: "M8 2v8M4.5 6.5L8 10l3.5-3.5M2.5 13.5h11",
   check: "M3 8.5l3.2 3.2L13 4.5",
 };
 
@@ -65,6 +66,11 @@ export function swatch(color) {
 /** @param {string} text */
 export function emptyNote(text) {
   return el("p", { class: "empty" }, text);
+}
+
+/** How many entries a filter lets through. @param {number} shown @param {number} total */
+export function matchCount(shown, total) {
+  return `${shown.toLocaleString("en-US")} of ${total.toLocaleString("en-US")}`;
 }
 
 /**

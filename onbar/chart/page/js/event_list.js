@@ -1,5 +1,5 @@
 import { cssColor } from "./colors.js";
-import { el, emptyNote, iconButton } from "./dom.js";
+import { el, emptyNote, iconButton, matchCount } from "./dom.js";
 import { eventColor } from "./event_markers.js";
 
 const ROW_PIXELS = 46;
@@ -8,19 +8,30 @@ const INTENT_SIGNS = { long: "▲", short: "▼", signal: "◆" };
 /** @typedef {{ run: RunScene, market: import("./market.js").Market, clock: import("./clock.js").Clock }} RunContent */
 
 /**
+ * Each field's name, and its value as it is shown.
  * @param {RunEvent} event
  * @param {RunContent} content
  */
-function eventFacts(event, { run, market, clock }) {
+function payloadTexts(event, { run, market, clock }) {
+  const fields = run.eventKinds[event.event]?.payload ?? {};
+  return Object.entries(event.payload).map(([name, value]) => {
+    if (typeof value !== "number") return [name, String(value)];
+    if (fields[name]?.type === "time") return [name, market.timeName(value, clock)];
+    // Twelve digits hide binary noise such as 0.30000000000000004 and keep every real one.
+    return [name, String(Number.isInteger(value) ? value : Number(value.toPrecision(12)))];
+  });
+}
+
+/**
+ * @param {RunEvent} event
+ * @param {RunContent} content
+ */
+function eventFacts(event, content) {
+  const { run, market, clock } = content;
   const fields = run.eventKinds[event.event]?.payload ?? {};
   /** @type {(name: string, value: string, title?: string) => HTMLElement[]} */
   const fact = (name, value, title) => [el("dt", { title }, name), el("dd", {}, value)];
-  const payload = Object.entries(event.payload).flatMap(([name, value]) => {
-    const isTime = fields[name]?.type === "time" && typeof value === "number";
-    // Twelve digits hide binary noise such as 0.30000000000000004 and keep every real one.
-    const shown = typeof value === "number" && !Number.isInteger(value) ? Number(value.toPrecision(12)) : value;
-    return fact(name, isTime ? market.timeName(value, clock) : String(shown), fields[name]?.description);
-  });
+  const payload = payloadTexts(event, content).flatMap(([name, text]) => fact(name, text, fields[name]?.description));
   return [
     el(
       "dl",
@@ -51,7 +62,10 @@ export class EventList extends EventTarget {
   #rows = el("div", { class: "event-rows" });
   #list = el("div", { class: "event-list", role: "listbox", "aria-label": "Events", tabindex: 0 }, this.#rows);
   #details = el("div", { class: "event-details", hidden: true });
-  element = el("div", { class: "column" }, el("div", { class: "filters" }, this.#search, this.#kind), this.#list, this.#details);
+  #matches = el("span", { class: "matches", "aria-live": "polite" });
+  /** A page may add controls of its own. */
+  filters = el("div", { class: "filters" }, this.#search, this.#matches, this.#kind);
+  element = el("div", { class: "column events" }, this.filters, this.#list, this.#details);
 
   constructor() {
     super();
@@ -87,17 +101,20 @@ export class EventList extends EventTarget {
   }
 
   #filter() {
-    if (!this.#content) return;
-    const { run, market, clock } = this.#content;
+    const content = this.#content;
+    if (!content) return;
+    const { run, market, clock } = content;
     const words = this.#search.value.toLowerCase().split(/\s+/).filter(Boolean);
     const kind = this.#kind.value;
     this.shown = run.events.filter((event) => {
       if (kind && event.event !== kind) return false;
       if (!words.length) return true;
       const facts = [event.label, event.subtitle, event.event, event.intent, market.barName(event.bar_time, clock)];
-      const text = [...facts, ...Object.values(event.payload)].join(" ").toLowerCase();
+      const payload = payloadTexts(event, content).map(([, text]) => text);
+      const text = [...facts, ...payload, ...Object.values(event.payload)].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     });
+    this.#matches.textContent = words.length || kind ? matchCount(this.shown.length, run.events.length) : "";
     this.#drawRows();
   }
 

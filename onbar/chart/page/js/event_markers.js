@@ -44,14 +44,6 @@ export class EventMarkers {
   }
 
   /** @param {import("./frame.js").Frame} frame */
-  under({ canvas, scales, theme }) {
-    if (!this.selected) return;
-    const width = Math.max(3, scales.spacing);
-    canvas.fillStyle = cssColor(theme.muted, 0.18);
-    canvas.fillRect(scales.x(this.#market.indexAt(this.selected.bar_time)) - width / 2, 0, width, scales.height);
-  }
-
-  /** @param {import("./frame.js").Frame} frame */
   over(frame) {
     const { scales } = frame;
     const { high, low } = this.#market;
@@ -140,15 +132,24 @@ export class EventMarkers {
   }
 
   /**
-   * The event's price, and a line back to its start.
+   * The event's price, and a line back to its start. A price off the scale is named at the nearer edge.
    * @param {import("./frame.js").Frame} frame
    * @param {RunEvent} event
    */
   #showAnchor(frame, event) {
-    const { x, y } = frame.scales;
+    const { x, y, width, height } = frame.scales;
     const [start, end] = [event.start, event.bar_time].map((time) => x(this.#market.indexAt(time)));
-    frame.trace([[Math.max(-10, start), y(event.price)], [Math.min(frame.scales.width, end), y(event.price)]]);
+    const exact = y(event.price);
+    const isOnScale = exact >= 0 && exact <= height;
+    const level = isOnScale ? exact : exact < 0 ? 6 : height - 6;
+    frame.trace([[Math.max(-10, start), level], [Math.min(width, end), level]]);
     frame.stroke(frame.theme.text, 1, [3, 3]);
-    for (const at of [start, end]) frame.handle(at, y(event.price), frame.theme.text);
+    for (const at of [start, end]) frame.handle(at, level, frame.theme.text);
+    if (isOnScale || end < 0 || end > width) return;
+    const { text } = frame.measure(`${exact < 0 ? "↑" : "↓"} ${event.price.toFixed(this.#market.decimals)}`, 11, 600);
+    frame.canvas.textAlign = "right";
+    frame.canvas.textBaseline = "middle";
+    frame.canvas.fillStyle = frame.theme.text;
+    frame.canvas.fillText(text, end - 8, exact < 0 ? level + 9 : level - 9);
   }
 }

@@ -33,8 +33,13 @@ export class Frame {
   claim(left, top, width, height) {
     const [right, bottom] = [left + width, top + height];
     if (this.#taken.some(([l, t, r, b]) => left < r + 2 && right > l - 2 && top < b && bottom > t)) return false;
-    this.#taken.push([left, top, right, bottom]);
+    this.reserve(left, top, width, height);
     return true;
+  }
+
+  /** Keeps labels off this rectangle. @param {number} left @param {number} top @param {number} width @param {number} height */
+  reserve(left, top, width, height) {
+    this.#taken.push([left, top, left + width, top + height]);
   }
 
   /**

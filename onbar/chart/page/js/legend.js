@@ -45,12 +45,12 @@ export function barRow(market) {
 
 /**
  * @param {import("./study.js").StudyView} view
- * @param {number} decimals
+ * @param {(value: number) => string} write
  * @param {boolean} visible
  * @param {() => void} toggle
  * @returns {LegendRow}
  */
-export function studyRow({ study, columns, colorAt }, decimals, visible, toggle) {
+export function studyRow({ study, columns, colorAt }, write, visible, toggle) {
   const coloring = study.fill ?? study.background ?? study.barColor;
   const usualColor = coloring?.colors.palette[1] ?? study.color;
   const dot = swatch(inkOf(usualColor));
@@ -68,7 +68,7 @@ export function studyRow({ study, columns, colorAt }, decimals, visible, toggle)
       values.replaceChildren(
         ...(visible ? columns : []).map((column) => {
           const value = column.at(index);
-          return reading(Number.isFinite(value) ? value.toFixed(decimals) : "–", colorAt(index) ?? column.colorAt(index));
+          return reading(Number.isFinite(value) ? write(value) : "–", colorAt(index) ?? column.colorAt(index));
         }),
       );
     },

@@ -100,6 +100,12 @@ export class Pane {
     };
   }
 
+  /** Shares of the height that the series leave free. @param {{ top?: number, bottom?: number }} margins */
+  setMargins(margins) {
+    const scale = this.anchor.priceScale();
+    scale.applyOptions({ scaleMargins: { ...scale.options().scaleMargins, ...margins } });
+  }
+
   /** Call after adding series: the painters belong on top of them. */
   redraw() {
     const others = this.api.getSeries().length - 1;
@@ -107,6 +113,15 @@ export class Pane {
     this.anchor.setSeriesOrder(others);
     this.#requestUpdate();
   }
+}
+
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 7 });
+
+/** For a pane that does not show prices: 400M, not 400000000.00. @param {number} decimals */
+export function amountFormat(decimals) {
+  /** @param {number} value */
+  const formatter = (value) => (Math.abs(value) < 1e6 ? value.toFixed(decimals) : COMPACT.format(value));
+  return { type: /** @type {const} */ ("custom"), formatter, minMove: Number(`1e-${decimals}`) };
 }
 
 /**

@@ -1,4 +1,4 @@
-import { el, emptyNote } from "./dom.js";
+import { el, emptyNote, matchCount } from "./dom.js";
 
 const UTC_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z/g;
 
@@ -9,7 +9,8 @@ export class LogList {
   /** @type {import("./event_list.js").RunContent | null} */
   #content = null;
   #goTo;
-  element = el("div", { class: "column" }, el("div", { class: "filters" }, this.#search), this.#lines);
+  #matches = el("span", { class: "matches", "aria-live": "polite" });
+  element = el("div", { class: "column" }, el("div", { class: "filters" }, this.#search, this.#matches), this.#lines);
 
   /** @param {(time: number) => void} goTo */
   constructor(goTo) {
@@ -23,11 +24,14 @@ export class LogList {
     const { run, market, clock } = content;
     const wanted = this.#search.value.toLowerCase();
     const lines = run.logs
-      .filter(({ message }) => message.toLowerCase().includes(wanted))
+      .filter(({ bar_time: time, message }) => {
+        return `${time === null ? "" : market.barName(time, clock)} ${message}`.toLowerCase().includes(wanted);
+      })
       .map(({ bar_time: time, message }) => {
         const stamp = time !== null && el("button", { type: "button", onclick: () => this.#goTo(time) }, market.barName(time, clock));
         return el("div", {}, stamp, el("span", {}, message));
       });
+    this.#matches.textContent = wanted ? matchCount(lines.length, run.logs.length) : "";
     const none = run.logs.length ? "No line matches the filter." : "Lines written with ctx.log appear here.";
     this.#lines.replaceChildren(...(lines.length ? lines : [emptyNote(none)]));
     if (run.logsDropped) this.#lines.append(emptyNote(`${run.logsDropped} more lines were past the limit, and not kept.`));

@@ -3,10 +3,13 @@ import { CHART_BEHAVIOR, chartColors } from "./chart_options.js";
 import { readTheme } from "./colors.js";
 import { el } from "./dom.js";
 import { barRow, studyRow } from "./legend.js";
-import { Pane, priceFormat } from "./pane.js";
+import { Pane, amountFormat, priceFormat } from "./pane.js";
 import { StudyView, addLevel } from "./study.js";
 import { tableCorners } from "./table.js";
-import { timeAxis } from "./time_axis.js";
+import { dayName, timeAxis } from "./time_axis.js";
+
+// Room between the legend and the highest candle, for an event's label.
+const LABEL_PIXELS = 36;
 
 /** The library's chart for one market in one zone: its panes, their studies and their legends. */
 export class Stage {
@@ -31,7 +34,12 @@ export class Stage {
   #chartType = "candles";
   #hidden;
   #market;
+  #clock;
   #element;
+  /** A view within one day has only times on its axis, so the corner beside it has the date. */
+  #day = el("time", { class: "axis-day", title: "The day of the last bar in view" });
+  /** The legend's greatest height at one size of the price pane. Its readings wrap as the pointer moves. */
+  #legendRoom = { size: "", pixels: 0 };
   /** @type {Candles | undefined} the library asks for the painters before this is made */
   #candles;
 
@@ -43,10 +51,12 @@ export class Stage {
    */
   constructor(parent, market, clock, hidden) {
     this.#market = market;
+    this.#clock = clock;
     this.#hidden = hidden;
     this.#element = parent.appendChild(el("div", { class: "stage" }));
     /** @type {ChartApi} */
     this.chart = LightweightCharts.createChartEx(this.#element, timeAxis(market, clock), CHART_BEHAVIOR);
+    if (market.intraday) this.#element.append(this.#day);
     this.pricePane = this.#pane("price");
     this.pricePane.api.setStretchFactor(3.4);
     this.#candles = new Candles(this.pricePane, market);
@@ -67,11 +77,17 @@ export class Stage {
     // The library has no event for a pane being resized, but it always repaints one.
     /** @type {import("./pane.js").Painter} */
     const placeLegend = {
-      over: ({ scales: { width, height } }) => {
+      over: (frame) => {
+        const { width, height } = frame.scales;
         const top = this.#topOf(pane);
         legend.style.top = `${top}px`;
-        if (!tables.hasChildNodes()) return;
         const taken = legend.offsetHeight;
+        for (const row of legend.querySelectorAll(".legend-bar > *, .legend-study")) {
+          const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (row);
+          frame.reserve(legend.offsetLeft + offsetLeft, offsetTop, offsetWidth, offsetHeight);
+        }
+        if (name === "price") this.#makeRoomForLegend(taken, height);
+        if (!tables.hasChildNodes()) return;
         Object.assign(tables.style, { top: `${top + taken}px`, width: `${width}px`, height: `${Math.max(0, height - taken)}px` });
       },
     };
@@ -86,6 +102,32 @@ export class Stage {
     pane.anchor.priceScale().applyOptions({ scaleMargins: { top: 0.2, bottom: 0.08 } });
     this.#panes.set(name, { pane, legend, tables });
     return pane;
+  }
+
+  /** @param {number} pixels the legend's height @param {number} height the price pane's */
+  #makeRoomForLegend(pixels, height) {
+    const size = `${this.#element.clientWidth} ${height} ${this.#rows.length}`;
+    if (size === this.#legendRoom.size && pixels <= this.#legendRoom.pixels) return;
+    this.#legendRoom = { size, pixels };
+    const top = Math.max(0.14, Math.min(0.45, (pixels + LABEL_PIXELS) / height));
+    // The library is in the middle of a repaint.
+    queueMicrotask(() => this.pricePane.setMargins({ top }));
+  }
+
+  /** What the user has dragged: each pane's height, and its price range unless that follows the bars. */
+  get sizes() {
+    return [...this.#panes].map(([name, { pane }]) => {
+      const scale = pane.anchor.priceScale();
+      return { name, stretch: pane.api.getStretchFactor(), range: scale.options().autoScale ? null : scale.getVisibleRange() };
+    });
+  }
+
+  set sizes(sizes) {
+    for (const { name, stretch, range } of sizes) {
+      const pane = this.#panes.get(name)?.pane;
+      pane?.api.setStretchFactor(stretch);
+      if (range) pane?.anchor.priceScale().setVisibleRange(range);
+    }
   }
 
   /** @param {Pane} pane */
@@ -150,14 +192,18 @@ export class Stage {
       const plotDecimals = views.flatMap(({ columns }) => columns.map(({ plot }) => plot.decimals));
       const own = pane !== this.pricePane && plotDecimals.length > 0;
       const decimals = own ? Math.max(...plotDecimals) : this.#market.decimals;
-      for (const series of pane.api.getSeries()) series.applyOptions({ priceFormat: priceFormat(decimals) });
-      const rows = views.map((view) => {
+      const format = own ? amountFormat(decimals) : priceFormat(decimals);
+      for (const series of pane.api.getSeries()) series.applyOptions({ priceFormat: format });
+      /** @type {(value: number) => string} */
+      const write = "formatter" in format ? format.formatter : (value) => value.toFixed(decimals);
+      const rows = views.map((view, position) => {
         const { key } = view.study;
         view.setVisible(!this.#hidden.has(key));
-        return studyRow(view, decimals, !this.#hidden.has(key), () => {
+        return studyRow(view, write, !this.#hidden.has(key), () => {
           if (!this.#hidden.delete(key)) this.#hidden.add(key);
           if (view.study.barColor) this.#loadCandles(views.map(({ study }) => study));
           this.#refreshPanes();
+          legend.querySelectorAll("button")[position].focus();
         });
       });
       if (pane === this.pricePane) rows.unshift(barRow(this.#market));
@@ -174,6 +220,7 @@ export class Stage {
     const chosen = this.chosenBar !== null && this.chosenBar >= from && this.chosenBar <= to ? this.chosenBar : null;
     const index = this.#hovered ?? chosen ?? this.#market.nearestBar(to);
     for (const row of this.#rows) row.show(index);
+    this.#day.textContent = dayName(this.#clock.wall(this.#market.time[this.#market.nearestBar(to)]));
   }
 
   redraw() {

@@ -16,6 +16,12 @@ function tickWeight(wall, before) {
   return date.getUTCMonth() === earlier.getUTCMonth() ? DAY_WEIGHT : MONTH_WEIGHT;
 }
 
+/** "11 Mar 24". @param {number} wall */
+export function dayName(wall) {
+  const date = new Date(wall);
+  return `${date.getUTCDate()} ${MONTH_NAMES[date.getUTCMonth()]} ${String(date.getUTCFullYear()).slice(-2)}`;
+}
+
 /**
  * A horizontal scale of bar indexes, labelled in a zone. The library's own knows only UTC, and shifting
  * times to suit it would put the repeated hour of an autumn clock change out of order.

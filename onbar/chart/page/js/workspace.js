@@ -29,7 +29,7 @@ export function attribution() {
 export class Workspace extends EventTarget {
   chart = new ChartView();
   events = new EventList();
-  logs = new LogList((time) => this.chart.goTo(time, true));
+  logs = new LogList((time) => this.chart.markBar(time));
   /** @type {{ market: import("./market.js").Market, run: RunScene, state: StateScene } | null} */
   #content = null;
   #asCandles = iconButton("candles", "Candles", () => this.#ask({ chartType: "candles" }));
