@@ -14,6 +14,7 @@ from onbar.builder.chat import Chat
 from onbar.builder.editor_routes import editor_routes
 from onbar.builder.feed import Feed
 from onbar.builder.guard import LOOPBACK_HOSTS, Guard
+from onbar.builder.history_routes import history_routes
 from onbar.builder.notifier import ChangeNotifier
 from onbar.builder.replay_routes import replay_routes
 from onbar.builder.routes import chart_routes, chat_routes, draft_routes, reply
@@ -35,7 +36,7 @@ _LEAST_BODY_BYTES = 256 * 1024
 def _document() -> Document:
     return Document(
         _HERE / "js" / "main.js",
-        styles=[_HERE / name for name in ("builder.css", "editor.css", "explain.css")],
+        styles=[_HERE / name for name in ("builder.css", "editor.css", "explain.css", "panels.css")],
         online=True,
     )
 
@@ -46,6 +47,7 @@ def create_app(
     agent: Agent | None = None,
     tz: str | None = None,
     command: str = "onbar builder",
+    publish: bool = False,
     token: str | None = None,
     require_token: bool = True,
     hosts: Collection[str] = LOOPBACK_HOSTS,
@@ -56,6 +58,7 @@ def create_app(
     agent: for the chat; by default one with the model in ONBAR_MODEL. With no model, all else works.
     tz: the zone in which times are first shown; by default the user's last choice, or UTC.
     command: the one that started this server, which the chat repeats when it asks for a model.
+    publish: lets the user publish to the tenant's library, which its other flows can use.
     token: what `?token=` must be; by default a new secret. It is kept as `app.state.token`.
     require_token: False only where the host's own login guards every request to the mount.
     hosts: the names by which a browser may reach it.
@@ -74,7 +77,8 @@ def create_app(
             )
     starter = (_HERE / "starter.js").read_text(encoding="utf-8")
     page = _document().render(
-        "onbar builder", {"zone": None if tz is None else shifted_zone(tz).key, "starter": starter}
+        "onbar builder",
+        {"zone": None if tz is None else shifted_zone(tz).key, "starter": starter, "publish": publish},
     )
 
     notifier = ChangeNotifier()
@@ -95,6 +99,7 @@ def create_app(
         chart_routes(toolbox),
         chat_routes(chat),
         replay_routes(toolbox),
+        history_routes(toolbox, publish),
     ):
         app.include_router(router, prefix="/api")
     app.add_exception_handler(OnbarError, _refusal)

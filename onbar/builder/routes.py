@@ -1,6 +1,7 @@
 """The requests that the page makes. They are the page's own, and no API for others."""
 
 import json
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter
@@ -14,6 +15,7 @@ from onbar.chart.page.paintings import painting_problems, painting_scene
 from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
 from onbar.tools import Toolbox
+from onbar.tools.results import Refusal
 
 Name = Annotated[str, Field(max_length=300)]
 Pixels = Annotated[int, Field(ge=1, le=8000)]
@@ -107,7 +109,9 @@ def chart_routes(box: Toolbox) -> APIRouter:
 
     @router.post("/drawings/delete")
     def delete(drawing: DrawingName) -> None:
-        box.delete_drawing(drawing.id)
+        # A second click, or another tab, may have deleted it already.
+        with suppress(Refusal):
+            box.delete_drawing(drawing.id)
 
     @router.post("/paint")
     def paint(asked: LayerView) -> Response:

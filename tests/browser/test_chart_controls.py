@@ -57,7 +57,9 @@ def test_a_price_zoom_and_a_panes_height_outlast_a_save_a_filter_and_a_zone(page
 def test_a_requested_view_is_not_replayed_on_daily_bars_which_keep_their_dates(page, box, open_builder):
     prices = np.full(200, 100.0)
     opens = FIRST + (np.arange(200) - 150) * 86_400_000
-    box.markets.add("daily", onbar.Bars(opens, prices, prices + 1, prices - 1, prices, prices, timeframe="1d"))
+    box.markets.add(
+        "daily", onbar.Bars(opens, prices, prices + 1, prices - 1, prices, prices, timeframe="1d")
+    )
     chart = open_builder(SOURCE)
     assert box.call("set_viewport", {"startMs": time_of(0), "endMs": time_of(299)}).ok
     eventually(lambda: chart.view()[0] == 0)

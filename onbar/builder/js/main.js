@@ -3,10 +3,12 @@ import { Market } from "../../chart/page/js/market.js";
 import { localProblem, showProblems } from "../../chart/page/js/reports.js";
 import { Workspace, attribution } from "../../chart/page/js/workspace.js";
 import { ChatPanel } from "./chat.js";
+import { downloadButton } from "./download.js";
 import { DrawingBar } from "./drawing_bar.js";
 import { Editor } from "./editor.js";
 import { ExplainPanel } from "./explain_panel.js";
 import { Header } from "./header.js";
+import { HistoryPanel } from "./history_panel.js";
 import { Layout } from "./layout.js";
 import { LiveCheck, distinctProblems } from "./live_check.js";
 import { LogPanel } from "./log_panel.js";
@@ -32,8 +34,8 @@ class Builder {
   #params = new ParamsForm();
   #chat = new ChatPanel((path) => this.#openFile(path));
 
-  /** @param {{ zone: string | null, starter: string }} scene */
-  constructor({ zone, starter }) {
+  /** @param {{ zone: string | null, starter: string, publish: boolean }} scene */
+  constructor({ zone, starter, publish }) {
     // The user's choice outlasts a reload, and gives way when the server is started with another zone.
     const zoneKey = zone ? `zone.${zone}` : "zone";
     const workspace = (this.workspace = new Workspace(preferences.get(zoneKey) ?? zone ?? "UTC"));
@@ -44,6 +46,8 @@ class Builder {
     this.drawingBar = new DrawingBar(chart);
     this.viewLink = new ViewLink(chart);
     this.repainter = new Repainter(chart, () => this.#showProblems());
+    this.history = new HistoryPanel(chart, publish);
+    workspace.events.filters.append(downloadButton());
     this.logs = new LogPanel(workspace);
     this.explanation = new ExplainPanel(workspace, {
       // Where the two share a place, the explanation is the one that shows.
@@ -58,6 +62,7 @@ class Builder {
       Params: this.#params.element,
       Problems: this.#problems,
       Logs: this.logs.element,
+      History: this.history.element,
       Why: this.explanation.element,
     });
     workspace.addEventListener("display", (event) => tell("display", /** @type {CustomEvent} */ (event).detail));
@@ -79,6 +84,7 @@ class Builder {
     if (changed.status) this.header.show(changed.status);
     if (changed.chat) this.#chat.show(changed.chat);
     if (changed.draft) this.editor.show(changed.draft);
+    if (changed.draft) this.history.show(changed.draft.revision, this.#parts.status?.flow ?? "");
     if (changed.run) this.#params.show(changed.run);
     if (changed.run || changed.market) this.repainter.forget();
     if (this.#market && state && (changed.run || changed.state)) {

@@ -47,7 +47,7 @@ def builder(
         flow = box.flow.id
         box.preview.show()
         command = shlex.join(["onbar", *(_PASSWORD.sub(r"\1***@", word) for word in sys.argv[1:])])
-        app = create_app(box, agent=Agent(box, model), tz=options.tz, command=command)
+        app = create_app(box, agent=Agent(box, model), tz=options.tz, command=command, publish=True)
         server = LoopbackServer(app, port)
         if as_json:
             print_json({"url": server.url, "port": server.port, "token": app.state.token, "flow": flow})
