@@ -71,7 +71,7 @@ def test_a_locked_drawing_survives_remove_drawings(page, box, open_builder):
 
 def test_the_whole_chart_state_is_drawn(page, box, open_builder):
     box.price_lines = (PriceLine(id="entry", price=97, text="Host entry"),)
-    page.set_viewport_size({"width": 1280, "height": 1000})
+    page.set_viewport_size({"width": 1280, "height": 1300})
     chart = open_builder()
     call(
         box,

@@ -9,7 +9,7 @@ import { tableCorners } from "./table.js";
 import { dayName, timeAxis } from "./time_axis.js";
 
 // Room between the legend and the highest candle, for an event's label.
-const LABEL_PIXELS = 36;
+const LABEL_PIXELS = 52;
 
 /** The library's chart for one market in one zone: its panes, their studies and their legends. */
 export class Stage {
