@@ -17,7 +17,8 @@ export function onBar(ctx) {
   ctx.outputs.line("turnover", 4e8);
   if (index === 200 || index === 290) ctx.log(`bar ${index}`);
   if (index === 212 || index === 262) {
-    ctx.emit("mark", { label: `Peak ${index}`, price: index === 212 ? 500 : 110, payload: { since: ctx.bar(100).time } });
+    const payload = { since: ctx.bar(100).time };
+    ctx.emit("mark", { label: `Peak ${index}`, price: index === 212 ? 500 : 110, payload });
   }
 }
 """
