@@ -147,11 +147,10 @@ def test_styles_and_widths(page, show):
     assert inked("#aa00aa", 106)[1] == approx(11, abs=1)
     assert inked("#aa00aa", 108)[1] == approx(60 / (chart.x(1) - chart.x(0)), abs=1.5)
     assert inked("#ff5500", 100)[1] == approx(3, abs=1)
-    assert (
-        chart.color_at(chart.x(205.5), chart.y(92))
-        == chart.color_at(chart.x(210.5), chart.y(98))
-        == "#00aaaa"
-    )
+    # A point that is read from the axes may lie on the line's soft edge.
+    for bar, price in ((205.5, 92), (210.5, 98)):
+        color = chart.color_at(chart.x(bar), chart.y(price))
+        assert list(bytes.fromhex(color[1:])) == approx([0x00, 0xAA, 0xAA], abs=60)
     assert "#00aaaa" not in {
         chart.color_at(chart.x(208), chart.y(94)),
         chart.color_at(chart.x(210), chart.y(96)),
