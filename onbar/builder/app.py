@@ -92,6 +92,7 @@ def create_app(
     app = FastAPI(title="onbar builder", openapi_url=None, redirect_slashes=False)
     app.state.token = (token or secrets.token_urlsafe(24)) if require_token else None
     app.state.close = close
+    app.state.chat = chat
     app.add_api_route("/", lambda: HTMLResponse(page))
     for router in (
         draft_routes(toolbox, feed, notifier),

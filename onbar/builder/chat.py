@@ -30,6 +30,10 @@ class Chat:
         self._answers: list[str] = []
         """Decisions on the agent's proposals, of which it has not been told yet."""
 
+    @property
+    def busy(self) -> bool:
+        return self._turn is not None
+
     def scene(self) -> Scene:
         # Read before the entries, so that a turn which has ended is whole.
         busy = self._turn is not None
