@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from onbar.history.jobs import DataFile, JobResult
+from onbar.history.screening import Screened, screen
 from onbar.history.sweeping import Sweep, sweep
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ __all__ = [
     "DataFile",
     "EventPage",
     "JobResult",
+    "Screened",
     "StoredEvent",
     "Summary",
     "Sweep",
@@ -27,6 +29,7 @@ __all__ = [
     "events",
     "export_events",
     "forget",
+    "screen",
     "summarize",
     "sweep",
 ]
