@@ -176,3 +176,21 @@ events = _collection_part(
     _required("payload", AnyJson),
     sqlite_with_rowid=False,
 )
+
+watches = Table(
+    "onbar_watches",
+    metadata,
+    _key("tenant", AnyText),
+    _key("digest", Text),
+    _required("started_at", BigInteger),
+)
+
+alerts = Table(
+    "onbar_alerts",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    _required("tenant", AnyText),
+    _required("queue", Text),
+    _required("body", AnyJson),
+    sqlite_autoincrement=True,
+)

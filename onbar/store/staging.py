@@ -4,7 +4,7 @@ So a long collect neither holds the store's lock nor keeps its events in memory,
 readers see the collection as it was before or as it is after.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
@@ -103,8 +103,12 @@ class Staging:
 
     def commit(self, bars: "Bars") -> Collection:
         """`bars` are all that the run processed."""
+        return self.append(bars[self._extended.bars if self._extended else 0 :])
+
+    def append(self, bars: "Bars", also: Callable[[Connection], None] | None = None) -> Collection:
+        """Commits, given only the new bars. `also` writes in the transaction that shows them."""
         kept = self._extended.bars if self._extended else 0
-        for first, block in encode_bars(bars[kept:]):
+        for first, block in encode_bars(bars):
             with self._write() as connection:
                 connection.execute(
                     bar_blocks.insert().values(first_index=kept + first, **block, **self._owner)
@@ -114,6 +118,8 @@ class Staging:
             serial = self._graft(connection, self._extended) if self._extended else self._swap(connection)
             shown = collections.update().filter_by(id=serial).values(staged=False, **self._contents())
             connection.execute(shown)
+            if also:
+                also(connection)
             # Other writers of this collection started from the old one, so their work is void too.
             is_void = collections.c.digest == self._planned.digest
             is_abandoned = collections.c.updated_at < now_ms() - _ABANDONED_AFTER_MS

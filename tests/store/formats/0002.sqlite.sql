@@ -149,3 +149,7 @@ ALTER TABLE onbar_revisions ADD COLUMN author TEXT;
 ALTER TABLE onbar_revisions ADD COLUMN restored_from INTEGER;
 UPDATE onbar_flows SET settings = '{"params":{"margin":2}}' WHERE id = 'idea';
 UPDATE onbar_revisions SET author = 'agent' WHERE revision = 2;
+CREATE TABLE onbar_watches (tenant TEXT NOT NULL, digest TEXT NOT NULL, started_at BIGINT NOT NULL, PRIMARY KEY (tenant, digest));
+INSERT INTO onbar_watches VALUES ('acme', 'a', 1704067200000);
+CREATE TABLE onbar_alerts (id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, tenant TEXT NOT NULL, queue TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO onbar_alerts (tenant, queue, body) VALUES ('acme', 'a:b', '{"id":"evt_1"}');

@@ -36,3 +36,17 @@ def upgrade() -> None:
         sa.Column("close_times", sa.LargeBinary),
         sa.Column("extra", sa.LargeBinary),
     )
+    op.create_table(
+        "onbar_watches",
+        sa.Column("tenant", sa.Text, primary_key=True),
+        sa.Column("digest", sa.Text, primary_key=True),
+        sa.Column("started_at", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "onbar_alerts",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("tenant", sa.Text, nullable=False),
+        sa.Column("queue", sa.Text, nullable=False),
+        sa.Column("body", sa.Text, nullable=False),
+        sqlite_autoincrement=True,
+    )

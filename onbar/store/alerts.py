@@ -1,0 +1,34 @@
+"""When each watch first started, and the alerts that wait for delivery."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from onbar.store.schema import alerts, watches
+from onbar.store.store import Store
+
+
+def first_start(store: Store, digest: str, now: int) -> int:
+    with store._database.write(store.tenant, "collection", digest) as connection:
+        key = {"tenant": store.tenant, "digest": digest}
+        found = connection.scalar(select(watches.c.started_at).filter_by(**key))
+        if found is None:
+            connection.execute(watches.insert().values(**key, started_at=now))
+        return now if found is None else int(found)
+
+
+def add_alerts(connection: Connection, tenant: str, queue: str, bodies: Sequence[dict[str, Any]]) -> None:
+    if bodies:
+        connection.execute(alerts.insert(), [{"tenant": tenant, "queue": queue, "body": b} for b in bodies])
+
+
+def pending_alerts(store: Store, queue: str, limit: int) -> dict[int, dict[str, Any]]:
+    query = select(alerts).filter_by(tenant=store.tenant, queue=queue).order_by(alerts.c.id).limit(limit)
+    with store._database.read() as connection:
+        return {row.id: row.body for row in connection.execute(query)}
+
+
+def remove_alerts(store: Store, queue: str, ids: Sequence[int]) -> None:
+    with store._database.write(store.tenant, "alerts", queue) as connection:
+        connection.execute(alerts.delete().filter_by(tenant=store.tenant).where(alerts.c.id.in_(ids)))
