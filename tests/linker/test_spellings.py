@@ -69,6 +69,32 @@ def test_options_that_change_are_read_again(runtime, unoptimized, top, change):
     assert logs(runtime, files) == logs(unoptimized, files) != ["true", "true", "false", "false"]
 
 
+@pytest.mark.parametrize(
+    ("body", "is_made_once", "expected"),
+    [
+        (OPTIONS + CALL + "ctx.session(O);", True, "true true false false"),
+        (
+            f"const H = {{ {HOURS} }}, O = {{ ...H, period: ctx.params.p }}; {CALL}",
+            True,
+            "true true false false",
+        ),
+        (f"{OPTIONS} if (ctx.barIndex === 0) O.days[0] = 2; {CALL}", False, "false true false false"),
+        (f"{OPTIONS} ctx.session(O); ctx.log(O === last); last = O;", False, "false false false false"),
+        (
+            """const ask = (c) => { const own = { tz: c.params.p }; return c.session({ tz: own.tz }); };
+            ctx.log(ask({ params: { p: ctx.barIndex }, session: (o) => o.tz }));""",
+            False,
+            "0 1 2 3",
+        ),
+    ],
+)
+def test_local_options_are_made_once_where_nothing_can_tell(runtime, body, is_made_once, expected):
+    top = 'params.declare({ id: "p", type: "string", default: "day", description: "d" }); let last;'
+    files = define(body, top)
+    assert ("_local" in runtime.derive(files).linked.program.source) == is_made_once
+    assert logs(runtime, files) == expected.split()
+
+
 def test_options_that_double_at_each_step_link_quickly(runtime):
     top = "const a0 = [1];" + "".join(f"const a{n + 1} = [a{n}, a{n}];" for n in range(60))
     assert runtime.derive(define("ctx.session({ days: a60 });", top)).linked.ok

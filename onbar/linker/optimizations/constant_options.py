@@ -18,6 +18,7 @@ _LEAST_STEPS = 5000
 def read_options_once(program: Rewriting, module: Module) -> Iterator[Edit]:
     variables = Variables(program)
     shapes = Shapes(variables, _LEAST_STEPS + len(module.text) // 4)
+    local_literals: list[Node] = []
     for call in module.nodes("CallExpression"):
         receiver = options_receiver(call)
         binding = receiver and receiver.binding
@@ -42,6 +43,13 @@ def read_options_once(program: Rewriting, module: Module) -> Iterator[Edit]:
             keep = f"(receiver, given) => receiver === {ctx} && ({name} = {copy}) || given"
             program.preamble.own(f"var {name}; const {name}keep = {keep};\n")
             yield wrap(argument, f"{binding.name} === {ctx} && {name} || {name}keep({binding.name}, ", ")")
+            if receiver and variables.is_ctx(receiver):
+                local_literals += shapes.local_literals(argument, binding)
+    # Nothing changes or compares these objects, so the first one can stand for all the later ones.
+    for literal in dict.fromkeys(local_literals):
+        name = program.new_name("local")
+        program.preamble.own(f"var {name};\n")
+        yield wrap(literal, f"{name} || ({name} = ", ")")
 
 
 def _literal_values(argument: Node, *, is_outermost: bool = True) -> dict[str, Any] | None:

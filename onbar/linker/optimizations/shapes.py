@@ -38,6 +38,13 @@ class Shapes:
         is_proven = self._steps > 0 and all(self._is_unchanged[holder] for holder in holders)
         return shape if is_proven else None
 
+    def local_literals(self, argument: Node, receiver: Binding) -> list[Node]:
+        """The literals in local variables that options are made from, if `of_options` has proven them."""
+        holders: list[Binding] = []
+        self._shape(argument, receiver, holders, 0)
+        values = (holder.identifier.parent.init for holder in holders)
+        return [value for value in values if value.function is not None and value.type != "Identifier"]
+
     def _may_go_on(self, depth: int) -> bool:
         self._steps = self._steps - 1 if depth < _MOST_DEPTH else 0
         return self._steps > 0
