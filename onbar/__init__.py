@@ -12,9 +12,12 @@ if TYPE_CHECKING:
     from onbar.core.errors import DataError as DataError
     from onbar.core.errors import IsolationError as IsolationError
     from onbar.core.errors import OnbarError as OnbarError
+    from onbar.core.errors import QuotaError as QuotaError
     from onbar.core.errors import UsageError as UsageError
     from onbar.core.limits import Limits as Limits
+    from onbar.core.quota import Quota as Quota
     from onbar.core.resolver import Resolver as Resolver
+    from onbar.core.usage import Usage as Usage
     from onbar.history import collect as collect
     from onbar.history import events as events
     from onbar.history import sweep as sweep
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from onbar.runtime import Result as Result
     from onbar.runtime import Runtime as Runtime
     from onbar.runtime import View as View
+    from onbar.runtime import push_all as push_all
     from onbar.runtime import run as run
     from onbar.sandbox import Cancellation as Cancellation
     from onbar.store import Store as Store
@@ -36,13 +40,23 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "core.definition": ["Definition"],
     "core.diagnostics": ["Diagnostic", "Report"],
-    "core.errors": ["BusyError", "CancelledError", "DataError", "IsolationError", "OnbarError", "UsageError"],
+    "core.errors": [
+        "BusyError",
+        "CancelledError",
+        "DataError",
+        "IsolationError",
+        "OnbarError",
+        "QuotaError",
+        "UsageError",
+    ],
     "core.limits": ["Limits"],
+    "core.quota": ["Quota"],
     "core.resolver": ["Resolver"],
+    "core.usage": ["Usage"],
     "history": ["collect", "events", "sweep"],
     "linker": ["load"],
     "market": ["Bars", "preset", "read_bars"],
-    "runtime": ["Event", "Result", "Runtime", "View", "run"],
+    "runtime": ["Event", "Result", "Runtime", "View", "push_all", "run"],
     "sandbox": ["Cancellation"],
     "store": ["Store"],
     "tools": ["Toolbox"],

@@ -17,6 +17,18 @@ class BusyError(OnbarError):
     """Every worker is in use and the queue is full, or the system has no process or descriptor to spare."""
 
 
+class QuotaError(OnbarError):
+    """The tenant has all that its quota allows. `quota` is the field of `Quota`, and `limit` its value."""
+
+    def __init__(self, message: str, quota: str, limit: int) -> None:
+        super().__init__(message, quota, limit)
+        self.quota = quota
+        self.limit = limit
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 class CancelledError(OnbarError):
     """The host cancelled the call."""
 

@@ -1,5 +1,6 @@
 """Links a definition: parses its files, finds the entry, follows the imports, and writes one program."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -74,6 +75,12 @@ class Linker:
         self._limits = limits
         self._parsed: Cache[Parsed] = Cache(_CACHE_BYTES)
         self._linked: Cache[Linked] = Cache(_CACHE_BYTES)
+
+    def under(self, limits: Limits) -> "Linker":
+        """It shares this one's caches. Those hold nothing that depends on limits."""
+        view = copy.copy(self)
+        view._limits = limits
+        return view
 
     def link(
         self, definition: Definition, cancel: Cancellation | None = None, budget: MemoryBudget | None = None

@@ -1,6 +1,7 @@
 """Runs definitions: the Python side of ctx, deriving, dependencies, streams and layers."""
 
 from onbar.runtime.assembly import Derived
+from onbar.runtime.broadcast import push_all
 from onbar.runtime.explaining.records import Explanation, Funnel, LogRange, Probe
 from onbar.runtime.layers import LayerBench, Painting, View
 from onbar.runtime.params import ParamText
@@ -27,5 +28,6 @@ __all__ = [
     "Stream",
     "View",
     "default_runtime",
+    "push_all",
     "run",
 ]

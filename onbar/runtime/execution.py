@@ -11,6 +11,7 @@ from onbar.core.constants import MOST_WARMUP_DAYS
 from onbar.core.diagnostics import Notice
 from onbar.core.engines import EngineName
 from onbar.core.memory import OverBudgetError
+from onbar.core.metering import current_call
 from onbar.market import Bars, Timeframe
 from onbar.market.timeframe import DAY
 from onbar.runtime import pipeline
@@ -124,6 +125,8 @@ class Execution:
         pieces = self._slices(bars, warmup_bars, earlier)
         for outcome in run_stages(self._stages_on(None), pieces, self._recorder):
             self.bars_done += outcome.processed
+            if call := current_call.get():
+                call.bars += outcome.processed
             if outcome.is_stopped:
                 self._stop(outcome.failure)
             yield self.bars_done - first

@@ -1,22 +1,25 @@
 """`Runtime`, through which a host checks and runs definitions."""
 
-import asyncio
+import copy
 import os
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future
-from contextlib import closing, contextmanager
-from dataclasses import replace
-from typing import TYPE_CHECKING, Self, overload
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import fields, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, overload
 
 from onbar.checks import Subject, lint
 from onbar.core.definition import Definition
-from onbar.core.diagnostics import Diagnostic, Report
+from onbar.core.diagnostics import Diagnostic, Report, did_you_mean
 from onbar.core.engines import EngineName, check_engine
 from onbar.core.errors import UsageError
 from onbar.core.limits import Limits
+from onbar.core.metering import Call, Meter, OnUsage
+from onbar.core.quota import Quota, StreamCounter, checked_quota
 from onbar.core.resolver import Resolver
+from onbar.core.usage import CallKind
 from onbar.linker import OPTIMIZATIONS, TARGETS, Linker, load
 from onbar.market import Bars, Timeframe
 from onbar.market.columns import checked_tick_size
@@ -34,6 +37,8 @@ from onbar.runtime.others import Others, checked_others
 from onbar.runtime.params import Params
 from onbar.runtime.result import Result
 from onbar.runtime.stream import Stream
+from onbar.runtime.stream_places import StreamPlaces
+from onbar.runtime.threads import Following, on_own_thread
 from onbar.runtime.window import Time, WarmupMode, Window
 from onbar.sandbox import Cancellation, Sandbox
 from onbar.stdlib import runtime_image
@@ -54,6 +59,7 @@ class Runtime:
     `optimize=False` leaves out the linker's optimisations, which changes nothing but the speed.
     `engine="v8"` compiles definitions to machine code: far quicker for loops, slower to start, and less
     safe for strangers' code. It needs the extra `v8`.
+    `on_usage` is told what each call used, on the call's thread, once its worker is free.
     """
 
     def __init__(
@@ -66,9 +72,11 @@ class Runtime:
         resolver: Resolver | None = None,
         optimize: bool = True,
         engine: EngineName = "quickjs",
+        on_usage: OnUsage | None = None,
     ) -> None:
-        if not isinstance(limits, Limits | None):
-            raise UsageError(f"limits must be an onbar.Limits, not {type(limits).__name__}")
+        _check_limits(limits)
+        if not (on_usage is None or callable(on_usage)):
+            raise UsageError(f"on_usage must be a function that takes a Usage, not {type(on_usage).__name__}")
         check_engine(engine)
         self.engine = engine
         self.limits = limits or Limits()
@@ -78,8 +86,51 @@ class Runtime:
         self._linker = Linker(self._sandbox, self.limits, OPTIMIZATIONS if optimize else (), TARGETS[engine])
         self._typechecker: Typechecker | None = None
         self._lock = threading.Lock()
+        self.tenant: str | None = None
+        self._quota = Quota()
+        self._on_usage = on_usage
+        self._stream_places = StreamPlaces()
+        self._stream_counter: StreamCounter | None = None
+        self._owner: Runtime | None = None
+        """Of a view, the runtime whose workers it uses."""
         if engine == "v8":
             self._sandbox.prepare(runtime_image(engine, self.limits.memory_mb))
+
+    def for_tenant(
+        self,
+        tenant: str,
+        *,
+        limits: Limits | None = None,
+        quota: Quota | None = None,
+        store: StreamCounter | None = None,
+    ) -> Self:
+        """A view whose calls wait in that tenant's queue. It costs nothing, and needs no closing.
+
+        All views of a tenant share its workers, queue and streams. Given a `store`, its streams are counted
+        there, together with those of other processes.
+        """
+        if not isinstance(tenant, str) or not tenant.strip():
+            raise UsageError(f"a tenant must be text that is not blank, not {tenant!r:.200}")
+        if store is not None and not hasattr(store, "hold_stream"):
+            raise UsageError(f"store must be an onbar.Store, not {type(store).__name__}")
+        _check_limits(limits)
+        view = self._view(limits or self.limits)
+        view.tenant, view._quota, view._stream_counter = tenant, checked_quota(quota), store
+        return view
+
+    def with_limits(self, **changes: Any) -> Self:
+        """A view of the same tenant with these fields of `limits` changed, as for one call."""
+        known = [field.name for field in fields(Limits)]
+        for name in changes.keys() - known:
+            raise UsageError(
+                f'Limits has no "{name}"; {did_you_mean(name, known) or "see docs/embedding.md"}'
+            )
+        return self._view(replace(self.limits, **changes))
+
+    def _view(self, limits: Limits) -> Self:
+        view = copy.copy(self)
+        view._owner, view.limits, view._linker = self._owner or self, limits, self._linker.under(limits)
+        return view
 
     def run(
         self,
@@ -124,35 +175,23 @@ class Runtime:
         progress: Progress | None = None,
     ) -> Result:
         """As `run`. Cancelling the task ends the worker."""
-        own = _Following(cancel)
-        future: Future[Result] = Future()
-
-        def work() -> None:
-            if not future.set_running_or_notify_cancel():
-                return
-            try:
-                future.set_result(
-                    self.run(
-                        definition,
-                        bars,
-                        params,
-                        start=start,
-                        end=end,
-                        warmup=warmup,
-                        cancel=own,
-                        resolver=resolver,
-                        others=others,
-                        tick_size=tick_size,
-                        progress=progress,
-                    )
-                )
-            except BaseException as error:
-                future.set_exception(error)
-
-        # The loop's own executor has an unbounded queue, in front of ours.
-        threading.Thread(target=work, name="onbar-arun", daemon=True).start()
+        own = Following(cancel)
+        work = partial(
+            self.run,
+            definition,
+            bars,
+            params,
+            start=start,
+            end=end,
+            warmup=warmup,
+            cancel=own,
+            resolver=resolver,
+            others=others,
+            tick_size=tick_size,
+            progress=progress,
+        )
         try:
-            return await asyncio.wrap_future(future)
+            return await on_own_thread(work, "onbar-arun")
         finally:
             own.cancel()
 
@@ -195,15 +234,20 @@ class Runtime:
         """It holds processes of its own, not `workers`. By default the first bars give the symbol."""
         length = Timeframe.parse(timeframe)
         tick_size = checked_tick_size(tick_size)
-        assembly = self._assembly(resolver, cancel, None, others)
-        try:
-            root = assembly.build(load(definition), params)
-            return Stream(
-                assembly, Execution(assembly, root, self._sandbox.isolation), length, symbol, tick_size
+        own, meter = Following(cancel), self._meter()
+        with ExitStack() as on_failure:
+            with meter.measure("stream") as call:
+                place = self._stream_places.take(self.tenant, self._quota.streams, self._stream_counter)
+                on_failure.callback(place.release)
+                assembly = on_failure.enter_context(closing(self._assembly(resolver, own, None, others)))
+                root = assembly.build(load(definition), params)
+                call.status = "ok" if root.is_valid else "invalid"
+                execution = Execution(assembly, root, self._sandbox.isolation)
+            stream = Stream(
+                assembly, execution, length, symbol, tick_size, cancel=own, meter=meter, place=place
             )
-        except BaseException:
-            assembly.close()
-            raise
+            on_failure.pop_all()
+        return stream
 
     @overload
     def explain(
@@ -299,15 +343,17 @@ class Runtime:
         cancel: Cancellation | None = None,
     ) -> Derived:
         """Links the definition and runs its top level."""
-        with self._sandbox.slot(cancel):
-            return self._derive(definition, params, resolver, cancel)
+        with self._admitted("derive", cancel) as call:
+            derived = self._derive(definition, params, resolver, cancel)
+            call.status = "ok" if derived.ok else "invalid"
+            return derived
 
     def lint(
         self, definition: Source, *, resolver: Resolver | None = None, cancel: Cancellation | None = None
     ) -> Report:
         """Link and derive errors, and what the lint rules find."""
-        with self._sandbox.slot(cancel):
-            return Report(self._lint(self._derive(definition, None, resolver, cancel), resolver))
+        with self._admitted("lint", cancel) as call:
+            return _report(call, self._lint(self._derive(definition, None, resolver, cancel), resolver))
 
     def typecheck(
         self, definition: Source, *, resolver: Resolver | None = None, cancel: Cancellation | None = None
@@ -340,7 +386,7 @@ class Runtime:
 
         saved, typechecker = load(definition), self._started_typechecker()
         files = {**saved.files, **(unsaved or {})}
-        with self._sandbox.slot(cancel):
+        with self._admitted("names", cancel):
             derived = self._derive(files, None, resolver, cancel)
             if derived.manifest is None and files != saved.files:
                 derived = self._derive(saved, None, resolver, cancel)
@@ -363,8 +409,14 @@ class Runtime:
             return painter.bench()
 
     def close(self) -> None:
-        """Ends every process, those of streams too. Calls that are under way raise CancelledError."""
+        """Ends every process, those of streams too. Calls that are under way raise CancelledError.
+
+        Closing a view does nothing.
+        """
+        if self._owner:
+            return
         self._sandbox.close()
+        self._stream_places.close()
         if self._typechecker:
             self._typechecker.close()
 
@@ -373,6 +425,14 @@ class Runtime:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _meter(self) -> Meter:
+        return Meter(self.tenant, self._on_usage)
+
+    @contextmanager
+    def _admitted(self, kind: CallKind, cancel: Cancellation | None) -> Iterator[Call]:
+        with self._meter().measure(kind) as call, self._sandbox.slot(cancel, self.tenant, self._quota):
+            yield call
 
     def _library(self, resolver: Resolver | None) -> Library:
         return Library(self._resolver if resolver is None else resolver)
@@ -403,7 +463,7 @@ class Runtime:
     ) -> Iterator[Result]:
         files = load(definition)
         seconds = self.limits.run_seconds if whole else None
-        with self._sandbox.slot(cancel):
+        with self._admitted("run" if whole else "scan", cancel) as call:
             with closing(self._assembly(resolver, cancel, seconds, others)) as assembly:
                 started = time.monotonic()
                 assembly.allowance.checks_readiness = window.warmup == "declared"
@@ -411,7 +471,11 @@ class Runtime:
                 execution = Execution(assembly, root, self._sandbox.isolation, events_only=not whole)
                 parts = run_in_parts(execution, bars, window, started, progress, whole=whole)
                 if not whole:
-                    yield from parts
+                    for part in parts:
+                        call.status = part.status
+                        call.pause()
+                        yield part
+                        call.resume()
                     return
                 (result,) = parts
             if any(map(is_unexplained, result.warnings)):
@@ -419,7 +483,8 @@ class Runtime:
                 with closing(self._assembly(resolver, cancel, seconds, others)) as assembly:
                     funnel = Replay(assembly, self._sandbox.isolation, files, bars, params).funnel(window)
                 result.warnings = [with_cause(warning, funnel) for warning in result.warnings]
-            yield result
+            call.status = result.status
+        yield result
 
     @contextmanager
     def _replay(
@@ -433,7 +498,7 @@ class Runtime:
     ) -> Iterator[Replay]:
         files = load(definition)
         with (
-            self._sandbox.slot(cancel),
+            self._admitted("explain", cancel),
             closing(self._assembly(resolver, cancel, self.limits.run_seconds, others)) as assembly,
         ):
             yield Replay(assembly, self._sandbox.isolation, files, bars, params)
@@ -465,6 +530,8 @@ class Runtime:
     def _started_typechecker(self) -> "Typechecker":
         from onbar.checks.typechecker import Typechecker
 
+        if self._owner:
+            return self._owner._started_typechecker().under(self.limits)
         with self._lock:
             self._typechecker = self._typechecker or Typechecker(self._sandbox, self.limits)
             return self._typechecker
@@ -475,7 +542,7 @@ class Runtime:
         from onbar.checks.typechecker import merged
 
         typechecker = self._started_typechecker()
-        with self._sandbox.slot(cancel):
+        with self._admitted("check" if with_lint else "typecheck", cancel) as call:
             typechecker.prepare()
             derived = self._derive(definition, None, resolver, cancel)
             earlier = self._lint(derived, resolver) if with_lint else derived.issues
@@ -486,16 +553,27 @@ class Runtime:
                 cancel,
                 derive_issues=_derive_issues(derived),
             )
-        return Report(merged(found, earlier))
+            return _report(call, merged(found, earlier))
 
     @contextmanager
     def _painter(self, result: Result, output_id: str, cancel: Cancellation | None) -> Iterator[Painter]:
         layer_records(result, output_id)
         with (
-            self._sandbox.slot(cancel),
+            self._admitted("paint", cancel),
             closing(self._assembly(None, cancel, self.limits.run_seconds)) as assembly,
         ):
             yield Painter(assembly.load_alone(result.definition, result.params), result, output_id)
+
+
+def _check_limits(limits: object) -> None:
+    if not isinstance(limits, Limits | None):
+        raise UsageError(f"limits must be an onbar.Limits, not {type(limits).__name__}")
+
+
+def _report(call: Call, issues: list[Diagnostic]) -> Report:
+    report = Report(issues)
+    call.status = "ok" if report.ok else "invalid"
+    return report
 
 
 def _checked(bars: Bars, tick_size: float | None) -> Bars:
@@ -508,18 +586,6 @@ def _checked(bars: Bars, tick_size: float | None) -> Bars:
 
 def _derive_issues(derived: Derived) -> list[Diagnostic]:
     return derived.issues[len(derived.linked.issues) :]
-
-
-class _Following(Cancellation):
-    """A cancellation that follows another one, but does not cancel that one in turn."""
-
-    def __init__(self, other: Cancellation | None) -> None:
-        super().__init__()
-        self._other = other
-
-    @property
-    def cancelled(self) -> bool:
-        return super().cancelled or (self._other is not None and self._other.cancelled)
 
 
 _default: Runtime | None = None

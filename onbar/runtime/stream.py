@@ -1,5 +1,6 @@
 """A run that is given its bars as they close."""
 
+import asyncio
 import threading
 import time
 from collections import deque
@@ -7,12 +8,16 @@ from typing import Self
 
 from onbar.core.errors import UsageError
 from onbar.core.manifest import Manifest, ParamValue
+from onbar.core.metering import Meter
 from onbar.market import Bars, Timeframe
 from onbar.runtime.assembly import Assembly
 from onbar.runtime.continuity import Continuity
 from onbar.runtime.execution import Execution
 from onbar.runtime.others import Others, checked_others, require_same_columns
 from onbar.runtime.result import Result
+from onbar.runtime.stream_places import Place
+from onbar.runtime.threads import on_own_thread, start_thread
+from onbar.sandbox import Cancellation
 
 
 class Stream:
@@ -24,8 +29,13 @@ class Stream:
         execution: Execution,
         timeframe: Timeframe,
         symbol: str | None,
-        tick_size: float | None = None,
+        tick_size: float | None,
+        *,
+        cancel: Cancellation,
+        meter: Meter,
+        place: Place,
     ) -> None:
+        """`cancel` is the assembly's, and stops no other call."""
         self.timeframe = str(timeframe)
         self.manifest: Manifest | None = execution.root.loaded.manifest
         self.params: dict[str, ParamValue] = dict(execution.root.loaded.params)
@@ -38,7 +48,12 @@ class Stream:
         self._tick_size = tick_size
         self._sample: Bars | None = None
         self._first_time: int | None = None
-        self._lock = threading.Lock()
+        self._cancel = cancel
+        self._meter = meter
+        self._place = place
+        # The host's `on_usage` runs within a push, and may close the stream.
+        self._lock = threading.RLock()
+        self._last_apush: threading.Event | None = None
         self._closed = False
 
     def push(self, bars: Bars, others: Others | None = None) -> Result:
@@ -49,11 +64,8 @@ class Stream:
         Bars that do not follow the last one raise DataError, and the stream goes on without any of them.
         Once a run would have stopped, every later push gives the failure that stopped it.
         """
-        if not isinstance(bars, Bars):
-            raise UsageError(
-                f"push takes Bars, such as bars[5:6] or Bars.from_frame(…), not {type(bars).__name__}"
-            )
-        with self._lock:
+        require_bars(bars)
+        with self._lock, self._meter.measure("push") as call:
             if self._closed:
                 raise UsageError("this stream is closed; make a new one, and push its history again")
             if self._sample is not None:
@@ -68,7 +80,31 @@ class Stream:
                 self._end()
                 raise
             result.warnings[:0] = warnings
+            call.status = result.status
             return result
+
+    async def apush(self, bars: Bars, others: Others | None = None) -> Result:
+        """As `push`, in the order that the calls were awaited.
+
+        Cancelling the task closes the stream, since the caller could not know whether it had taken the bars.
+        """
+        earlier, ended = self._last_apush, threading.Event()
+
+        def work() -> Result:
+            if earlier:
+                earlier.wait()
+            return self.push(bars, others)
+
+        self._last_apush = ended
+        try:
+            return await on_own_thread(work, "onbar-apush")
+        except asyncio.CancelledError:
+            self._closed = True
+            self._cancel.cancel()
+            start_thread(self.close, "onbar-close")
+            raise
+        finally:
+            ended.set()
 
     def _advance(self, bars: Bars) -> Result:
         started, execution = time.monotonic(), self._execution
@@ -95,9 +131,17 @@ class Stream:
             self._execution.settle()
         finally:
             self._assembly.close()
+            self._place.release()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def require_bars(bars: object) -> None:
+    if not isinstance(bars, Bars):
+        raise UsageError(
+            f"push takes Bars, such as bars[5:6] or Bars.from_frame(…), not {type(bars).__name__}"
+        )

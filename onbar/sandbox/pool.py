@@ -10,6 +10,8 @@ from typing import Literal, Self
 
 from onbar.core.engines import EngineName, check_engine
 from onbar.core.errors import CancelledError, IsolationError, UsageError
+from onbar.core.metering import current_call
+from onbar.core.quota import Quota
 from onbar.sandbox.admission import Admission
 from onbar.sandbox.cancellation import Cancellation, raise_if_cancelled
 from onbar.sandbox.child.seccomp import jail_obstacle as jail_obstacle
@@ -41,10 +43,12 @@ class Sandbox:
         self._close_spares = weakref.finalize(self, _close_all, self._spares)
         _SANDBOXES.add(self)
 
-    def slot(self, cancel: Cancellation | None = None) -> AbstractContextManager[None]:
-        """Waits for one of `workers` places. Raises BusyError at once if the queue is full."""
+    def slot(
+        self, cancel: Cancellation | None = None, tenant: str | None = None, quota: Quota | None = None
+    ) -> AbstractContextManager[None]:
+        """Waits for one of `workers` places. Raises BusyError at once if the tenant's queue is full."""
         self._require_open()
-        return self._admission.slot(partial(self._check, cancel))
+        return self._admission.slot(partial(self._check, cancel), tenant, quota)
 
     @contextmanager
     def spawn(self, image: Image, *, memory_mb: int, cancel: Cancellation | None = None) -> Iterator[Worker]:
@@ -52,6 +56,8 @@ class Sandbox:
         _require_whole("memory_mb", memory_mb, least=1)
         check = partial(self._check, cancel)
         worker = Worker(self._spares_of(image).take(check), memory_mb << 20, check)
+        if call := current_call.get():
+            call.workers.append(worker)
         try:
             yield worker
         finally:

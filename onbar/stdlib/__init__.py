@@ -11,7 +11,8 @@ __all__ = ["BUILT_INS", "runtime_image"]
 
 
 def runtime_image(engine: EngineName = "quickjs", memory_mb: int = Image.memory_mb) -> Image:
-    return Image("runtime", _source(), engine, memory_mb)
+    # Only V8 is sized when it starts, so on QuickJS calls with different limits share one warm parent.
+    return Image("runtime", _source(), engine, memory_mb if engine == "v8" else Image.memory_mb)
 
 
 @cache

@@ -35,9 +35,9 @@ def queue_up(threads, sandbox, work, cancel=None):
         with sandbox.slot(cancel):
             return work()
 
-    waiting = len(sandbox._admission._line)
+    waiting = sandbox._admission.calls()
     future = threads.submit(take_slot)
-    wait_until(lambda: len(sandbox._admission._line) > waiting)
+    wait_until(lambda: sandbox._admission.calls() > waiting)
     return future
 
 

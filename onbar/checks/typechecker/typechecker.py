@@ -1,5 +1,6 @@
 """Runs the compiler on a definition, in a worker that sees no other, and checks what it sends back."""
 
+import copy
 import json
 import threading
 import time
@@ -54,6 +55,11 @@ class Typechecker:
         self._limits = limits
         self._first_call = threading.Lock()
         self._closing = Cancellation()
+
+    def under(self, limits: Limits) -> "Typechecker":
+        view = copy.copy(self)
+        view._limits = limits
+        return view
 
     def prepare(self) -> None:
         """Starts loading the compiler, so that the first check can overlap it with linking."""

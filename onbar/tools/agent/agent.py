@@ -86,7 +86,11 @@ class Agent:
                 max_steps=self.max_steps,
                 model_settings=self.model_settings,
             )
-            return await loop.run(request)
+            with self.toolbox.runtime._meter().measure("agent") as call:
+                call.model, call.tokens = model.model_name, loop.tokens
+                reply = await loop.run(request)
+                call.status = reply.status
+                return reply
         finally:
             self._conversation.running = None
             self._busy.release()

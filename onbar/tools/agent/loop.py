@@ -6,6 +6,7 @@ model's closing words is judged before the user reads it. That is also why text 
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Callable
 
 from pydantic_ai.direct import model_request
@@ -36,6 +37,7 @@ from onbar.tools.toolbox import Toolbox
 
 _CALLS_IN_A_STEP = 25
 _REMINDERS = 2
+_TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 _Ending = tuple[Status, str]
 _log = logging.getLogger(__name__)
 
@@ -52,6 +54,8 @@ class Loop:
         max_steps: int,
         model_settings: ModelSettings,
     ) -> None:
+        self.tokens: Counter[str] = Counter()
+        """Of the turn so far, by the fields of `Usage`."""
         self._box = toolbox
         self._max_steps = max_steps
         self._model_settings = model_settings
@@ -117,6 +121,7 @@ class Loop:
             except Exception as error:
                 _log.debug("the model's request failed", exc_info=True)
                 return "error", f"{describe_failure(error)}\n{self._what_is_kept()}"
+            self.tokens.update({name: getattr(response.usage, name) for name in _TOKENS})
             if ending := await self._follow(response):
                 return ending
             self._tools.seen.end_step()
