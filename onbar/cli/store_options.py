@@ -83,7 +83,7 @@ class LazyResolver:
     def _store_for(self, id: str) -> "Store | None":
         from onbar.stdlib import BUILT_INS
 
-        if id in BUILT_INS.ids:
+        if id in BUILT_INS.reserved_ids:
             return None
         from onbar.store.location import locate
 

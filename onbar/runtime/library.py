@@ -1,4 +1,4 @@
-"""Where dependencies come from: the built-in indicators, and then the host's resolver."""
+"""Where dependencies come from: the built-in indicators, and the host's resolver."""
 
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import did_you_mean
@@ -18,7 +18,10 @@ class Library:
         return self._source(id).latest_version(id)
 
     def _source(self, id: str) -> Resolver:
-        return BUILT_INS if id in BUILT_INS.ids else self._resolver
+        if id in BUILT_INS.reserved_ids:
+            return BUILT_INS
+        is_built_in = id in BUILT_INS.ids and self._resolver.latest_version(id) is None
+        return BUILT_INS if is_built_in else self._resolver
 
 
 def explain_missing(use: DependencyUse, resolver: Resolver) -> tuple[str, str]:

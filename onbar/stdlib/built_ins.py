@@ -9,6 +9,12 @@ _FOLDER = Path(__file__).parent / "indicators"
 
 
 class BuiltIns:
+    reserved_ids = (
+        *("atr", "bollinger-bands", "ema", "fair-value-gaps", "ichimoku", "macd", "rsi", "session-range"),
+        *("sma", "swing-points", "vwap"),
+    )
+    """Nobody can publish these. The list never grows, as a tenant may already own any other id."""
+
     @cached_property
     def _versions(self) -> dict[str, dict[int, Definition]]:
         return {

@@ -891,6 +891,14 @@ interface Style {
  *   fair-value-gaps      fillType ("close" or "wick")          ranges bullish, bearish
  *   swing-points         strength                              hlines highs, lows
  *   session-range        open, close, tz                       range range, one for each session
+ *   floor-pivots         period, method, open, close, tz       lines pivot, r1, r2, r3, s1, s2, s3
+ *   previous-levels      period, open, close, tz               lines high, low, open, close, middle
+ *   supertrend           factor, period                        series supertrend, trend (1 or -1)
+ *   market-structure     strength                              hlines bullish, bearish; line trend (1 or -1)
+ *   order-blocks         strength, fillType                    ranges bullish, bearish
+ *   relative-volume      days, open, close, tz                 series bar, cumulative (1 is the usual volume)
+ * The period of pivots and levels is "day", "week" or "month". A break of structure is in lifecycle's
+ * `created` on its bar, with the label "BOS", or "CHoCH" against the trend.
  * A bullish gap reaches from the high two bars ago up to this bar's low, and ends when a close, or a wick,
  * is strictly beyond its far edge. A swing lasts from its confirmation until a close beyond it.
  */

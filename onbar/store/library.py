@@ -44,6 +44,12 @@ def built_in_ids() -> tuple[str, ...]:
     return BUILT_INS.ids
 
 
+def reserved_ids() -> tuple[str, ...]:
+    from onbar.stdlib import BUILT_INS
+
+    return BUILT_INS.reserved_ids
+
+
 def latest_built_in(id: str) -> int | None:
     from onbar.stdlib import BUILT_INS
 

@@ -1,7 +1,7 @@
 """What a definition must pass before it becomes a version."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from onbar.core.definition import Definition
@@ -10,7 +10,7 @@ from onbar.core.errors import UsageError
 from onbar.core.manifest import PUBLISHED_ID_PATTERN, DependencyUse, Manifest
 from onbar.core.resolver import Resolver
 from onbar.store.errors import InvalidDefinitionError
-from onbar.store.library import built_in_ids
+from onbar.store.library import reserved_ids
 
 if TYPE_CHECKING:
     from onbar.runtime import Runtime
@@ -22,8 +22,17 @@ def check_id(id: object) -> None:
             f"{id!r:.100} cannot be a published id: use up to 64 lowercase letters, digits, hyphens and "
             'underscores, starting with a letter, as in "opening-range-break"'
         )
-    if id in built_in_ids():
+    if id in reserved_ids():
         raise UsageError(f'"{id}" is a built-in indicator; publish under another id, such as "my-{id}"')
+
+
+def refuse_hiding(id: str, manifests: Iterable[Manifest]) -> None:
+    """A tenant's own id hides the built-in indicator, which must change no version that reads it."""
+    if any(use.id == id for manifest in manifests for use in manifest.dependencies.values()):
+        raise UsageError(
+            f'"{id}" is a built-in indicator that this or a published definition depends on; '
+            f'publish under another id, such as "my-{id}"'
+        )
 
 
 def checked_manifest(definition: Definition, runtime: "Runtime | None", resolver: Resolver) -> Manifest:

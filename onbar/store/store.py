@@ -17,7 +17,7 @@ from onbar.store.database import Database
 from onbar.store.flow import STATE_COLUMNS, Draft, Flow, FlowState, count_change
 from onbar.store.library import LibraryEntry, built_in_entry, built_in_ids, latest_built_in
 from onbar.store.location import locate
-from onbar.store.publishing import check_id, checked_manifest, refuse_unapproved
+from onbar.store.publishing import check_id, checked_manifest, refuse_hiding, refuse_unapproved
 from onbar.store.schema import approvals, flows, notes, revisions, versions
 from onbar.store.search import rank
 from onbar.store.versions import Version, add_version, highest_version, is_latest, read_versions
@@ -146,6 +146,9 @@ class Store:
             refuse_unapproved(unapproved, partial(self.approve_command, draft.flow_id))
         origin = (draft.flow_id, draft.revision) if draft else (None, None)
         with self._database.write(self.tenant, "versions") as connection:
+            if id in built_in_ids() and highest_version(connection, self.tenant, id) is None:
+                others = read_versions(connection, self.tenant, versions.c.id != id)
+                refuse_hiding(id, [manifest, *(each.manifest for each in others)])
             for flow_id in {id, origin[0] or id}:
                 count_change(connection, self.tenant, flow_id)
             return add_version(connection, self.tenant, id, loaded, manifest, *origin)
@@ -189,13 +192,14 @@ class Store:
 
     def library(self, *, runtime: "Runtime | None" = None) -> list[LibraryEntry]:
         """The built-in indicators, then what is published, each at its latest version."""
-        built_in = [built_in_entry(id, None, runtime) for id in sorted(built_in_ids())]
-        return built_in + [LibraryEntry(each.id, each.version, each.manifest) for each in self.published()]
+        own = [LibraryEntry(each.id, each.version, each.manifest) for each in self.published()]
+        ids = set(built_in_ids()) - {each.id for each in own}
+        return [built_in_entry(id, None, runtime) for id in sorted(ids)] + own
 
     def entry(self, id: str, version: int | None = None, *, runtime: "Runtime | None" = None) -> LibraryEntry:
         """As `version`, for the built-in indicators too."""
         latest = latest_built_in(checked_name("a published id", id))
-        if latest is None:
+        if latest is None or self.latest_version(id) is not None:
             found = self.version(id, version)
             return LibraryEntry(id, found.version, found.manifest)
         _check_version(id, version, latest)

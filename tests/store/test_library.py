@@ -109,6 +109,20 @@ def test_a_tenant_has_its_own_library(store, runtime):
     assert store.resolve("level", 1).files == level(10, "Secret")
 
 
+def test_a_built_in_indicator_and_a_tenants_own_never_take_each_others_place(store, runtime):
+    source = reader(1)["main.js"].replace('indicatorId: "level"', 'indicatorId: "supertrend"')
+    store.publish(level(10), "supertrend", runtime=runtime)
+    assert runtime.run({"main.js": source}, BARS, resolver=store).events[0].price == 10
+    assert not store.entry("supertrend").built_in
+    assert [each.built_in for each in store.library(runtime=runtime) if each.id == "supertrend"] == [False]
+
+    other = store.for_tenant("other")
+    other.publish({"main.js": source.replace('"level"', '"trend"')}, "reader", runtime=runtime)
+    with pytest.raises(UsageError, match="a published definition depends on"):
+        other.publish(level(10), "supertrend", runtime=runtime)
+    assert other.entry("supertrend", runtime=runtime).built_in
+
+
 def test_search_puts_what_was_meant_first(sqlite_store, runtime):
     sqlite_store.publish(level(1, "Old words"), "level", runtime=runtime)
     sqlite_store.publish(level(1, "Round numbers. " + "sma rsi gaps " * 50), "level", runtime=runtime)
@@ -123,6 +137,11 @@ def test_search_puts_what_was_meant_first(sqlite_store, runtime):
         "swing-points": ["swing highs and lows"],
         "session-range": ["the range of a session"],
         "vwap": ["volume weighted price"],
+        "floor-pivots": ["pivot points", "camarilla"],
+        "previous-levels": ["previous day high", "PDH"],
+        "market-structure": ["break of structure", "choch"],
+        "order-blocks": ["order block", "supply and demand"],
+        "relative-volume": ["rvol", "relative volume"],
         "level": ["round number"],
         "reader": ["doji"],
     }
@@ -131,7 +150,7 @@ def test_search_puts_what_was_meant_first(sqlite_store, runtime):
             assert sqlite_store.search(query, runtime=runtime)[0].id == id, query
     for query in ("zzzqqq", "old", "%", "(["):
         assert sqlite_store.search(query, runtime=runtime) == []
-    assert len(sqlite_store.search(" ", runtime=runtime)) == 11 + 2
+    assert len(sqlite_store.search(" ", runtime=runtime)) == 17 + 2
 
 
 def test_the_commands_publish_list_search_and_describe(cli, tmp_path):
@@ -149,7 +168,7 @@ def test_the_commands_publish_list_search_and_describe(cli, tmp_path):
     assert cli("publish", "--id", "level").code == cli("publish", source, "--id", "Level").code == 2
 
     listing = cli("library").out
-    assert len(listing.splitlines()) == 1 + 11 + 1
+    assert len(listing.splitlines()) == 1 + 17 + 1
     assert "Red \\x1b[31m [bold]alert" in listing
     (match,) = json.loads(cli("library", "red", "alert", "--json").out)["matches"][:1]
     assert (match["id"], match["version"], match["built_in"]) == ("level", 2, False)

@@ -58,7 +58,7 @@ def search_indicators(box: Workspace, args: SearchIndicators) -> ToolResult:
 def _library_ids(box: Workspace) -> list[str]:
     from onbar.stdlib import BUILT_INS
 
-    return [*BUILT_INS.ids, *(each.id for each in box.store.published())]
+    return list(dict.fromkeys([*BUILT_INS.ids, *(each.id for each in box.store.published())]))
 
 
 def _entry(box: Workspace, id: str, version: int | None) -> LibraryEntry:
