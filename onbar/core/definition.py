@@ -12,6 +12,9 @@ from onbar.core.errors import UsageError
 class Definition:
     """Text files by relative path. Nothing here is checked or run: a runtime does that."""
 
+    namespace = ""
+    """Set by a resolver with several libraries. It is asked for this one's dependencies with this prefix."""
+
     def __init__(
         self, files: Mapping[str, str], name: str = "definition", issues: tuple[Diagnostic, ...] = ()
     ) -> None:

@@ -22,7 +22,7 @@ from onbar.runtime.others import Others
 from onbar.runtime.params import Params
 from onbar.runtime.result import Failure
 from onbar.sandbox import Cancellation, Sandbox
-from onbar.stdlib import runtime_image
+from onbar.stdlib import BUILT_INS, runtime_image
 
 _CALLS = {"indicator": "indicators.use({ indicatorId })", "flow": "imports.use({ flowId })"}
 
@@ -206,7 +206,7 @@ class Assembly:
                 same = use.model_dump_json(exclude={"alias", "site"})
                 resampling = resamplings.setdefault(same, Resampling(node, use.timeframe))
             try:
-                node.inputs[alias] = dependency = self._dependency(use, path, resampling)
+                node.inputs[alias] = dependency = self._dependency(node, use, path, resampling)
                 node.symbols |= dependency.symbols
                 node.columns |= dependency.columns
                 node.height = max(node.height, dependency.height + 1)
@@ -236,15 +236,21 @@ class Assembly:
             repair = "declare the same dependencies for all params; only their own params may vary"
             node.loaded.issues.append(Diagnostic.at(site, "dependency-version", message, repair))
 
-    def _dependency(self, use: DependencyUse, path: tuple[str, ...], resampling: Resampling | None) -> Node:
+    def _dependency(
+        self, owner: Node, use: DependencyUse, path: tuple[str, ...], resampling: Resampling | None
+    ) -> Node:
         limits = self.allowance.limits
         if use.version is not None and self.allowance.is_overdue():
             message = f"loading took more than {limits.run_seconds:g} s (Limits.run_seconds)"
             raise _UnmetError("limit", message, "use fewer dependencies")
-        definition = None if use.version is None else self._resolve(use.id, use.version)
+        namespace = owner.linked.definition.namespace
+        definition = None if use.version is None else self._resolve(namespace + use.id, use.version)
+        if definition is None and namespace and use.version is not None:
+            definition = BUILT_INS.resolve(use.id, use.version)
         if definition is None:
             raise _UnmetError("dependency-version", *explain_missing(use, self._resolver))
-        name = f'"{use.id}" version {use.version}'
+        # The name tells nodes apart, and two libraries may hold the same id.
+        name = f'"{namespace or definition.namespace}{use.id}" version {use.version}'
         if name in path:
             cycle = " -> ".join([*path[path.index(name) :], name])
             raise _UnmetError("dependency", f"the dependencies form a cycle: {cycle}", None)

@@ -148,7 +148,9 @@ class Replay:
             return
         files, entry = self._definition.files, plain.entry
         text = f"{files[entry]}\n;((ctx) => (\n{expression.strip().rstrip(';')}\n));"
-        self._definition = Definition({**files, entry: text}, self._definition.name)
+        probed = Definition({**files, entry: text}, self._definition.name)
+        probed.namespace = self._definition.namespace
+        self._definition = probed
         linked = self._assembly.link(self._definition)
         if error := next((issue for issue in linked.issues if issue.severity == "error"), None):
             raise UsageError(f"the probe is not one valid expression: {error.message}")
