@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, Response
 
 from onbar.builder.chat import Chat
+from onbar.builder.drawing_routes import drawing_routes
 from onbar.builder.editor_routes import editor_routes
 from onbar.builder.feed import Feed
 from onbar.builder.guard import LOOPBACK_HOSTS, Guard
@@ -39,6 +40,18 @@ def _document() -> Document:
         styles=[_HERE / name for name in ("builder.css", "editor.css", "explain.css", "panels.css")],
         online=True,
     )
+
+
+def render_page(tz: str | None, **offers: object) -> str:
+    """`offers` tell the page which of its optional parts the server has routes for."""
+    starter = (_HERE / "starter.js").read_text(encoding="utf-8")
+    zone = None if tz is None else shifted_zone(tz).key
+    return _document().render("onbar builder", {"zone": zone, "starter": starter, **offers})
+
+
+def page_policy(frame_ancestors: Collection[str]) -> str:
+    ancestors = " ".join(frame_ancestors) or "'none'"
+    return f"{_document().policy}; frame-ancestors {ancestors}"
 
 
 def create_app(
@@ -75,11 +88,7 @@ def create_app(
             raise UsageError(
                 f'a frame ancestor is "\'self\'" or such as "https://example.com", not {origin!r}'
             )
-    starter = (_HERE / "starter.js").read_text(encoding="utf-8")
-    page = _document().render(
-        "onbar builder",
-        {"zone": None if tz is None else shifted_zone(tz).key, "starter": starter, "publish": publish},
-    )
+    page = render_page(tz, publish=publish)
 
     notifier = ChangeNotifier()
     chat = Chat(agent or Agent(toolbox), notifier, command)
@@ -98,14 +107,13 @@ def create_app(
         draft_routes(toolbox, feed, notifier),
         editor_routes(toolbox),
         chart_routes(toolbox),
+        drawing_routes(toolbox),
         chat_routes(chat),
         replay_routes(toolbox),
         history_routes(toolbox, publish),
     ):
         app.include_router(router, prefix="/api")
-    app.add_exception_handler(OnbarError, _refusal)
-    app.add_exception_handler(RequestValidationError, _refusal)
-    ancestors = " ".join(frame_ancestors) or "'none'"
+    answer_refusals(app)
     app.add_middleware(
         Guard,
         token=app.state.token,
@@ -113,9 +121,14 @@ def create_app(
         body_bytes=max(
             _LEAST_BODY_BYTES, _BODY_BYTES_A_SOURCE_BYTE * 1024 * toolbox.runtime.limits.source_kb
         ),
-        policy=f"{_document().policy}; frame-ancestors {ancestors}",
+        policy=page_policy(frame_ancestors),
     )
     return app
+
+
+def answer_refusals(app: FastAPI) -> None:
+    app.add_exception_handler(OnbarError, _refusal)
+    app.add_exception_handler(RequestValidationError, _refusal)
 
 
 def _refusal(_: Request, error: Exception) -> Response:

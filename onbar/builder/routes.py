@@ -1,7 +1,6 @@
 """The requests that the page makes. They are the page's own, and no API for others."""
 
 import json
-from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter
@@ -15,7 +14,6 @@ from onbar.chart.page.paintings import painting_problems, painting_scene
 from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
 from onbar.tools import Toolbox
-from onbar.tools.results import Refusal
 
 Name = Annotated[str, Field(max_length=300)]
 Pixels = Annotated[int, Field(ge=1, le=8000)]
@@ -34,14 +32,6 @@ class Settings(Part):
 class Viewport(TimeRange):
     serial: int
     """The last request for a view, by the agent, that the page had taken up."""
-
-
-class DrawingName(Part):
-    id: Name
-
-
-class DrawingLock(DrawingName):
-    locked: bool
 
 
 class Decision(Part):
@@ -102,16 +92,6 @@ def chart_routes(box: Toolbox) -> APIRouter:
         # A pan that was on its way while the agent moved the view is no longer what the user sees.
         if view.serial == box.chart.visible_range_serial:
             box.set_user_viewport(view.start_ms, view.end_ms)
-
-    @router.post("/drawings/lock")
-    def lock(drawing: DrawingLock) -> None:
-        box.lock_drawing(drawing.id, drawing.locked)
-
-    @router.post("/drawings/delete")
-    def delete(drawing: DrawingName) -> None:
-        # A second click, or another tab, may have deleted it already.
-        with suppress(Refusal):
-            box.delete_drawing(drawing.id)
 
     @router.post("/paint")
     def paint(asked: LayerView) -> Response:

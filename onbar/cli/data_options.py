@@ -1,11 +1,13 @@
 """The options by which a command is given bars."""
 
+import shlex
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from onbar.cli.option_groups import with_option_groups
 from onbar.cli.other_symbols import WithOption, load_others
 from onbar.core.errors import UsageError
 
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from onbar.runtime.others import Others
 
 _PANEL = "Market data"
+# Typer does not export this class, which is Click's in some versions and its own in others.
+_ParseError: Any = typer.BadParameter.__base__
 # A preset has no times to read, so there --tz is only the zone of the window and of what is shown.
 _FOR_PRESETS = ("tz", "tf", "session", "tick_size")
 
@@ -95,6 +99,27 @@ class ReadingFlags:
             if value and name not in _FOR_PRESETS and (name, value) != ("stamp", "open"):
                 flag = "column" if name == "columns" else name
                 raise UsageError(f"--{flag} says how to read a file, so it needs --data FILE")
+
+
+def parse_reading_flags(text: str) -> "Options":
+    """Flags that were typed elsewhere than in a shell, such as "--tz Europe/Berlin --dayfirst"."""
+    parser = typer.Typer(add_completion=False)
+    parsed: list[ReadingFlags] = []
+
+    @parser.command(add_help_option=False)
+    @with_option_groups
+    def read(flags: ReadingFlags) -> None:
+        parsed.append(flags)
+
+    try:
+        words = shlex.split(text)
+    except ValueError:
+        raise UsageError("the data options have a quote that is not closed") from None
+    try:
+        typer.main.get_command(parser).main(words, "options", standalone_mode=False)
+    except _ParseError as error:
+        raise UsageError(error.format_message()) from None
+    return parsed[0].options()
 
 
 @dataclass(frozen=True, kw_only=True)

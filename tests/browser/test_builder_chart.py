@@ -55,16 +55,16 @@ def test_a_locked_drawing_survives_remove_drawings(page, box, open_builder):
     chart = open_builder()
     page.mouse.click(chart.x(259), chart.y(100))
     expect(page.get_by_role("toolbar")).to_contain_text("The line")
-    page.get_by_label("Lock", exact=True).click()
-    expect(page.get_by_label("Delete drawing")).to_be_disabled()
+    page.get_by_role("toolbar").get_by_label("Lock", exact=True).click()
+    expect(page.get_by_role("toolbar").get_by_label("Delete drawing")).to_be_disabled()
 
     call(box, "remove_drawings", allAgentDrawings=True)
     eventually(lambda: not chart.patch("#00aaaa"))
     assert chart.patch("#aa00aa")
     assert [each["label"] for each in call(box, "get_chart_state")["drawings"]] == ["The line"]
 
-    page.get_by_label("Unlock").click()
-    page.get_by_label("Delete drawing").click()
+    page.get_by_role("toolbar").get_by_label("Unlock").click()
+    page.get_by_role("toolbar").get_by_label("Delete drawing").click()
     eventually(lambda: not chart.patch("#aa00aa"))
     assert box.chart.drawings == ()
 

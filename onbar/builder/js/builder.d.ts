@@ -44,6 +44,21 @@ interface Draft {
   files: Record<string, string>;
 }
 
+interface DataFileOffer {
+  /** The data options that the field starts with. */
+  options: string;
+  mostBytes: number;
+}
+
+interface BuilderScene {
+  zone: string | null;
+  starter: string;
+  publish: boolean;
+  /** Given only by a server on which the user may switch flows. */
+  flow?: string | null;
+  dataFile?: DataFileOffer;
+}
+
 interface Status {
   title: string | null;
   flow: string;

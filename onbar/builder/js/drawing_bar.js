@@ -2,6 +2,16 @@ import { cssColor } from "../../chart/page/js/colors.js";
 import { el, iconButton, swatch } from "../../chart/page/js/dom.js";
 import { tell } from "./server.js";
 
+/** Lock and Delete. @param {Drawing} drawing */
+export function drawingButtons({ id, locked }) {
+  const lock = iconButton(locked ? "lock" : "unlock", locked ? "Unlock" : "Lock", () => tell("drawings/lock", { id, locked: !locked }));
+  lock.setAttribute("aria-pressed", String(locked));
+  // In a list, a double click's second half would meet the next drawing's button.
+  const remove = iconButton("trash", "Delete drawing", ({ detail }) => detail > 1 || tell("drawings/delete", { id }));
+  remove.disabled = locked;
+  return [lock, remove];
+}
+
 /** What the user can do with the selected drawing. */
 export class DrawingBar {
   element = el("div", { class: "drawing-bar", role: "toolbar", "aria-label": "Drawing", hidden: true });
@@ -36,11 +46,7 @@ export class DrawingBar {
     const drawing = this.#selected;
     this.element.hidden = !drawing;
     if (!drawing) return;
-    const { id, label, color, locked } = drawing;
-    const lock = iconButton(locked ? "lock" : "unlock", locked ? "Unlock" : "Lock", () => tell("drawings/lock", { id, locked: !locked }));
-    lock.setAttribute("aria-pressed", String(locked));
-    const remove = iconButton("trash", "Delete drawing", () => tell("drawings/delete", { id }));
-    remove.disabled = locked;
-    this.element.replaceChildren(swatch(cssColor(color, 1)), el("span", { title: id }, label ?? id), lock, remove);
+    const { id, label, color } = drawing;
+    this.element.replaceChildren(swatch(cssColor(color, 1)), el("span", { title: id }, label ?? id), ...drawingButtons(drawing));
   }
 }

@@ -9,10 +9,13 @@ export class Header {
   /** @type {Status | null} */
   #status = null;
 
-  /** @param {HTMLElement} controls the chart's */
-  constructor(controls) {
-    controls.prepend(el("div", { class: "group market" }, this.#markets));
-    this.element = el("header", { class: "top" }, el("span", { class: "brand" }, "onbar"), this.#title, this.#badge, controls);
+  /**
+   * @param {HTMLElement} controls the chart's
+   * @param {{ flows?: HTMLElement, dataFile?: HTMLElement }} buttons those that this server offers
+   */
+  constructor(controls, { flows, dataFile }) {
+    controls.prepend(el("div", { class: "group market" }, this.#markets, dataFile));
+    this.element = el("header", { class: "top" }, el("span", { class: "brand" }, "onbar"), flows, this.#title, this.#badge, controls);
     this.#title.addEventListener("keydown", ({ key }) => {
       if (key === "Escape") this.#showTitle();
       if (key === "Escape" || key === "Enter") this.#title.blur();
@@ -34,6 +37,7 @@ export class Header {
   show(status) {
     this.#status = status;
     document.title = `${status.title ?? status.flow} · onbar`;
+    this.#title.placeholder = status.flow;
     if (document.activeElement !== this.#title) this.#showTitle();
     const markets = Object.entries(status.markets);
     if (this.#markets.length !== markets.length) {

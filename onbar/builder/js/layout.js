@@ -3,9 +3,9 @@ import { Tabs } from "../../chart/page/js/tabs.js";
 
 /** Which panels share which place, by the least width of the window that has room for it. */
 const ARRANGEMENTS = [
-  { least: 1180, places: { left: ["Chat"], dock: ["Code", "Problems", "Logs", "History"], side: ["Events", "Why", "Params"] } },
-  { least: 820, places: { left: ["Chat"], dock: ["Code", "Events", "Why", "Params", "Problems", "Logs", "History"] } },
-  { least: 0, places: { dock: ["Chat", "Code", "Events", "Why", "Params", "Problems", "Logs", "History"] } },
+  { least: 1180, places: { left: ["Chat"], dock: ["Code", "Problems", "Logs", "History", "Drawings"], side: ["Events", "Why", "Params"] } },
+  { least: 820, places: { left: ["Chat"], dock: ["Code", "Events", "Why", "Params", "Problems", "Logs", "History", "Drawings"] } },
+  { least: 0, places: { dock: ["Chat", "Code", "Events", "Why", "Params", "Problems", "Logs", "History", "Drawings"] } },
 ];
 const DOCK_KEY_STEPS = new Map([["ArrowUp", 0.04], ["ArrowDown", -0.04]]);
 

@@ -3,10 +3,13 @@ import { Market } from "../../chart/page/js/market.js";
 import { localProblem, showProblems } from "../../chart/page/js/reports.js";
 import { Workspace, attribution } from "../../chart/page/js/workspace.js";
 import { ChatPanel } from "./chat.js";
+import { dataFileButton } from "./data_file.js";
 import { downloadButton } from "./download.js";
 import { DrawingBar } from "./drawing_bar.js";
+import { DrawingList } from "./drawing_list.js";
 import { Editor } from "./editor.js";
 import { ExplainPanel } from "./explain_panel.js";
+import { FlowList } from "./flow_list.js";
 import { Header } from "./header.js";
 import { HistoryPanel } from "./history_panel.js";
 import { Layout } from "./layout.js";
@@ -14,7 +17,8 @@ import { LiveCheck, distinctProblems } from "./live_check.js";
 import { LogPanel } from "./log_panel.js";
 import { ParamsForm } from "./params.js";
 import { Repainter } from "./repainter.js";
-import { follow, tell } from "./server.js";
+import { chooseFlow, follow, tell } from "./server.js";
+import { Sketch } from "./sketch.js";
 import { ViewLink } from "./view_link.js";
 
 /** @type {RunScene} */
@@ -34,15 +38,19 @@ class Builder {
   #params = new ParamsForm();
   #chat = new ChatPanel((path) => this.#openFile(path));
 
-  /** @param {{ zone: string | null, starter: string, publish: boolean }} scene */
-  constructor({ zone, starter, publish }) {
+  /** @param {BuilderScene} scene */
+  constructor({ zone, starter, publish, flow, dataFile }) {
+    if (flow) chooseFlow(flow);
     // The user's choice outlasts a reload, and gives way when the server is started with another zone.
     const zoneKey = zone ? `zone.${zone}` : "zone";
     const workspace = (this.workspace = new Workspace(preferences.get(zoneKey) ?? zone ?? "UTC"));
     const { chart } = workspace;
     this.editor = new Editor(starter);
     this.check = new LiveCheck(this.editor, () => this.#showProblems());
-    this.header = new Header(workspace.controls);
+    const flows = flow ? new FlowList(flow, () => Object.keys(this.editor.unsavedTexts).length > 0) : undefined;
+    this.header = new Header(workspace.controls, { flows: flows?.button, dataFile: dataFile && dataFileButton(dataFile) });
+    const sketch = new Sketch(chart);
+    this.drawingList = new DrawingList(chart, sketch);
     this.drawingBar = new DrawingBar(chart);
     this.viewLink = new ViewLink(chart);
     this.repainter = new Repainter(chart, () => this.#showProblems());
@@ -55,7 +63,7 @@ class Builder {
       annotate: (notes, revision, reveal) => this.editor.annotate(notes, revision, reveal),
       open: (place) => this.#openFile(place.path, place),
     });
-    this.layout = new Layout(el("div", { class: "chart-area" }, chart.element, this.drawingBar.element, this.#params.overrides, this.#banner), {
+    this.layout = new Layout(el("div", { class: "chart-area" }, chart.element, sketch.element, this.drawingBar.element, this.#params.overrides, this.#banner), {
       Chat: this.#chat.element,
       Code: this.editor.element,
       Events: workspace.events.element,
@@ -63,11 +71,13 @@ class Builder {
       Problems: this.#problems,
       Logs: this.logs.element,
       History: this.history.element,
+      Drawings: this.drawingList.element,
       Why: this.explanation.element,
     });
     workspace.addEventListener("display", (event) => tell("display", /** @type {CustomEvent} */ (event).detail));
     workspace.addEventListener("zone", () => preferences.set(zoneKey, workspace.clock.zone));
     workspace.addEventListener("zone", () => this.#showProblems());
+    workspace.addEventListener("zone", () => this.drawingList.show());
     workspace.addEventListener("event", () => this.layout.open("Events"));
     document.body.append(this.header.element, this.layout.element, el("footer", {}, this.#summary, attribution()));
   }
@@ -91,6 +101,8 @@ class Builder {
       this.workspace.show(this.#market, run, state);
       this.viewLink.follow(state, changed.viewport);
       this.drawingBar.show(state.drawings);
+      this.drawingList.show(state.drawings);
+      this.layout.setCount("Drawings", state.drawings.length);
       this.logs.show(run);
       this.explanation.show(this.#parts.run);
       this.layout.setCount("Events", run.events.length);

@@ -7,6 +7,12 @@ const TOAST_MS = 7000;
 const RESTARTED = "The builder has restarted. Open its new address in another tab, and this one goes on with its text.";
 
 let token = new URLSearchParams(location.search).get("token");
+let flowQuery = "";
+
+/** For a server with several flows: every request is about this one. @param {string} flow */
+export function chooseFlow(flow) {
+  flowQuery = `?${new URLSearchParams({ flow })}`;
+}
 
 /**
  * Each start of the server has a new token. A page that was opened with it passes it to the flow's older tabs.
@@ -39,7 +45,7 @@ class ServerError extends Error {
  */
 export const ask = async (path, body = {}) => {
   const headers = { "Content-Type": "application/json", ...(token ? { Authorization: `Bearer ${token}` } : {}) };
-  const response = await fetch(`api/${path}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(`api/${path}${flowQuery}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
     throw new ServerError("The builder's server does not answer.", 0);
   });
   if (response.ok) return response.json();

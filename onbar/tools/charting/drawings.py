@@ -66,7 +66,7 @@ def add_drawing(box: Workspace, args: AddDrawing) -> ToolResult:
     """
     id = f"{args.type}-{secrets.token_hex(4)}"
     drawing = build(Drawing, {"id": id, **args.given(), "points": _points(args.points, box.bars)})
-    box.change_chart(lambda chart: _with(chart, drawing))
+    box.change_chart(lambda chart: with_drawing(chart, drawing))
     return _report("Added", drawing, box.bars)
 
 
@@ -95,7 +95,7 @@ def update_drawing(box: Workspace, args: UpdateDrawing) -> ToolResult:
         current = find(chart.drawings, args.id, "drawing")
         if current.locked:
             raise Refusal(f"The user locked {current.id}. Ask them to unlock it, or add a new drawing.")
-        return _with(chart, build(Drawing, current.to_dict() | changes))
+        return with_drawing(chart, build(Drawing, current.to_dict() | changes))
 
     return _report("Updated", find(box.change_chart(update).drawings, args.id, "drawing"), box.bars)
 
@@ -138,7 +138,7 @@ def remove_drawings(box: Workspace, args: RemoveDrawings) -> ToolResult:
     )
 
 
-def _with(chart: ChartState, drawing: Drawing) -> ChartState:
+def with_drawing(chart: ChartState, drawing: Drawing) -> ChartState:
     return chart.model_copy(update={"drawings": put(chart.drawings, drawing, "drawing", _MOST_DRAWINGS)})
 
 

@@ -50,7 +50,7 @@ export function icon(name) {
 /**
  * @param {keyof typeof ICON_PATHS} name
  * @param {string} label
- * @param {() => unknown} onclick
+ * @param {(event: MouseEvent) => unknown} onclick
  */
 export function iconButton(name, label, onclick) {
   return el("button", { type: "button", class: "tool", title: label, "aria-label": label, onclick }, icon(name));

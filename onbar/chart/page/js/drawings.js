@@ -17,7 +17,7 @@ export class Drawings {
   #levels;
   #market;
 
-  /** @param {StateScene} state @param {import("./market.js").Market} market */
+  /** @param {Pick<StateScene, "drawings" | "priceLines">} state @param {import("./market.js").Market} market */
   constructor({ drawings, priceLines }, market) {
     this.#market = market;
     this.#levels = priceLines.map(({ price }) => price);
