@@ -114,9 +114,13 @@ def best_of(repeats: int, runners: Mapping[str, Callable[[], Timing]]) -> dict[s
 
 
 def take_turns(
-    repeats: int, runners: Mapping[str, Callable[[], Timing]], seconds: float = math.inf
+    repeats: int,
+    runners: Mapping[str, Callable[[], Timing]],
+    seconds: float = math.inf,
+    *,
+    are_warm: bool = False,
 ) -> dict[str, list[Timing]]:
-    """Each runner's timing in each round, after a round that warms up.
+    """Each runner's timing in each round, after a round that warms up, unless they `are_warm`.
 
     The machine's speed drifts, so only runs that are close in time compare well. The first runner therefore
     runs between the two fastest of the others, and every second round runs backwards. Once there are
@@ -124,11 +128,11 @@ def take_turns(
     """
     started = time.perf_counter()
     warm_up = {name: run() for name, run in runners.items()}
-    timings: dict[str, list[Timing]] = {name: [] for name in runners}
+    timings: dict[str, list[Timing]] = {name: [warm_up[name]] * are_warm for name in runners}
     subject, *others = runners
-    for done in range(repeats):
+    for done in range(are_warm, repeats):
         spent = time.perf_counter() - started
-        if done >= FEWEST_ROUNDS and spent + spent / (done + 1) > seconds:
+        if done >= FEWEST_ROUNDS and spent + spent / (done + (not are_warm)) > seconds:
             break
         others.sort(key=lambda name: least([warm_up[name], *timings[name]]).seconds)
         order = [*others[:1], subject, *others[1:]]

@@ -1,34 +1,44 @@
-"""Three workloads in onbar, jail included, beside backtesting.py, PineTS and PyneCore.
+"""Five workloads in onbar's two engines, jail included, beside backtesting.py, PineTS and PyneCore.
 
 Styles. onbar runs the plain definitions of workloads/ in every row; the peers' scripts differ.
   same logic    The definition's steps: a New York session test on each bar that also holds for extended
                 hours, the once-a-day rule, every active zone tested on each bar, and each level and zone kept
                 with its start and end. A peer uses its cheap idiom for a step: a vectorised `init`, session
                 bounds found once a day, max() over the zones' bottoms, plain records in place of drawings.
+                The regression and the classifier keep their loops.
   hand-reduced  Only what finds the same events on these bars: no level or zone is kept, gaps are held in
                 order of price, and a range is not tested once it has broken.
-In both, a peer's event is only a time and a value. Events must equal onbar's in number, bar and value.
+  NumPy         Array arithmetic in place of those loops, in backtesting.py alone.
+In all, a peer's event is only a time and a value. Events must equal onbar's in number, bar and value.
 
-Method. Each contender is timed in a warm process of its own, from bars in memory to a result, one at a time.
-After a round that warms up, each round runs each contender once: onbar between the two fastest peers, and
-every second round backwards. A row stops after --repeats rounds, or sooner (but not before 3) to stay within
---seconds. The table gives each contender's best time, and two ratios of the fastest peer's time to onbar's:
-  best    the least of the peers' best times, over onbar's best time
-  median  for each peer, the median over rounds of its time over onbar's in that round; then the least of them
-The target is judged by the median, which a machine whose speed drifts moves less.
+Method. Each contender is timed in a warm process of its own, from bars in memory to a result whose events and
+outputs have been read, one at a time. All warm up on a tenth of the bars. V8 and the peer that was fastest
+there then run on all the bars, as does any other that would take under --patience seconds. The rest stay on
+the tenth: their times are scaled up, and marked *.
+
+Each round runs each contender once: V8 between the two quickest runs, and every second round backwards. A row
+stops after --repeats rounds, or sooner (but not before 3) to stay within --seconds. The table gives each
+contender's best time. A ratio is, for each peer, the median over rounds of its time over onbar's in that
+round; and then the least of those. A target is judged by V8's ratio on the clock.
+
+onbar's processor time is its host's and its engine's. It leaves out the start of the next run's worker, which
+goes on meanwhile and so does show on the clock of a machine with two cores.
 
 The first run installs the peers into benchmarks/.peers.
 """
 
+import argparse
 import json
 import os
 import platform
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import harness
@@ -37,22 +47,51 @@ from harness import Timing
 
 import onbar
 
-TARGET = 2
 CONTENDERS = harness.HERE / "contenders"
 PEERS = {
     "backtesting.py": [sys.executable, CONTENDERS / "run_backtesting.py"],
     "PineTS": [*node_tool("node"), "--expose-gc", CONTENDERS / "run_pinets.js"],
     "PyneCore": [sys.executable, CONTENDERS / "run_pynecore.py"],
 }
-ROWS = (
-    # The workload, the style, and the name of the peers' scripts.
-    ("ema-cross", "same logic", "ema-cross"),
-    ("opening-range-break", "same logic", "opening-range-break-same-logic"),
-    ("opening-range-break", "hand-reduced", "opening-range-break"),
-    ("gap-zones", "same logic", "gap-zones-same-logic"),
-    ("gap-zones", "hand-reduced", "gap-zones"),
-)
+ENGINES = {"V8": "v8", "QuickJS": "quickjs"}
+COMPARED = harness.WORKLOADS | {"regression": "edge", "classifier": "distance"}
+# At the default, the classifier runs out of time in QuickJS.
+LIMITS = onbar.Limits(execution_seconds=60)
 ENVIRONMENT = {"PYTHONPATH": str(PYTHON_PEERS), "TQDM_DISABLE": "1", "PYNE_SAVE_SCRIPT_TOML": "0"}
+MEASURES = (attrgetter("seconds"), attrgetter("cpu"))
+
+
+@dataclass(frozen=True)
+class Row:
+    workload: str
+    style: str
+    script: str
+    """The name of the peers' scripts."""
+    bars: int
+    target: int | None = None
+    idle_bars: int = 0
+    """The first bars, which take next to no time."""
+    peers: tuple[str, ...] = tuple(PEERS)
+
+    @property
+    def tenth(self) -> int:
+        return self.idle_bars + (self.bars - self.idle_bars) // 10
+
+    def scale(self, count: int) -> float:
+        return (self.bars - self.idle_bars) / (count - self.idle_bars)
+
+
+ROWS = (
+    Row("ema-cross", "same logic", "ema-cross", 1_000_000, target=10),
+    Row("opening-range-break", "same logic", "opening-range-break-same-logic", 1_000_000, target=10),
+    Row("gap-zones", "same logic", "gap-zones-same-logic", 100_000, target=5),
+    Row("regression", "same logic", "regression", 100_000, target=10),
+    Row("classifier", "same logic", "classifier", 6000, idle_bars=2005),
+    Row("opening-range-break", "hand-reduced", "opening-range-break", 100_000),
+    Row("gap-zones", "hand-reduced", "gap-zones", 100_000),
+    Row("regression", "NumPy", "regression-numpy", 100_000, peers=("backtesting.py",)),
+    Row("classifier", "NumPy", "classifier-numpy", 6000, idle_bars=2005, peers=("backtesting.py",)),
+)
 
 
 @contextmanager
@@ -67,55 +106,100 @@ def started_peers(bars: onbar.Bars) -> Iterator[dict[str, subprocess.Popen]]:
         yield {name: stack.enter_context(start([*run, file, NODE_PEERS])) for name, run in PEERS.items()}
 
 
-def time_peer(peer: str, process: subprocess.Popen, script: str) -> Timing:
-    print(script, file=process.stdin)
+def time_peer(peer: str, process: subprocess.Popen, script: str, count: int) -> Timing:
+    print(script, count, file=process.stdin)
     reply = process.stdout.readline()
     if not reply:
         sys.exit(f"{peer} stopped on {script}; see its message above")
     return Timing(**json.loads(reply))
 
 
-def compare(subject: str, rounds: dict[str, list[Timing]], *, by_cpu: bool) -> list[str]:
+def time_onbar(runtime: onbar.Runtime, workload: str, bars: onbar.Bars, count: int) -> Timing:
+    return harness.time_run(runtime, harness.workload(workload), bars[:count], COMPARED[workload])
+
+
+def choose_counts(row: Row, runners: dict[str, Callable[[int], Timing]], patience: int) -> dict[str, int]:
+    """Warms each contender up, and gives the number of bars that it is to be timed on."""
+    expected = {name: run(row.tenth).seconds * row.scale(row.tenth) for name, run in runners.items()}
+    needed = ("V8", min(row.peers, key=expected.__getitem__))
+    return {name: row.bars if name in needed or expected[name] < patience else row.tenth for name in runners}
+
+
+def compare(row: Row, rounds: dict[str, list[Timing]], counts: dict[str, int], bars: onbar.Bars) -> list[str]:
     """A row's cells, from the count of events on."""
-    count = harness.require_same_events(subject, {name: timings[0] for name, timings in rounds.items()})
-    ours, *theirs = ([t.cpu if by_cpu else t.seconds for t in timings] for timings in rounds.values())
-    best = min(map(min, theirs)) / min(ours)
-    median = min(harness.median_ratio(times, ours) for times in theirs)
+    ours = rounds["V8"][0]
+    for name, count in counts.items():
+        last = bars.time[count - 1]
+        same_bars = replace(ours, events=[event for event in ours.events if event[0] <= last])
+        harness.require_same_events(row.script, {"V8": same_bars, name: rounds[name][0]})
+    clock, cpu = (
+        {name: [measure(each) * row.scale(counts[name]) for each in rounds[name]] for name in rounds}
+        for measure in MEASURES
+    )
+
+    def best(name: str) -> str:
+        mark = "*" * (counts[name] < row.bars)
+        return f"{min(clock[name]) * 1000:,.0f} ({min(cpu[name]) * 1000:,.0f}){mark}"
+
+    def ratio(times: dict[str, list[float]], engine: str) -> float:
+        return min(harness.median_ratio(times[peer], times[engine]) for peer in row.peers)
+
     return [
-        f"{count:,}",
-        str(len(ours)),
-        *(f"{min(times) * 1000:,.0f}" for times in (ours, *theirs)),
-        f"{best:.2f}x",
-        f"{median:.2f}x",
-        harness.verdict(median >= TARGET),
+        f"{len(ours.events):,}",
+        *(best(name) if name in rounds else "" for name in (*ENGINES, *PEERS)),
+        *(f"{ratio(clock, engine):.2f} ({ratio(cpu, engine):.2f})" for engine in ENGINES),
+        f"{row.target}: {harness.verdict(ratio(clock, 'V8') >= row.target)}" if row.target else "",
     ]
 
 
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add, number = parser.add_argument, harness.whole_number
+    add("--targets", action="store_true", help="only the rows that have a target")
+    add("--only", choices=COMPARED, action="append", help="only this workload; repeat it")
+    add("--bars", type=number(3000, 1_000_000), default=1_000_000, help="at most so many in any row")
+    add("--repeats", type=number(1, 1000), default=15, help="timed rounds; default %(default)s")
+    add("--seconds", type=number(1, 3600), default=20, help="for each row; default %(default)s")
+    add("--patience", type=number(1, 3600), default=3, help="seconds for a run; default %(default)s")
+    return parser.parse_args()
+
+
 def main() -> None:
-    parser = harness.size_options(__doc__, repeats=15)
-    parser.add_argument(
-        "--seconds", type=harness.whole_number(1, 3600), default=40, help="for each row; default %(default)s"
-    )
-    parser.add_argument(
-        "--cpu", action="store_true", help="compare CPU time, which a busy machine moves less"
-    )
-    options = parser.parse_args()
+    options = parse_options()
+    rows = [
+        row if row.bars <= options.bars else replace(row, bars=options.bars, target=None)
+        for row in ROWS
+        if (row.target or not options.targets) and row.workload in (options.only or COMPARED)
+    ]
+    if not rows:
+        sys.exit("that workload has no target; leave out --targets")
     install_missing()
-    bars, rows = harness.session_bars(options.bars), []
-    with onbar.Runtime() as runtime, started_peers(bars) as peers:
-        for name, style, script in ROWS:
-            subject = f"{name} ({style})"
-            print(f"Timing {subject}", file=sys.stderr)
-            runners = {"onbar": harness.onbar_runner(runtime, name, bars)}
-            runners |= {peer: partial(time_peer, peer, process, script) for peer, process in peers.items()}
-            rounds = harness.take_turns(options.repeats, runners, options.seconds)
-            rows.append([name, style, *compare(subject, rounds, by_cpu=options.cpu)])
+    bars, table = harness.session_bars(max(row.bars for row in rows)), []
+    with ExitStack() as stack:
+        peers = stack.enter_context(started_peers(bars))
+        runtimes = {
+            name: stack.enter_context(onbar.Runtime(limits=LIMITS, engine=engine))
+            for name, engine in ENGINES.items()
+        }
+        for row in rows:
+            print(f"Timing {row.workload} ({row.style})", file=sys.stderr)
+            runners = {name: partial(time_onbar, each, row.workload, bars) for name, each in runtimes.items()}
+            runners |= {peer: partial(time_peer, peer, peers[peer], row.script) for peer in row.peers}
+            counts = choose_counts(row, runners, options.patience)
+            sized = {name: partial(run, counts[name]) for name, run in runners.items()}
+            rounds = harness.take_turns(options.repeats, sized, options.seconds, are_warm=True)
+            sizes = f"{row.bars:,}", str(len(rounds["V8"]))
+            table.append([row.workload, row.style, *sizes, *compare(row, rounds, counts, bars)])
     print(
-        f"Best milliseconds {'of CPU' if options.cpu else 'on the clock'} for {len(bars):,} bars; ratios are "
-        f"fastest peer / onbar; Python {platform.python_version()}, {os.cpu_count()} cores\n"
+        "Best milliseconds on the clock (and of processor time); * is scaled up from a tenth of the bars.\n"
+        f"Ratios are fastest peer / onbar. Python {platform.python_version()}, {os.cpu_count()} cores, "
+        f"load {os.getloadavg()[0]:.1f}.\n"
     )
-    ratios = ["best ratio", "median ratio", f"median >= {TARGET}x"]
-    harness.print_table(["workload", "style", "events", "rounds", "onbar", *PEERS, *ratios], rows)
+    ratios = [f"Ratio, {engine}" for engine in ENGINES]
+    header = ["Workload", "Peers' scripts", "Bars", "Rounds", "Events", *ENGINES, *PEERS, *ratios, "Target"]
+    harness.print_table(header, table)
 
 
 if __name__ == "__main__":

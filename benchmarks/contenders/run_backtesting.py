@@ -5,9 +5,12 @@ As its manual teaches, indicators are computed for all bars at once in `init`, a
 
 import heapq
 
+import numpy as np
 import pandas as pd
 import talib
 from backtesting import Backtest, Strategy
+from loops import FEATURES, LENGTH, SAMPLES, Channel, Neighbours
+from numpy.lib.stride_tricks import sliding_window_view
 from records import Level, Zone
 from serving import read_columns, serve
 
@@ -133,12 +136,66 @@ class GapZonesSameLogic(Strategy):
             self.active.append(zone)
 
 
+class Regression(Strategy):
+    logic = Channel
+
+    def init(self):
+        self.closes, self.step, self.events = self.data.Close.tolist(), self.logic().step, []
+        # `next` is never called for the first bar.
+        self.step(self.closes[0])
+
+    def next(self):
+        index = len(self.data) - 1
+        if (value := self.step(self.closes[index])) is not None:
+            self.events.append((index, value))
+
+
+class Classifier(Regression):
+    logic = Neighbours
+
+
+class RegressionNumpy(Strategy):
+    def init(self):
+        closes, ago = np.asarray(self.data.Close), np.arange(LENGTH)[::-1]
+        windows, centred = sliding_window_view(closes, LENGTH)[1:], ago - ago.mean()
+        slope = windows @ centred / (centred @ centred)
+        middle = windows.mean(axis=1) - slope * ago.mean()
+        edges = middle + 2 * np.sqrt(windows.var(axis=1) - slope**2 * ago.var())
+        self.edges = [np.nan] * LENGTH + edges.tolist()
+        self.is_outside = [False] * LENGTH + (closes[LENGTH:] > edges).tolist()
+        self.events = []
+
+    def next(self):
+        index = len(self.data) - 1
+        if self.is_outside[index] and not self.is_outside[index - 1]:
+            self.events.append((index, self.edges[index]))
+
+
+class NumpyNeighbours(Neighbours):
+    def __init__(self):
+        super().__init__()
+        self.samples = np.zeros((SAMPLES, FEATURES), order="F")
+
+    def search(self):
+        distances = np.square(self.samples - self.features).sum(axis=1)
+        nearest = distances.argmin()
+        return nearest, distances[nearest]
+
+
+class ClassifierNumpy(Regression):
+    logic = NumpyNeighbours
+
+
 STRATEGIES = {
     "ema-cross": EmaCross,
     "opening-range-break": OpeningRangeBreak,
     "opening-range-break-same-logic": OpeningRangeBreakSameLogic,
     "gap-zones": GapZones,
     "gap-zones-same-logic": GapZonesSameLogic,
+    "regression": Regression,
+    "regression-numpy": RegressionNumpy,
+    "classifier": Classifier,
+    "classifier-numpy": ClassifierNumpy,
 }
 
 
@@ -147,11 +204,11 @@ def main():
     times = columns.pop("time")
     frame = pd.DataFrame(columns, index=pd.to_datetime(times, unit="ms", utc=True)).rename(columns=str.title)
 
-    def run(name):
-        stats = Backtest(frame, STRATEGIES[name], cash=1e9).run()
+    def run(name, bars):
+        stats = Backtest(bars, STRATEGIES[name], cash=1e9).run()
         return [(times[index], value) for index, value in stats._strategy.events]
 
-    serve(run)
+    serve(run, frame)
 
 
 if __name__ == "__main__":

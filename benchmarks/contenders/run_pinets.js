@@ -1,4 +1,5 @@
-// Runs the scripts of pine/ in PineTS, for peers.py: a workload's name in, a line of JSON out.
+// Runs the scripts of pine/ in PineTS, for peers.py.
+// It takes a script's name and a count of bars, and gives a line of JSON.
 
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -20,11 +21,13 @@ const candles = time.map((openTime, at) => ({
 // An Indicator keeps its transpiled code, as a warm onbar keeps its linked code.
 const indicators = {};
 
-for await (const name of createInterface({ input: process.stdin })) {
+for await (const line of createInterface({ input: process.stdin })) {
+  const [name, count] = line.split(" ");
+  const bars = candles.slice(0, Number(count));
   indicators[name] ??= new Indicator(readFileSync(new URL(`pine/${name}.pine`, import.meta.url), "utf8"));
   globalThis.gc();
   const [clock, cpuBefore] = [performance.now(), process.cpuUsage()];
-  const context = await new PineTS(candles, "SYNTH", "1").run(indicators[name]);
+  const context = await new PineTS(bars, "SYNTH", "1").run(indicators[name]);
   const [seconds, cpu] = [(performance.now() - clock) / 1000, process.cpuUsage(cpuBefore)];
   const flat = context.var.glb1_events.get(0).array;
   const events = Array.from({ length: flat.length / 2 }, (_, at) => flat.slice(2 * at, 2 * at + 2));

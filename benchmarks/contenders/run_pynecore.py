@@ -32,14 +32,14 @@ SYMBOL = SymInfo(
 def main():
     candles = [OHLCV(*row) for row in zip(*read_columns().values(), strict=True)]
 
-    def run(name):
+    def run(name, bars):
         script = SCRIPTS / f"{name.replace('-', '_')}.py"
         events.clear()
         # The prices are exact doubles, so PyneCore may skip the rounding that it does for its own files.
-        ScriptRunner(script, candles, SYMBOL, lossless_prices=True, lossless_volume=True).run()
+        ScriptRunner(script, bars, SYMBOL, lossless_prices=True, lossless_volume=True).run()
         return events
 
-    serve(run)
+    serve(run, candles)
 
 
 if __name__ == "__main__":
