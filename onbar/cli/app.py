@@ -1,17 +1,22 @@
 """The `onbar` command."""
 
+import atexit
+import gc
 import importlib
+import os
 import pkgutil
 import sys
-from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
+import onbar
 from onbar.cli import commands
 from onbar.cli.terminal import EXIT_USAGE, print_error, print_json
 from onbar.core.errors import OnbarError, UsageError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _Command(TyperCommand):
@@ -31,7 +36,7 @@ class _Command(TyperCommand):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"onbar {version('onbar')}")
+        print(f"onbar {onbar.__version__}")
         raise typer.Exit
 
 
@@ -43,25 +48,38 @@ def _root(
     """Run trading definitions, bar by bar, in a sandbox."""
 
 
-def build_app() -> typer.Typer:
+def build_app(wanted: str = "") -> typer.Typer:
+    """Where `wanted` names a command, the app has only that one, as each takes time to build."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     for command in app.registered_commands:
         command.cls = _Command
+    named = [each for each in app.registered_commands if each.callback and each.callback.__name__ == wanted]
+    app.registered_commands = named or app.registered_commands
     return app
+
+
+def _tune_process() -> None:
+    """Most of a short command's time goes on imports, whose objects last until the process ends."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    # onbar multiplies no matrices, and NumPy's threads for that spin as they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Always ends by raising SystemExit."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _tune_process()
     for stream in (sys.stdout, sys.stderr):
         # A label such as "↑" must not fail on a terminal with a narrow code page.
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        build_app()(arguments, prog_name="onbar")
+        build_app(arguments[0] if arguments else "")(arguments, prog_name="onbar")
     except SystemExit as stop:
         # The parser has printed its complaint on standard error.
         complaint = getattr(stop.__context__, "format_message", None)

@@ -20,7 +20,11 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 class Arguments(BaseModel):
     model_config = ConfigDict(
-        alias_generator=to_camel, frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+        alias_generator=to_camel,
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
     )
 
     def given(self, *leave_out: str) -> dict[str, Any]:

@@ -18,6 +18,11 @@ _MOST_AVERAGES = 32
 _PALETTE = ("#f5a623", "#2962ff", "#ab47bc", "#00acc1", "#ec407a", "#7cb342")
 
 
+def _arguments(name: str, fields: dict[str, Any]) -> type[Arguments]:
+    # The class has no source, and pydantic's search for one parses this whole file.
+    return create_model(name, __base__=Arguments, __cls_kwargs__={"use_attribute_docstrings": False}, **fields)
+
+
 def _changes_to(indicator: Indicator) -> type[Arguments]:
     """Its settings, each optional and without a default, since what is left out stays as it is."""
     fields: dict[str, Any] = {}
@@ -25,7 +30,7 @@ def _changes_to(indicator: Indicator) -> type[Arguments]:
         first = "" if name == "enabled" else f"At first {json.dumps(field.default)}."
         description = f"{field.description or ''} {first}".strip() or None
         fields[name] = (Annotated[field.annotation, *field.metadata, Field(description=description)], None)
-    return create_model(f"{type(indicator).__name__}Changes", __base__=Arguments, **fields)
+    return _arguments(f"{type(indicator).__name__}Changes", fields)
 
 
 _CHANGES: dict[str, Any] = {
@@ -33,7 +38,7 @@ _CHANGES: dict[str, Any] = {
 }
 
 
-@tool(create_model("SetIndicators", __base__=Arguments, **_CHANGES))
+@tool(_arguments("SetIndicators", _CHANGES))
 def set_indicators(box: Workspace, args: Arguments) -> ToolResult:
     """Show, hide or adjust the chart's own indicators. Name only what should change: settings merge over the
     current ones, and naming an indicator turns it on unless you pass enabled: false. These are for the eye
