@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
+from typer.models import CommandInfo
 
 import onbar
 from onbar.cli import commands
@@ -52,13 +53,19 @@ def build_app(wanted: str = "") -> typer.Typer:
     """Where `wanted` names a command, the app has only that one, as each takes time to build."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for module in sorted(modules, key=lambda name: not name.startswith(wanted)):
+        importlib.import_module(f"{commands.__name__}.{module}").register(app)
+        if named := [each for each in app.registered_commands if _name_of(each) == wanted]:
+            app.registered_commands = named
+            break
     for command in app.registered_commands:
         command.cls = _Command
-    named = [each for each in app.registered_commands if each.callback and each.callback.__name__ == wanted]
-    app.registered_commands = named or app.registered_commands
     return app
+
+
+def _name_of(command: CommandInfo) -> str | None:
+    return command.name or getattr(command.callback, "__name__", None)
 
 
 def _tune_process() -> None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import ColumnElement, Connection, Double, Text, and_, case, cast, func, literal, or_, select
-from sqlalchemy.dialects.postgresql import JSON
 
 from onbar.core.manifest import ParamValue
 from onbar.store.collections import EVENT_FIELDS, Collection, read_collected_bars, read_collections
@@ -143,6 +142,8 @@ def _on_sqlite(field: str, value: ParamValue | None) -> tuple[Any, Any]:
 
 
 def _on_postgres(field: str, value: ParamValue | None) -> tuple[Any, Any]:
+    from sqlalchemy.dialects.postgresql import JSON
+
     held = cast(events.c.payload, JSON)[field]
     type = func.json_typeof(held)
     if value is None:
