@@ -20,7 +20,9 @@ _PALETTE = ("#f5a623", "#2962ff", "#ab47bc", "#00acc1", "#ec407a", "#7cb342")
 
 def _arguments(name: str, fields: dict[str, Any]) -> type[Arguments]:
     # The class has no source, and pydantic's search for one parses this whole file.
-    return create_model(name, __base__=Arguments, __cls_kwargs__={"use_attribute_docstrings": False}, **fields)
+    return create_model(
+        name, __base__=Arguments, __cls_kwargs__={"use_attribute_docstrings": False}, **fields
+    )
 
 
 def _changes_to(indicator: Indicator) -> type[Arguments]:
