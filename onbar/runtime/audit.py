@@ -2,8 +2,9 @@
 
 import binascii
 from base64 import b64decode
-from collections import deque
-from collections.abc import Callable
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,15 @@ from onbar.runtime.per_bar import Codes
 from onbar.runtime.replies import Page, SliceReply, columns_of, violation
 
 _BAR_OF = columns_of("events", "bar")
-_FITS: dict[str, Callable[[Any], bool]] = {
-    "number": lambda value: type(value) is float or (type(value) is int and abs(value) < 1e21),
-    "integer": lambda value: type(value) is int and abs(value) < 2**53,
-    "string": lambda value: type(value) is str,
-    "boolean": lambda value: type(value) is bool,
-    "time": lambda value: type(value) is int and EARLIEST <= value < LATEST,
+_TYPES: dict[str, set[type]] = {
+    "number": {float, int},
+    "integer": {int},
+    "string": {str},
+    "boolean": {bool},
+    "time": {int},
 }
+# Whole numbers lie strictly between these.
+_BOUNDS = {"number": (-1e21, 1e21), "integer": (-(2**53), 2**53), "time": (EARLIEST - 1, LATEST)}
 
 
 def read_data(text: str) -> Any:
@@ -50,9 +53,24 @@ def read_codes(text: str) -> Codes:
         raise violation("its colors are not base64 of codes") from None
 
 
-def _fits(field: PayloadField) -> Callable[[Any], bool]:
-    fits = _FITS[field.type]
-    return (lambda value: value is None or fits(value)) if field.nullable else fits
+def _fits(field: PayloadField, column: Sequence[Any]) -> bool:
+    types = set(map(type, column))
+    if not (types - {NoneType} if field.nullable else types) <= _TYPES[field.type]:
+        return False
+    if int not in types:
+        return True
+    whole = column if len(types) == 1 else [value for value in column if type(value) is int]
+    below, above = _BOUNDS[field.type]
+    return bool(below < min(whole) and max(whole) < above)
+
+
+def _by_number(numbers: Sequence[int], payloads: Sequence[Any]) -> Iterable[tuple[int, Sequence[Any]]]:
+    if numbers.count(numbers[0]) == len(numbers):
+        return [(numbers[0], payloads)]
+    groups = defaultdict(list)
+    for number, payload in zip(numbers, payloads, strict=True):
+        groups[number].append(payload)
+    return groups.items()
 
 
 class Audit:
@@ -60,9 +78,7 @@ class Audit:
 
     def __init__(self, manifest: Manifest, limits: Limits) -> None:
         self._limits = limits
-        self._payloads = [
-            [_fits(field) for field in event.payload.values()] for event in manifest.events.values()
-        ]
+        self._payloads = [list(event.payload.values()) for event in manifest.events.values()]
         outputs = list(manifest.outputs.values())
         self._kinds = {number: output.kind for number, output in enumerate(outputs)}
         self._series_count = sum(output.kind in SERIES_KINDS for output in outputs)
@@ -168,26 +184,32 @@ class Audit:
                     raise violation(f"a cell of a {kind} is too long")
 
     def _check_events(self, page: Page, first: int, bars: Bars) -> None:
-        limits, payloads = self._limits, self._payloads
-        for bar, number, label, subtitle, _, start, values in page.events:
-            if number >= len(payloads) or len(values) != len(payloads[number]):
-                raise violation("it emitted an event, or a payload, that is not declared")
-            chars = 0
-            for fits, value in zip(payloads[number], values, strict=True):
-                if not fits(value):
-                    raise violation("a payload does not match its declaration")
-                if type(value) is str:
-                    chars += len(value)
-            if (
-                not 0 < len(label) <= limits.label_chars
-                or chars > limits.payload_bytes
-                or not label.strip(" \t\r\n")
-            ):
-                raise violation("a label is blank or too long, or a payload too large")
-            if subtitle and len(subtitle) > limits.subtitle_chars:
-                raise violation("a subtitle is too long")
-            if start is not None and start > bars.time.item(bar - first):
-                raise violation("an event starts after its bar")
+        limits = self._limits
+        indexes, numbers, labels, subtitles, _, starts, payloads = zip(*page.events, strict=True)
+        for number, rows in _by_number(numbers, payloads):
+            self._check_payloads(number, rows)
+        if any(len(label) > limits.label_chars or not label.strip(" \t\r\n") for label in set(labels)):
+            raise violation("a label is blank or too long")
+        if max(map(len, filter(None, subtitles)), default=0) > limits.subtitle_chars:
+            raise violation("a subtitle is too long")
+        # As a float, a missing start is NaN, which is after nothing. Every time is exact as one.
+        if (
+            starts.count(None) < len(starts)
+            and (np.array(starts, dtype=np.float64) > bars.time[np.array(indexes) - first]).any()
+        ):
+            raise violation("an event starts after its bar")
+
+    def _check_payloads(self, number: int, rows: Sequence[list[Any]]) -> None:
+        if number >= len(self._payloads) or set(map(len, rows)) != {len(self._payloads[number])}:
+            raise violation("it emitted an event, or a payload, that is not declared")
+        lengths = []
+        for field, column in zip(self._payloads[number], zip(*rows, strict=True), strict=True):
+            if not _fits(field, column):
+                raise violation("a payload does not match its declaration")
+            if field.type == "string":
+                lengths.append([len(text or "") for text in column])
+        if lengths and max(map(sum, zip(*lengths, strict=True))) > self._limits.payload_bytes:
+            raise violation("a payload is too large")
 
     def _check_items(self, page: Page) -> None:
         limits, kinds, next_serial = self._limits, self._kinds, self._next_serial

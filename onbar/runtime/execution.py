@@ -141,10 +141,12 @@ class Execution:
                 at += len(part)
 
     def _cut(self, bars: Bars) -> Iterator[Bars]:
-        while len(bars):
-            count = self.others.slice_length(bars[: pipeline.SLICE_BARS])
-            yield bars[:count]
-            bars = bars[count:]
+        at, end = 0, len(bars)
+        while at < end:
+            part = bars[at : at + pipeline.SLICE_BARS]
+            count = self.others.slice_length(part)
+            yield part if count == len(part) else part[:count]
+            at += count
 
     def _reserve_series(self, count: int) -> None:
         assert self._recorder is not None

@@ -48,6 +48,14 @@ class Slice:
     def columns(self) -> tuple[bytes, bytes]:
         return encode_columns(self.bars)
 
+    @cached_property
+    def times(self) -> list[int]:
+        times: list[int] = self.bars.time.tolist()
+        return times
+
+    def head(self, count: int) -> Bars:
+        return self.bars if count == len(self.bars) else self.bars[:count]
+
     def stamp(self, failure: Failure, index: int) -> Failure:
         at = min(max(index - self.first, 0), len(self.bars) - 1)
         return replace(failure, bar_index=self.first + at, bar_time=int(self.bars.time[at]))
@@ -132,6 +140,7 @@ class Stage:
         self.is_alive = True
         self._audit = Audit(self.manifest, self.engine.limits)
         self._active = Charge(self.engine.budget, "active hlines and ranges")
+        self._symbol_bytes = Charge(self.engine.budget, "the bars of other symbols")
         has_items = bool(node.inputs) or any(output.mode for output in self.manifest.outputs.values())
         self._keeps_past_items = has_items and can_read_past_items(node.linked)
         self._estimate = MemoryEstimate(self.manifest, keeps_past_items=self._keeps_past_items)
@@ -246,10 +255,12 @@ class Stage:
         piece = current.piece
         try:
             with self.engine.doing(_Span(piece.bars)):
-                take = partial(self._take, piece, piece.bars[: current.processed], sink)
+                take = partial(self._take, piece, piece.head(current.processed), sink)
+                # The engine is idle from its reply to the next request, so that is made ready beforehand.
+                request = self._request(following, fed) if following else None
                 text = self._receive(take) if waiting else ""
-                if following:
-                    self._send(following, fed)
+                if following and request:
+                    self._send(following, fed, *request)
                 if waiting:
                     reply = self.engine.parse(SliceReply, text)
                     take(reply.page)
@@ -257,6 +268,7 @@ class Stage:
             return waiting
         except FailedError as error:
             self.is_alive = False
+            self._symbol_bytes.release()
             failure = (
                 error.failure
                 if error.failure.bar_index is not None
@@ -264,10 +276,10 @@ class Stage:
             )
             return Outcome(piece, failure=failure, is_stopped=True)
 
-    def _send(self, planned: Outcome, fed: list[Feed]) -> None:
+    def _request(self, planned: Outcome, fed: list[Feed]) -> tuple[list[bytes], bytes]:
         piece = planned.piece
         symbols, planned.symbols = list(planned.symbols.values()), {}
-        self.engine.budget.require("the bars of other symbols", 3 * _wire_bytes(symbols))
+        self._symbol_bytes.set(3 * _wire_bytes(symbols))
         head = {
             "count": planned.processed,
             "sent": len(piece.bars),
@@ -278,12 +290,17 @@ class Stage:
         request = [f'{json.dumps(head)[:-1]},"feeds":['.encode()]
         for feed in fed:
             request += feed.parts() if feed is fed[0] else (b",", *feed.parts())
+        names, data = self._columns(piece, symbols)
+        return [*request, b"]}\n", names], data
+
+    def _send(self, planned: Outcome, fed: list[Feed], request: list[bytes], data: bytes) -> None:
+        piece = planned.piece
         earliest = self.engine.span_sent[0] if self.engine.span_sent else int(piece.bars.time[0])
         self.engine.span_sent = earliest, int(piece.bars.close_time[-1])
         sizes = sum(feed.size for feed in fed), sum(feed.items for feed in fed)
         self._estimate.note_slice(planned.processed, *sizes)
-        names, data = self._columns(piece, symbols)
-        self.engine.send("bars", [*request, b"]}\n", names], data=data)
+        self._symbol_bytes.release()
+        self.engine.send("bars", request, data=data)
         for feed in fed:
             feed.done()
         self._is_busy = True
@@ -309,7 +326,7 @@ class Stage:
 
     def _settle(self, outcome: Outcome, reply: SliceReply) -> None:
         piece = outcome.piece
-        outcome.series = self._audit.check_slice(reply, piece.first, piece.bars[: outcome.processed])
+        outcome.series = self._audit.check_slice(reply, piece.first, piece.head(outcome.processed))
         outcome.reply, outcome.processed = reply, reply.processed
         if reply.is_stopped:
             outcome.is_stopped, outcome.failure = True, None

@@ -1,6 +1,12 @@
 """Turns a definition's checked rows into the contents of a result, within the limits on one."""
 
 import itertools
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from onbar.core.manifest import Manifest
 from onbar.core.memory import Charge, text_bytes
@@ -11,7 +17,7 @@ from onbar.runtime.contents import ROW_BYTES, Contents, Item, Where
 from onbar.runtime.drawing_rows import LATEST_LAYOUTS, RECORD_LAYOUT, SHAPE_LAYOUTS, cell_texts
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.pipeline import Outcome, Slice
-from onbar.runtime.replies import Page, columns_of, violation
+from onbar.runtime.replies import EventRow, Page, columns_of, violation
 from onbar.runtime.result import Event, Log
 
 _MOST_FAILURES = 200
@@ -21,6 +27,8 @@ _VALUE_BYTES = 32
 _CELL_BYTES = 128
 _FAILURE_BYTES = 800
 _MOST_PLACES_HELD = 10_000
+_COMMON_TABLES = {"events", "puts", "ends"}
+_LABEL_OF, _SUBTITLE_OF, _VALUES_OF = (columns_of("events", name) for name in ("label", "subtitle", "values"))
 
 
 def _data_bytes(text: str | None) -> int:
@@ -28,6 +36,24 @@ def _data_bytes(text: str | None) -> int:
     if text is None:
         return 0
     return text_bytes(text) + 64 * (text.count("[") + text.count("{")) + _VALUE_BYTES * text.count(",")
+
+
+def _event_bytes(rows: Sequence[EventRow]) -> int:
+    values = list(itertools.chain.from_iterable(map(_VALUES_OF, rows)))
+    texts = [*map(_LABEL_OF, rows), *filter(None, map(_SUBTITLE_OF, rows))]
+    texts += [value for value in values if type(value) is str]
+    size_of = len if all(map(str.isascii, texts)) else text_bytes
+    return ROW_BYTES * len(rows) + _VALUE_BYTES * len(values) + sum(map(size_of, texts))
+
+
+def _times_of(rows: Sequence[tuple[Any, ...]], piece: Slice) -> list[int]:
+    """Of the rows' bars. Most slices have far fewer rows than bars."""
+    time_at, first = piece.bars.time.item, piece.first
+    return [time_at(row[0] - first) for row in rows]
+
+
+def _or_else(given: Sequence[Any], defaults: Sequence[Any]) -> Sequence[Any]:
+    return [default if value is None else value for value, default in zip(given, defaults, strict=True)]
 
 
 class Recorder:
@@ -86,21 +112,21 @@ class Recorder:
             return
         # As objects, items take about three times what they count for.
         self._carried_charge.set(3 * self._carried_bytes)
-        times = piece.bars.time.tolist()
         self._take_failures(page, piece)
-        if piece.result_from is None:
-            self._take_logs(page, piece, times)
+        if page.logs and piece.result_from is None:
+            self._take_logs(page, piece)
         if piece.is_warmup:
             for number in map(columns_of("events", "number"), page.events):
                 id, _, _ = self._events[number]
                 self.warmup_emits[id] += 1
         elif page.events:
-            self._take_events(page, piece, times)
+            self._take_events(page.events, piece)
         if not self._events_only:
             if piece.result_from is not None:
                 page = self._still_active(page)
-            self._take_items(page, piece, times)
-            self._take_drawings(page, piece, times)
+            self._take_items(page, piece)
+            if not page.model_fields_set <= _COMMON_TABLES:
+                self._take_drawings(page, piece)
             self._take_removals(page, piece)
             for _, number, colors, codes in page.colors if piece.result_from is None else ():
                 id, start = self._outputs[number].id, self.contents.bars
@@ -142,40 +168,47 @@ class Recorder:
                 failures[place].count += 1
             self._last_failed[place] = index
 
-    def _take_logs(self, page: Page, piece: Slice, times: list[int]) -> None:
+    def _take_logs(self, page: Page, piece: Slice) -> None:
         self._logged += len(page.logs)
         if self._logged > self._engine.limits.log_lines:
             raise violation("it logged too many lines")
         self.contents.text_charge.add(sum(ROW_BYTES + text_bytes(message) for _, message in page.logs))
         self.contents.logs += [
-            Log(index, times[index - piece.first], message) for index, message in page.logs
+            Log(index, piece.times[index - piece.first], message) for index, message in page.logs
         ]
 
-    def _take_events(self, page: Page, piece: Slice, times: list[int]) -> None:
-        contents, limits, first = self.contents, self._engine.limits, piece.first
-        close_time, close = piece.bars.close_time.item, piece.bars.close.item
-        events, emits, most_bytes = contents.events, contents.emits, self._most_bytes
-        most = float("inf") if self._events_only else limits.events
-        is_daily = piece.bars.trading_date is not None
-        for index, number, label, subtitle, price, start, values in page.events:
-            id, intent, names = self._events[number]
-            size = ROW_BYTES + text_bytes(label) + (text_bytes(subtitle) if subtitle else 0)
-            for value in values:
-                size += text_bytes(value) + _VALUE_BYTES if type(value) is str else _VALUE_BYTES
-            contents.bytes += size
-            if len(events) >= most or contents.bytes > most_bytes:
-                raise self._too_much("events" if len(events) >= most else "result_mb", piece, index, id)
-            at = index - first
-            time = times[at]
-            start = time if start is None else start
-            price = close(at) if price is None else price
-            payload = dict(zip(names, values, strict=True))
-            events.append(
-                Event(id, intent, label, subtitle, index, time, start, close_time(at), price, payload)
-            )
-            if is_daily:
-                events[-1].trading_date = date_at(piece.bars, time)
-            emits[id] += 1
+    def _take_events(self, rows: list[EventRow], piece: Slice) -> None:
+        """Keeps those that come before the first to pass a limit."""
+        contents = self.contents
+        room = self._most_bytes - contents.bytes
+        allowed = len(rows) if self._events_only else self._engine.limits.events - len(contents.events)
+        kept = rows[:allowed]
+        if (size := _event_bytes(kept)) > room:
+            kept = kept[: bisect_right(range(len(kept)), room, key=lambda at: _event_bytes(rows[: at + 1]))]
+            size = _event_bytes(kept)
+        contents.bytes += size
+        if kept:
+            self._add_events(kept, piece)
+        if len(kept) < len(rows):
+            index, number, *_ = rows[len(kept)]
+            limit = "events" if len(kept) == allowed else "result_mb"
+            raise self._too_much(limit, piece, index, self._events[number][0])
+
+    def _add_events(self, rows: list[EventRow], piece: Slice) -> None:
+        indexes, numbers, labels, subtitles, prices, starts, values = zip(*rows, strict=True)
+        ids, intents, names = zip(*map(self._events.__getitem__, numbers), strict=True)
+        bars, at = piece.bars, np.array(indexes) - piece.first
+        times, known = bars.time[at].tolist(), bars.close_time[at].tolist()
+        moments = indexes, times, _or_else(starts, times), known
+        payloads = map(dict, map(zip, names, values))
+        own_prices = _or_else(prices, bars.close[at].tolist())
+        events = list(map(Event, ids, intents, labels, subtitles, *moments, own_prices, payloads))
+        if bars.trading_date is not None:
+            for event in events:
+                event.trading_date = date_at(bars, event.bar_time)
+        self.contents.events += events
+        for id, count in Counter(ids).items():
+            self.contents.emits[id] += count
 
     def _still_active(self, page: Page) -> Page:
         """Forgets the items that end before the result's bars, so that they count toward no limit."""
@@ -187,10 +220,11 @@ class Recorder:
         puts = [row for row in page.puts if item_of(row) not in ended]
         return page.model_copy(update={"puts": puts, "ends": []})
 
-    def _take_items(self, page: Page, piece: Slice, times: list[int]) -> None:
-        first, kept = piece.first, self.contents.items
-        for index, number, serial, key, top, bottom, label, color, start, data in page.puts:
-            time, active = times[index - first], self._active[number]
+    def _take_items(self, page: Page, piece: Slice) -> None:
+        kept, times = self.contents.items, _times_of(page.puts, piece)
+        for row, time in zip(page.puts, times, strict=True):
+            index, number, serial, key, top, bottom, label, color, start, data = row
+            active = self._active[number]
             earlier = active.get(serial)
             item: Item = {"key": f"auto:{serial}" if key is None else key}
             if bottom is None:
@@ -211,17 +245,17 @@ class Recorder:
             active[serial] = item
             if earlier and self._carried:
                 self._take_over(number, serial)
-        for index, number, serial, reason in page.ends:
+        for (index, number, serial, reason), time in zip(page.ends, _times_of(page.ends, piece), strict=True):
             item = self._active[number].pop(serial)
             if serial not in kept[number]:
                 # The item belongs to an earlier result, which must stay as it was.
                 item = dict(item)
                 self._keep(number, serial, item, self._take_over(number, serial), piece, index)
-            item["ended_at"], item["end_reason"] = times[index - first], reason
+            item["ended_at"], item["end_reason"] = time, reason
 
-    def _take_drawings(self, page: Page, piece: Slice, times: list[int]) -> None:
+    def _take_drawings(self, page: Page, piece: Slice) -> None:
         """Of those drawn before the result's bars, only the ones that reach into them are kept."""
-        first = piece.first
+        first, times = piece.first, piece.times
         since = EARLIEST if piece.result_from is None else piece.result_from
         for layout in SHAPE_LAYOUTS:
             for index, number, *values in page.drawing_rows(layout):
