@@ -24,7 +24,7 @@ class Chat:
     def __init__(self, agent: Agent, notifier: ChangeNotifier, command: str) -> None:
         self._transcript = Transcript(agent, notifier)
         self._agent = agent
-        self._notifier = notifier
+        self.notifier = notifier
         self._setup = _setup_advice(agent, command)
         self._turn: asyncio.Task[bool] | None = None
         self._answers: list[str] = []
@@ -93,11 +93,11 @@ class Chat:
         self._answers.clear()
         self._turn = asyncio.create_task(self._take_turn(request))
         self._turn.add_done_callback(self._after_turn)
-        self._notifier.notify()
+        self.notifier.notify()
 
     def _after_turn(self, turn: "asyncio.Task[bool]") -> None:
         self._turn = None
-        self._notifier.notify()
+        self.notifier.notify()
         # The user answered a card while the agent was still writing that it waits for that.
         if self._answers and not turn.cancelled() and turn.result():
             self._go_on()
@@ -105,7 +105,7 @@ class Chat:
     async def _take_turn(self, request: str) -> bool:
         """Whether it ended with the change unfinished, though nothing went wrong."""
         try:
-            reply = await self._agent.arun(request, self._notifier.notify)
+            reply = await self._agent.arun(request, self.notifier.notify)
             await asyncio.to_thread(self._transcript.catch_up)
             return reply.status in ("answered", "needs_approval", "unverified")
         except OnbarError as error:

@@ -16,15 +16,17 @@ from contextlib import suppress
 from onbar.builder.chat import Chat
 from onbar.builder.notifier import ChangeNotifier
 from onbar.builder.proposals import for_the_user, propose_used_indicators
+from onbar.builder.threads import in_thread
 from onbar.chart.page.run_scene import run_scene, unrun_scene
 from onbar.chart.page.scene import Scene, market_scene
 from onbar.chart.page.state_scene import state_scene
+from onbar.market import Bars
 from onbar.store import Draft
 from onbar.tools import Preview, Toolbox
 
 # Short, since a host's server waits for open requests when it shuts down.
 WAIT_SECONDS = 10
-# The turn of an agent in another process sends no update, so the store is read this often.
+# A preview that is tried again and ends as before sends no update, so a page that waits for one looks.
 _LOOK_SECONDS = 2
 
 
@@ -46,38 +48,47 @@ class Feed:
         self._lock = threading.Lock()
         self._serials = itertools.count()
         self._numbered: tuple[Preview, int] | None = None
+        self._numbered_bars: tuple[Bars, int] | None = None
+        self._unwatch: Callable[[], None] | None = None
+        self._settled: tuple[object, dict[str, str]] | None = None
+        """The notifier's `latest`, and the tags that hold until it changes. So idle pages read no store."""
 
     async def changes(self, known: Mapping[str, str]) -> Scene:
         """The parts whose tags differ from `known`, and all the tags. No parts, if the wait ran out."""
         if not known:
             # A page has just opened, so this process's market is the one that the user sees.
-            await asyncio.to_thread(self._box.preview.show)
+            await in_thread(self._box.preview.show)
         loop = asyncio.get_running_loop()
         deadline = loop.time() + WAIT_SECONDS
         with self._notifier.listen() as changed:
-            unsubscribe = await asyncio.to_thread(self._box.subscribe, self._notifier.notify)
-            try:
-                while True:
-                    changed.clear()
-                    answer = await asyncio.to_thread(self._compare, known)
-                    if answer["parts"] or self._closed or loop.time() >= deadline:
-                        return answer
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout_at(min(deadline, loop.time() + _LOOK_SECONDS)):
-                            await changed.wait()
-            finally:
-                unsubscribe()
+            while True:
+                changed.clear()
+                if self._settled == (self._notifier.latest, known):
+                    answer: Scene = {"tags": dict(known), "parts": {}}
+                else:
+                    answer = await in_thread(self._compare, known)
+                if answer["parts"] or self._closed or loop.time() >= deadline:
+                    return answer
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(min(deadline, loop.time() + _LOOK_SECONDS)):
+                        await changed.wait()
 
     def close(self) -> None:
         """Ends the waiting."""
         self._closed = True
+        if self._unwatch:
+            self._unwatch()
         self._notifier.notify()
 
     def _compare(self, known: Mapping[str, str]) -> Scene:
         box = self._box
+        with self._lock:
+            self._unwatch = self._unwatch or box.watch(self._notifier.notify)
+        latest = self._notifier.latest
         flow, chart, preview = box.flow.state(), box.chart, box.preview.current()
         market = preview.market if preview else box.preview.market
-        bars = box.markets.bars(market)
+        bars = box.markets.bars(market) if preview is None or preview.bars is None else preview.bars
+        shown = (market, self._bars_serial(bars))
         status = {
             "title": flow.title,
             "flow": flow.id,
@@ -90,9 +101,12 @@ class Feed:
         parts: dict[str, tuple[object, Callable[[], Scene | None]]] = {
             "status": (status, lambda: status),
             "chat": (chat, lambda: chat),
-            "draft": (flow.revision, lambda: draft_scene(box, box.flow.draft(flow.revision))),
-            "market": (market, lambda: market_scene(bars)),
-            "state": ((market, chart), lambda: state_scene(chart, bars, box.price_lines)),
+            "draft": (
+                (flow.created_at, flow.revision),
+                lambda: draft_scene(box, box.flow.draft(flow.revision)),
+            ),
+            "market": (shown, lambda: market_scene(bars)),
+            "state": ((shown, chart), lambda: state_scene(chart, bars, box.price_lines)),
         }
         # Until the next run is ready the page keeps the last one, and says that it is calculating.
         if preview:
@@ -102,10 +116,17 @@ class Feed:
         if "market" in changed:
             viewport = box.viewport
             changed["viewport"] = viewport.to_dict() if viewport else None
+        self._settled = (latest, tags) if preview else None
         return {"tags": tags, "parts": changed}
 
     def _tag(self, version: object) -> str:
         return hashlib.sha256(ascii((self._salt, version)).encode()).hexdigest()[:20]
+
+    def _bars_serial(self, bars: Bars) -> int:
+        with self._lock:
+            if self._numbered_bars is None or self._numbered_bars[0] is not bars:
+                self._numbered_bars = (bars, next(self._serials))
+            return self._numbered_bars[1]
 
     def _serial(self, preview: Preview) -> int:
         with self._lock:

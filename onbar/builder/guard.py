@@ -24,7 +24,14 @@ class _Refused(Exception):
 
 class Guard:
     def __init__(
-        self, app: ASGIApp, *, token: str | None, hosts: Collection[str], body_bytes: int, policy: str
+        self,
+        app: ASGIApp,
+        *,
+        token: str | None,
+        hosts: Collection[str],
+        body_bytes: int,
+        policy: str,
+        counts_requests: bool = True,
     ) -> None:
         self._app = app
         self._token = token
@@ -39,6 +46,7 @@ class Guard:
             "Referrer-Policy": "no-referrer",
             "X-Content-Type-Options": "nosniff",
         }
+        self._counts_requests = counts_requests
         self._open_requests = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -84,7 +92,7 @@ class Guard:
         # No form can send this type, and another site's script would need a permission that is never given.
         if request.method == "POST" and headers.get("content-type", "").split(";")[0] != "application/json":
             raise _Refused(415, "The body must be application/json.")
-        if self._open_requests > MOST_REQUESTS:
+        if self._counts_requests and self._open_requests > MOST_REQUESTS:
             raise _Refused(429, f"{MOST_REQUESTS} requests are open already. Try again soon.")
 
     async def _read_body(self, request: Request) -> bytes:

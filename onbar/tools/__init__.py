@@ -2,7 +2,7 @@
 
 from onbar.tools.arguments import Arguments
 from onbar.tools.instructions import INSTRUCTIONS
-from onbar.tools.markets import preset_markets
+from onbar.tools.markets import Markets, preset_markets
 from onbar.tools.preview import Preview
 from onbar.tools.registry import Tool, tool
 from onbar.tools.results import Refusal, ToolResult
@@ -12,6 +12,7 @@ from onbar.tools.updates import Update
 __all__ = [
     "INSTRUCTIONS",
     "Arguments",
+    "Markets",
     "Preview",
     "Refusal",
     "Tool",

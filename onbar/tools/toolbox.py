@@ -44,7 +44,7 @@ class Toolbox(Workspace):
         store: Store,
         flow_id: str,
         *,
-        markets: Mapping[str, MarketSource] | None = None,
+        markets: Markets | Mapping[str, MarketSource] | None = None,
         market: str | None = None,
         approve: Callable[[Approval], bool | None] | None = None,
         runtime: "Runtime | None" = None,
@@ -57,7 +57,7 @@ class Toolbox(Workspace):
     ) -> None:
         """The flow is created, with no files, if it is new.
 
-        markets: bars by name, or functions that load them; by default the presets.
+        markets: bars by name, or functions that load them, or shared Markets; by default the presets.
         market: this toolbox's; by default the one that the user chose for the flow, or else the first.
         approve: asks the user about an indicator, and may block. None leaves it pending, for `decide`.
         runtime: shared with others; by default the toolbox starts its own when it first needs one.
@@ -67,9 +67,10 @@ class Toolbox(Workspace):
         tz: the zone of the local times in results; by default the first that the draft names.
         folder: makes that folder the draft. Saves write to it, and an outside editor's saves arrive.
         """
-        known = Markets(markets)
+        known = markets if isinstance(markets, Markets) else Markets(markets)
         self._zone = None if tz in (None, "UTC") else shifted_zone(str(tz))
-        self.tools = Registry([*built_in_tools(known), *tools])
+        self._own_tools = tuple(tools)
+        self._registry = len(known.descriptions), Registry([*built_in_tools(known), *self._own_tools])
         self._calls: set[Cancellation] = set()
         super().__init__(
             store,
@@ -83,6 +84,13 @@ class Toolbox(Workspace):
             preview_on_edit=preview_on_edit,
             folder=folder,
         )
+
+    @property
+    def tools(self) -> Registry:
+        # The markets' names are in a tool's schema, and the host may add one.
+        if (count := len(self.markets.descriptions)) != self._registry[0]:
+            self._registry = count, Registry([*built_in_tools(self.markets), *self._own_tools])
+        return self._registry[1]
 
     def schemas(self, format: SchemaFormat = "mcp") -> list[dict[str, Any]]:
         return self.tools.schemas(format)

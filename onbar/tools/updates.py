@@ -3,15 +3,16 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from onbar.core.errors import OnbarError
+from onbar.core.errors import UsageError
 from onbar.store import Approval, Draft, Flow, FlowState
+from onbar.tools.markets import Markets
 
 UpdateKind = Literal["files_updated", "preview_ready", "proposal", "chart_changed", "title_changed"]
 
-_POLL_SECONDS = 0.25
 _log = logging.getLogger(__name__)
 
 
@@ -34,23 +35,40 @@ class _Snapshot:
 class Updates:
     """Finds changes by comparing the store with what it held before, so one's own are no special case."""
 
-    def __init__(self, flow: Flow, after_change: Callable[[], object]) -> None:
+    def __init__(self, flow: Flow, markets: Markets, after_change: Callable[[], object]) -> None:
         self._flow = flow
+        self._markets = markets
         self._after_change = after_change
         self._lock = threading.Lock()
         self._listeners: dict[object, Callable[[Update], object]] = {}
         self._seen: _Snapshot | None = None
-        self._closed = threading.Event()
-        self._poller = threading.Thread(target=self._poll, name="onbar-updates", daemon=True)
+        self._wakers: dict[object, Callable[[], object]] = {}
+        self._watching: ExitStack | None = None
+        self._closed = False
+
+    def watch(self, wake: Callable[[], object]) -> Callable[[], None]:
+        """`wake` is called after each update, and after a change that makes none, such as a note's."""
+        token = object()
+        unsubscribe = self.subscribe(lambda _: wake())
+        self._wakers[token] = wake
+
+        def end() -> None:
+            self._wakers.pop(token, None)
+            unsubscribe()
+
+        return end
 
     def subscribe(self, listener: Callable[[Update], object]) -> Callable[[], None]:
         token = object()
         with self._lock:
+            # The watching begins before the first look, so that no change falls between them.
+            if self._watching is None and not self._closed:
+                self._watching = ExitStack()
+                self._watching.callback(self._flow.watch(self._written))
+                self._watching.callback(self._markets.watch(self._market_changed))
             if not self._listeners:
                 self._seen = self._look(self._flow.state())
             self._listeners[token] = listener
-            if self._poller.ident is None:
-                self._poller.start()
 
         def unsubscribe() -> None:
             with self._lock:
@@ -79,25 +97,30 @@ class Updates:
         return True
 
     def close(self) -> None:
-        self._closed.set()
-        if self._poller.is_alive() and self._poller is not threading.current_thread():
-            self._poller.join()
+        with self._lock:
+            self._closed = True
+        if self._watching:
+            self._watching.close()
 
     def _look(self, state: FlowState) -> _Snapshot:
         return _Snapshot(state, self._flow.draft(state.revision), self._flow.approvals(), self._flow.chart())
 
-    def _poll(self) -> None:
-        last_fault = None
-        while not self._closed.wait(_POLL_SECONDS):
-            try:
-                if self.refresh():
-                    self._after_change()
-                last_fault = None
-            except OnbarError as error:
-                # The store may come back, so go on, but say so only once.
-                if str(error) != last_fault:
-                    _log.warning("cannot watch the flow: %s", error)
-                last_fault = str(error)
+    def _written(self) -> None:
+        # The flow may have been deleted, or the toolbox closed.
+        with suppress(UsageError):
+            if self.refresh():
+                self._after_change()
+        self._wake()
+
+    def _market_changed(self) -> None:
+        if self._listeners:
+            with suppress(UsageError):
+                self._after_change()
+        self._wake()
+
+    def _wake(self) -> None:
+        for wake in self._wakers.copy().values():
+            wake()
 
 
 def changed_paths(before: dict[str, str], after: dict[str, str]) -> list[str]:

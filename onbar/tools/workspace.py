@@ -65,7 +65,7 @@ class Workspace:
         if market is not None:
             self.markets.check(market)
         self.flow = store.flow(flow_id, create=True)
-        self._updates = Updates(self.flow, self._recalculate)
+        self._updates = Updates(self.flow, markets, self._recalculate)
         self.preview = Previewer(self, market, self._updates.publish)
         self.folder = (
             None if folder is None else Folder(self.flow, folder, runtime.limits if runtime else None)
@@ -80,6 +80,10 @@ class Workspace:
         Another process's changes arrive too, within a second, and recalculate the preview.
         """
         return self._updates.subscribe(listener)
+
+    def watch(self, wake: Callable[[], object]) -> Callable[[], None]:
+        """As `subscribe`, but says only that something may have changed, the chat or a market too."""
+        return self._updates.watch(wake)
 
     def status(self, revision: int | None = None, cancel: Cancellation | None = None) -> DraftStatus:
         """The draft with its manifest, and what keeps it from running."""
