@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
@@ -28,6 +29,7 @@ from onbar.store.errors import DiskFullError, StoreError
 from onbar.store.location import Location
 from onbar.store.schema import FORMAT, FORMAT_TABLE
 from onbar.store.sqlite import WAIT_SECONDS
+from onbar.store.watcher import Watcher
 
 _CONNECT_SECONDS = 10
 _POSTGRES_DISK_FULL = "53100"
@@ -39,6 +41,7 @@ class Database:
     def __init__(self, location: Location) -> None:
         self.location = location
         self.is_sqlite = location.path is not None
+        self.watcher = Watcher(self)
         self._thread = threading.local()
         self._closed = False
         self._resources = ExitStack()
@@ -56,8 +59,15 @@ class Database:
             raise
 
     def close(self) -> None:
+        self.watcher.close()
         self._closed = True
         self._resources.close()
+
+    def own_connection(self) -> Any:
+        """The driver's connection, outside the pool. The caller closes it."""
+        with self._explained():
+            arguments, options = self._engine.dialect.create_connect_args(self._engine.url)
+            return self._engine.dialect.connect(*arguments, **options)
 
     def _use(self, engine: Engine) -> None:
         self._engine = engine

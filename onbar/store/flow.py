@@ -17,6 +17,7 @@ from onbar.store.database import Database
 from onbar.store.errors import MergeConflictError, StaleRevisionError
 from onbar.store.schema import flows, notes, revisions, versions
 from onbar.store.versions import Version, read_versions
+from onbar.store.watcher import announce
 
 JsonObject = dict[str, Any]
 
@@ -87,6 +88,13 @@ class Flow:
         """One short row, cheap enough to poll."""
         with self._database.read() as connection:
             return FlowState(*self._read(connection, *STATE_COLUMNS))
+
+    def watch(self, listener: Callable[[], object]) -> Callable[[], None]:
+        """Calls `listener` soon after any process writes anything but the viewport, and at times for nothing.
+
+        One thread serves all of a store's listeners, so keep it quick. Returns the function that ends it.
+        """
+        return self._database.watcher.watch(self._tenant, self.id, listener)
 
     def set_title(self, title: str) -> None:
         if not isinstance(title, str):
@@ -339,8 +347,11 @@ class Flow:
         connection.execute(notes.delete().filter_by(**key))
         if value is not None:
             connection.execute(notes.insert(), {**key, "value": value})
+        self._set(connection, note_changes=flows.c.note_changes + 1)
+        announce(connection, self._tenant, self.id)
 
 
 def count_change(connection: Connection, tenant: str, flow_id: str) -> None:
     counted = {"changes": flows.c.changes + 1, "updated_at": now_ms()}
     connection.execute(flows.update().filter_by(tenant=tenant, id=flow_id).values(**counted))
+    announce(connection, tenant, flow_id)

@@ -65,6 +65,7 @@ flows = Table(
     _required("created_at", BigInteger),
     _required("updated_at", BigInteger),
     Column("settings", AnyJson),
+    Column("note_changes", BigInteger, nullable=False, server_default="0"),
 )
 
 revisions = _flow_part(

@@ -13,6 +13,7 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.add_column("onbar_flows", sa.Column("settings", sa.Text))
+    op.add_column("onbar_flows", sa.Column("note_changes", sa.BigInteger, nullable=False, server_default="0"))
     op.add_column("onbar_revisions", sa.Column("author", sa.Text))
     op.add_column("onbar_revisions", sa.Column("restored_from", sa.Integer))
     op.add_column("onbar_bars", sa.Column("trading_dates", sa.LargeBinary))
