@@ -13,6 +13,7 @@ from onbar.core.definition import Definition
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
 from onbar.store.columns import checked_name, is_serial, now_ms
+from onbar.store.concealed import ConcealedDatabase
 from onbar.store.database import Database
 from onbar.store.flow import STATE_COLUMNS, Draft, Flow, FlowState, count_change
 from onbar.store.library import LibraryEntry, built_in_entry, built_in_ids, latest_built_in
@@ -21,6 +22,7 @@ from onbar.store.publishing import check_id, checked_manifest, refuse_hiding, re
 from onbar.store.schema import approvals, flows, notes, revisions, versions
 from onbar.store.search import rank
 from onbar.store.versions import Version, add_version, highest_version, is_latest, read_versions
+from onbar.store.watcher import announce
 
 if TYPE_CHECKING:
     from onbar.runtime import Runtime
@@ -56,6 +58,13 @@ class Store:
         view = copy.copy(self)
         view.tenant = checked_name("a tenant", tenant)
         view._owns_database = False
+        return view
+
+    def concealed(self) -> Self:
+        """A view whose errors do not say where the store is. What they leave out is logged."""
+        view = self.for_tenant(self.tenant)
+        view._database = ConcealedDatabase(self._database)
+        view.shows_location = False
         return view
 
     def close(self) -> None:
@@ -115,6 +124,7 @@ class Store:
                 owned = table.update().filter_by(tenant=self.tenant, flow_id=id)
                 connection.execute(owned.values(flow_id=new_id))
             connection.execute(flows.delete().filter_by(tenant=self.tenant, id=id))
+            announce(connection, self.tenant, id)
             count_change(connection, self.tenant, new_id)
         return renamed
 
@@ -123,6 +133,7 @@ class Store:
         self.flow(id)
         with self._database.write(self.tenant, "flow", id) as connection:
             connection.execute(flows.delete().filter_by(tenant=self.tenant, id=id))
+            announce(connection, self.tenant, id)
 
     def publish(
         self,
