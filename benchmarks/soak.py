@@ -118,6 +118,8 @@ def warm_run_ms(runtime: onbar.Runtime) -> float:
 def soak(runtime: onbar.Runtime, runs: int) -> bool:
     markets = [random_bars(300, "5m", seed) for seed in range(3)]
     examples = [onbar.load(path) for path in sorted((ROOT / "examples").iterdir()) if path.is_dir()]
+    # The soak gives each run one market.
+    examples = [each for each in examples if each.name != "relative-strength"]
     normal = [(definition, bars, False) for definition in examples for bars in markets]
     attacks = [(read_hostile(name), markets[0][:5], True) for name in HOSTILE]
     jobs = normal + attacks

@@ -14,7 +14,7 @@ events.declare({
     earlierRsi: { type: "number", description: "RSI(14) at the low before" },
   },
 });
-outputs.declare({ id: "rsi", kind: "line", label: "RSI", color: "#7e57c2", pane: "rsi" });
+const rsi = series.declare({ id: "rsi", compute: (ctx) => ctx.ta.rsi(14), plot: { label: "RSI", color: "#7e57c2", pane: "rsi" } });
 outputs.declare({ id: "lows", kind: "segment", color: "#26a69a" });
 outputs.declare({ id: "swing", kind: "marker", color: "#26a69a" });
 
@@ -27,10 +27,9 @@ interface Low {
 let earlier: Low | null = null;
 
 export function onBar(ctx: Ctx) {
-  ctx.outputs.line("rsi", ctx.ta.rsi(14));
   const pivot = ctx.ta.pivotLow(ctx.params.strength, ctx.params.strength);
   if (!pivot) return;
-  const low: Low = { ...pivot, rsi: ctx.ta.rsi(14, { ago: ctx.params.strength }) };
+  const low: Low = { ...pivot, rsi: rsi.ago(ctx.params.strength) };
   if (earlier && earlier.rsi < ctx.params.oversold && low.price < earlier.price && low.rsi > earlier.rsi) {
     ctx.outputs.segment("lows", { from: { time: earlier.time, price: earlier.price }, to: pivot });
     ctx.outputs.marker("swing", { time: low.time, price: low.price });

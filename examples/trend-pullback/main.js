@@ -15,7 +15,7 @@ events.declare({
   },
   oncePer: { keys: ["hour"] },
 });
-outputs.declare({ id: "fast", kind: "line", label: "EMA", color: "#ff9800" });
+const fast = series.declare({ id: "fast", compute: (ctx) => ctx.ta.ema(ctx.params.fast), plot: { label: "EMA", color: "#ff9800" } });
 outputs.declare({ id: "trend", kind: "line", label: "Hourly EMA", color: "#2962ff" });
 
 const hourly = timeframes.use({
@@ -24,13 +24,11 @@ const hourly = timeframes.use({
 });
 
 export function onBar(ctx) {
-  const fast = ctx.ta.ema(ctx.params.fast);
   const trend = hourly.ta.ema(ctx.params.trend);
   const isUptrend = hourly.close > trend && trend > hourly.ta.ema(ctx.params.trend, { ago: 1 });
-  const hasReclaimed = ctx.close > fast && ctx.bar(1).close < ctx.ta.ema(ctx.params.fast, { ago: 1 });
-  const depthAtr = (fast - ctx.ta.lowest(5)) / ctx.ta.atr(14);
-  if (isUptrend && hasReclaimed && depthAtr > 1) {
+  const depthAtr = (fast.value - ctx.ta.lowest(5)) / ctx.ta.atr(14);
+  if (isUptrend && ctx.ta.crossover("close", fast) && depthAtr > 1) {
     ctx.emit("pullback", { label: "Pullback", payload: { hour: hourly.time, depthAtr } });
   }
-  return { fast, trend };
+  return { trend };
 }

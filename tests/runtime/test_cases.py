@@ -29,7 +29,8 @@ def test_shared_cases_give_their_events(runtime, shared):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_example_finds_its_setup(runtime, example):
-    result = runtime.run(example, onbar.preset("equity-5m")[:6000])
+    others = {"SYNTH-PEER": onbar.preset("peer-5m")}
+    result = runtime.run(example, onbar.preset("equity-5m")[:6000], others=others)
     assert (result.status, result.warnings) == ("ok", [])
     assert all(result.emits_by_event.values())
     assert all(len(output.get("items", [0])) for output in result.outputs.values())

@@ -12,7 +12,7 @@ EXAMPLES = sorted(path for path in (Path(__file__).parents[2] / "examples").iter
 COMMENT = re.compile(r"(?m)(?<![:\"])//.*$|/\*[\s\S]*?\*/")
 CTX_MEMBER = re.compile(r"\bctx\.(\w+)")
 INNER_MEMBER = re.compile(r"\bctx\.(?:params|ta|outputs|deps)\.(\w+)")
-DECLARATION = re.compile(r"\b(?:params|events|outputs)\.declare\(")
+DECLARATION = re.compile(r"\b(?:params|events|outputs|series)\.declare\(")
 
 
 def closing(text, start):
