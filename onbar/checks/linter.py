@@ -49,7 +49,7 @@ def _merged(code: Code, rule: Rule, findings: list[Finding], derived: list[Diagn
     if rule.severity == "error":
         lines = {(issue.path, issue.line) for issue in kept}
         # Using an absent global while the files load is also a throw.
-        echoes = (rule.id, "top-level") if rule.id == "forbidden-global" else (rule.id,)
+        echoes = (rule.id, "top-level") if rule.id in ("forbidden-global", "pine-name") else (rule.id,)
         derived[:] = [i for i in derived if i.rule not in echoes or (i.path, i.line) not in lines]
     for declaration, own in by_declaration.items():
         assert declaration is not None

@@ -28,11 +28,15 @@ _REPAIRS = {
     "Invalid number": "write a decimal number with no leading zero",
 }
 _TOKEN = re.compile(r"[\w$]+|\S")
+_PINE_VERSION = re.compile(r"^// ?@version ?= ?\d", re.MULTILINE)
 _TYPE_SYNTAX = re.compile(r"\b(?:interface|enum|type)\s+\w|[\w)]\??:\s*(?:number|string|boolean|any|void)\b")
 
 
 def syntax_error(source: Source, offset: int, kind: str, detail: str) -> Diagnostic:
     place = source.position(offset)
+    if _PINE_VERSION.search(source.text) and "onBar" not in source.text:
+        repair = "rewrite it in JavaScript, with meta(...) and onBar(ctx); `onbar docs` prints the language"
+        return Diagnostic.at(place, "syntax", "this is Pine Script, which onbar does not run", repair)
     if kind in _UNERASABLE:
         what, repair = _UNERASABLE[kind]
         return Diagnostic.at(

@@ -15,6 +15,7 @@ from onbar.core.constants import MOST_QUESTIONS
 from onbar.core.diagnostics import FailureKind, Position
 from onbar.core.limits import Limits
 from onbar.core.memory import Charge, MemoryBudget, OverBudgetError, parsed_bytes, text_bytes
+from onbar.core.pine_names import thrown_repair
 from onbar.linker import Linked
 from onbar.market import Bars
 from onbar.market.bars import FIELDS
@@ -162,10 +163,19 @@ class Engine:
             return self.linked.target.align(message, module, at)
         return at or self.home
 
+    def pine_repair(self, message: str, at: Position) -> str | None:
+        """What to write, where an error came of using one of Pine Script's names."""
+        module = self.linked.modules.get(at.path)
+        if module is None:
+            return None
+        return thrown_repair(message, module.text, module.source.line_starts[at.line - 1] + at.column - 1)
+
     def failure(self, kind: FailureKind, message: str, place: Place | Position = None) -> Failure:
         at = place if isinstance(place, Position) else self.position(place, message)
         if module := self.linked.modules.get(at.path):
             message = self.linked.target.reword(message, module, at)
+        if repair := self.pine_repair(message, at):
+            message = f"{message.partition(';')[0]}; {repair}"
         if kind == "timeout" and self.linked.target.engine == "quickjs":
             message += _TRY_V8
         return Failure(kind, message, at.path, at.line, at.column)

@@ -73,8 +73,9 @@ def _read_reply(engine: Engine, reply: LoadReply, loaded: Loaded) -> None:
     _keep_logs(engine, reply.page, loaded.logs)
     manifest = None if reply.manifest is None else _checked_manifest(engine, reply.manifest)
     issues = [
-        Diagnostic.at(engine.position(each.place, each.message), each.rule, each.message, each.help)
+        Diagnostic.at(at, each.rule, each.message, each.help or engine.pine_repair(each.message, at))
         for each in reply.issues
+        for at in [engine.position(each.place, each.message)]
     ]
     if not issues and not reply.halt:
         if manifest is None or reply.params.keys() != manifest.params.keys():

@@ -41,7 +41,7 @@ SILENT_ERRORS = ("index-on-number", "series-as-condition", "stream-remade")
 _ERRORS = (
     *("entry-file", "relative-import", "events-need-flow", "emit-undeclared", "emit-label", "payload-field"),
     *("output-undeclared", "output-mode", "effect-in-timeframe", "dependency-version", "forbidden-global"),
-    *("effect-in-series", "changing-level"),
+    *("effect-in-series", "changing-level", "pine-name"),
     *SILENT_ERRORS,
 )
 _WARNINGS = (

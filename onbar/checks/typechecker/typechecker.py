@@ -18,6 +18,7 @@ from onbar.core.diagnostics import Diagnostic, Position, did_you_mean
 from onbar.core.errors import OnbarError
 from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest
+from onbar.core.pine_names import RENAMED_TA, pine_repair
 from onbar.core.text import printable
 from onbar.linker import Linked, paths
 from onbar.linker.source import Source
@@ -172,10 +173,19 @@ class Typechecker:
 
 def _diagnostic(finding: _Finding, source: Source) -> Diagnostic:
     before = source.text.encode("utf-16-le", "surrogatepass")[: 2 * finding.offset]
-    place = source.position(len(before.decode("utf-16-le", "replace")))
-    repair = (finding.name and did_you_mean(finding.name, finding.known)) or finding.help
+    offset = len(before.decode("utf-16-le", "replace"))
+    place = source.position(offset)
+    near = finding.name and did_you_mean(finding.name, finding.known)
+    repair = _pine_repair(finding, source, offset) or near or finding.help
     message, help = _shown(finding.message), repair and _shown(repair)
     return Diagnostic.at(place, finding.rule, message, help, subject_id=finding.subject_id)
+
+
+def _pine_repair(finding: _Finding, source: Source, offset: int) -> str | None:
+    if finding.message.endswith('" is not defined'):
+        return pine_repair(source.text, offset)
+    is_of_ta = finding.message.endswith(f'ta has no member "{finding.name}"')
+    return RENAMED_TA.get(finding.name or "") if is_of_ta else None
 
 
 def _shown(text: str) -> str:
