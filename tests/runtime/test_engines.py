@@ -101,6 +101,19 @@ def test_text_and_dates_follow_no_locale_and_a_stack_names_no_file(v8):
     assert "/" not in stack
 
 
+def test_a_stack_holds_the_message_alone(quickjs, v8):
+    for runtime in (quickjs, v8):
+        assert list(observe(runtime, 'new RangeError("too far").stack', minutes(1))) == ["too far"]
+
+
+def test_a_definitions_tests_run_on_the_chosen_engine(cli, tmp_path):
+    # The engines word this error differently.
+    (tmp_path / "main.js").write_text(define("const none = null; none.x;")["main.js"])
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "tests" / "a.json").write_text('{"data": "equity-1d", "expect": []}')
+    assert "Cannot read properties of null" in cli("test", tmp_path, "--engine", "v8").out
+
+
 def test_math_is_right_to_the_last_bit_but_one(v8):
     names = ["sin", "cos", "tan", "atan", "exp", "log", "log2", "log10", "sqrt", "cbrt"]
     bars = minutes(50)

@@ -139,6 +139,13 @@ def test_a_long_file_is_cut_and_can_be_read_on(box):
     assert rest.split("===\n")[1].split() == [str(line) for line in range(401, 601)]
 
 
+def test_the_state_lists_series(box):
+    declared = """series.declare({ id: "mid", compute: (ctx) => ctx.close });
+        series.declare({ id: "daily", timeframe: timeframes.use({ tf: "1d" }), compute: (ctx) => ctx.close });"""
+    box.flow.save({"main.js": declared + above(1)})
+    assert "Series: mid, daily (on 1d)." in ok(box, "get_flow_state").result
+
+
 def test_the_title_is_one_line_and_no_new_revision(box):
     ok(box, "update_title", {"title": " Opening range ↑ "})
     state = ok(box, "get_flow_state").data

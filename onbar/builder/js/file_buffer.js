@@ -22,7 +22,7 @@ export class FileBuffer {
     this.state = view.newState(path, text);
   }
 
-  /** With the line ends that the file had. */
+  /** The edited text, with the line ends that the file had. */
   get text() {
     const { doc } = this.state;
     return doc.sliceString(0, doc.length, this.base?.includes("\r\n") ? "\r\n" : "\n");

@@ -29,7 +29,7 @@ export class Repainter {
     return [...this.#problems.values()].flat();
   }
 
-  /** After a new run, whose layers may paint something else. */
+  /** Drops the paintings, since a new run's layers may paint something else. */
   forget() {
     this.#painted = new Map();
     this.#problems = new Map();

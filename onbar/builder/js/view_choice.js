@@ -26,7 +26,7 @@ export class ViewChoice {
     chart.addEventListener("frame", debounced(report, PAUSE_MS));
   }
 
-  /** Null while it is not ticked. */
+  /** The times in view, or null while the box is not ticked. */
   get range() {
     return this.#box.checked ? this.#chart.timeRange : null;
   }

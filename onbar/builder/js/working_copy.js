@@ -107,7 +107,7 @@ export class WorkingCopy {
     if (to) this.#saved.set(to, content);
   }
 
-  /** One at a time, so that a save asked for during another follows it. @param {() => Promise<void>} work */
+  /** Queues the work, so that a save asked for during another follows it. @param {() => Promise<void>} work */
   #inTurn(work) {
     const done = this.#queue.then(work).catch((error) => toast(messageOf(error)));
     return (this.#queue = done.then(() => this.changed()));
@@ -135,7 +135,7 @@ export class WorkingCopy {
       const ours = buffer.text;
       const prefer = choice === "both" ? null : choice;
       const { text, conflicts } = await ask("merge", { base: buffer.base, ours, theirs, prefer });
-      // What was typed meanwhile is not in the answer.
+      // The merged text lacks what was typed while the server worked, so the merge is tried again.
       if (buffer.text !== ours) continue;
       if (conflicts.length && !choice) return void (buffer.conflicts = conflicts);
       return text === null ? this.#reset(buffer) : buffer.rebase(text, theirs);

@@ -11,6 +11,7 @@ from onbar.cli.data_options import DataFlags
 from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.other_symbols import load_others
+from onbar.cli.run_options import EngineOption
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption, open_store
 from onbar.cli.terminal import EXIT_INVALID, JsonOption, console, plain, print_json
 from onbar.core.definition import Definition
@@ -39,11 +40,13 @@ def test(
     update: Annotated[
         bool, typer.Option("--update", help="Write the expectations of each test that differs from its run.")
     ] = False,
+    engine: EngineOption = "quickjs",
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a definition's tests/*.json, and exit 1 if one differs. --data supplies a market they name."""
+    from onbar.runtime import Runtime
     from onbar.testing import run_tests, updated_text
 
     definition = find_definition(path, flow, store, tenant)
@@ -55,8 +58,8 @@ def test(
     def keep(file: str, case: "Case", result: "Result") -> None:
         texts[file] = updated_text(definition.files[file], case, result)
 
-    with LazyResolver(store, tenant) as resolver:
-        suite = run_tests(definition, markets, resolver=resolver, on_run=keep if update else None)
+    with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver, engine=engine) as runtime:
+        suite = run_tests(definition, markets, runtime=runtime, on_run=keep if update else None)
         changed = {t.path: texts[t.path] for t in suite.tests if t.status == "failed" and t.path in texts}
         if changed:
             if path is not None:
@@ -65,7 +68,7 @@ def test(
                 with open_store(store, tenant) as opened:
                     opened.flow(str(flow)).edit(partial(_replaced, definition.files, changed), author="user")
             definition = Definition(definition.files | changed, definition.name, definition.issues)
-            suite = run_tests(definition, markets, resolver=resolver)
+            suite = run_tests(definition, markets, runtime=runtime)
     if not suite.tests:
         raise UsageError(
             f'{definition.name} has no tests; write tests/NAME.json, such as {{"data": "equity-1d"}}, '

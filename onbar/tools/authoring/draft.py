@@ -27,8 +27,8 @@ _SOURCE_CHARACTERS = MOST_CHARACTERS - 10_000
 @tool(Arguments, read_only=True)
 def get_flow_state(box: Workspace, _: Arguments) -> ToolResult:
     """Start here, with the definition that you are working on: its title, its draft's revision, whether that
-    can run and why not, what it declares (params, events, outputs, dependencies), the indicators that the
-    user approved, and its published versions.
+    can run and why not, what it declares (params, events, outputs, series, dependencies), the indicators that
+    the user approved, and its published versions.
 
     Example: {}
     """
@@ -80,6 +80,10 @@ def _declarations(manifest: Manifest) -> Iterator[str]:
         "Params": [f"{each.id} = {compact(each.default, 40)}" for each in manifest.params.values()],
         "Events": [f"{each.id} ({each.intent})" for each in manifest.events.values()],
         "Outputs": [f"{each.id} ({each.kind})" for each in manifest.outputs.values()],
+        "Series": [
+            f"{each.id} (on {each.timeframe})" if each.timeframe else each.id
+            for each in manifest.series.values()
+        ],
         "Timeframes": [each.tf for each in manifest.timeframes],
         "Meant for bars of": manifest.bar_timeframes or [],
         "Symbols": [f"{each.symbol} as {each.alias}" for each in manifest.symbols],

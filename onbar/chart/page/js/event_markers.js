@@ -73,7 +73,7 @@ export class EventMarkers {
     }
     const placed = labels.flatMap((label) => this.#place(frame, label) ?? []);
     for (const { x, base, box: [, top, , height] } of placed) {
-      // Dotted and grey, or it could be taken for a wick.
+      // The line to the label is dotted and grey, or it could be taken for a wick.
       frame.trace([[Math.floor(x) + 0.5, base], [Math.floor(x) + 0.5, top + height / 2]]);
       frame.stroke(frame.theme.muted, 1, [1, 2]);
     }

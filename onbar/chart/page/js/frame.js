@@ -76,7 +76,7 @@ export class Frame {
     const { canvas } = this;
     canvas.textAlign = "left";
     canvas.textBaseline = "middle";
-    // A rim in the background's color keeps it legible over candles.
+    // A rim in the background's color keeps the text legible over candles.
     canvas.lineJoin = "round";
     canvas.lineWidth = 3;
     canvas.strokeStyle = this.theme.surface;

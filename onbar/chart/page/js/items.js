@@ -65,14 +65,14 @@ export function zonePainter(given, defaultColor, market, setsScale, stroke) {
     },
     over(frame) {
       for (const { zone, left, top, across, down } of boxes(frame.scales, LABELLED_WIDTH)) {
-        // At its end, since the bars that made a zone crowd its start.
+        // The label goes at the zone's end, since the bars that made the zone crowd its start.
         if (zone.label && across > LABELLED_WIDTH) frame.label(zone.label, zone.ink, left + across - 7, top + (down > 18 ? 10 : -7), 1);
       }
     },
   };
 }
 
-/** Outlines around the marker's price. An arrow's tip is on it. */
+/** Each shape's corners, in pixels from the marker's price. An arrow's tip points at that price. */
 const MARKER_OUTLINES = new Map([
   ["square", [[-3.5, -3.5], [3.5, -3.5], [3.5, 3.5], [-3.5, 3.5]]],
   ["arrowUp", [[0, 2], [5.5, 8], [2, 8], [2, 13], [-2, 13], [-2, 8], [-5.5, 8]]],
@@ -101,7 +101,7 @@ export function markerPainter(given, defaultColor, market, setsScale) {
     prices: (from, to) => (setsScale ? between(from, to).map(({ price }) => price) : []),
     over(frame) {
       const { scales } = frame;
-      // Zoomed far out, thousands fall on the same few pixels.
+      // When the chart is zoomed far out, thousands of markers fall on the same few pixels.
       const drawn = new Set();
       for (const { index, price, outline, color, label, labelOffset } of between(scales.from, scales.to)) {
         const [x, y] = [scales.x(index), scales.y(price)];

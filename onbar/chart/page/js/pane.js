@@ -117,7 +117,7 @@ export class Pane {
 
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 7 });
 
-/** For a pane that does not show prices: 400M, not 400000000.00. @param {number} decimals */
+/** The axis format of a pane that does not show prices: 400M, not 400000000.00. @param {number} decimals */
 export function amountFormat(decimals) {
   /** @param {number} value */
   const formatter = (value) => (Math.abs(value) < 1e6 ? value.toFixed(decimals) : COMPACT.format(value));

@@ -110,7 +110,7 @@ export class Stage {
     if (size === this.#legendRoom.size && pixels <= this.#legendRoom.pixels) return;
     this.#legendRoom = { size, pixels };
     const top = Math.max(0.14, Math.min(0.45, (pixels + LABEL_PIXELS) / height));
-    // The library is in the middle of a repaint.
+    // The margins must wait, since the chart library is in the middle of a repaint.
     queueMicrotask(() => this.pricePane.setMargins({ top }));
   }
 

@@ -1,6 +1,8 @@
 // All that the runtime knows of QuickJS: its stack traces, and the wording of its errors.
 // linker/quickjs.py is the host's side.
 
+import { stackText } from "./stack_text.js";
+
 const MOST_FRAMES = 24;
 const STACK_CHARS = 8000;
 const FRAME = /<input>:(\d{1,8}):(\d{1,8})\)?$/gm;
@@ -28,10 +30,9 @@ export function placesOf(error) {
 /** A script's stack trace hook would be handed the runtime's own functions. */
 export function prepareBuiltIns() {
   /** @type {any} */ (Error).stackTraceLimit = MOST_FRAMES;
-  // The frames are places in the linked program, which differ when it is traced.
   Object.defineProperty(Error.prototype, "stack", {
     get() {
-      return placesOf(this).length ? "" : readStack.call(this);
+      return placesOf(this).length ? stackText(this) : readStack.call(this);
     },
   });
   Object.defineProperty(Error, "captureStackTrace", { value: () => {} });

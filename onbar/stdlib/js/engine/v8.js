@@ -1,6 +1,8 @@
 // All that the runtime knows of V8: its stack traces, the wording of its errors, and where its built-ins
 // differ from QuickJS's. linker/v8.py is the host's side.
 
+import { stackText } from "./stack_text.js";
+
 const MOST_FRAMES = 24;
 // Every error has this getter as its own. It writes the trace when it is first called.
 const readStack = Object.getOwnPropertyDescriptor(new Error(), "stack")?.get;
@@ -32,8 +34,7 @@ function writeTrace(error, frames) {
     error,
     own.map((frame) => [frame.getLineNumber(), frame.getColumnNumber()]),
   );
-  // The frames are places in the linked program, which differ when it is traced.
-  return "";
+  return stackText(error);
 }
 
 /** Call before the built-ins are frozen. */
