@@ -265,3 +265,15 @@ def test_the_command(cli, tmp_path):
     assert json.loads(cli(*command, "--at", "2020-03-25", "--json").out)["events"][0]["outcome"] == "emitted"
     missing = cli(*command, "--at", "2021-01-01")
     assert (missing.code, "the data runs from 2020-03-25 to 2020-03-27" in missing.err) == (2, True)
+
+
+def test_the_command_says_which_of_several_events_a_line_turned_away(cli, tmp_path):
+    (tmp_path / "main.js").write_text("""meta({ kind: "flow" });
+        for (const id of ["a", "b"]) events.declare({ id });
+        export function onBar(ctx) {
+          if (ctx.close < 0) ctx.emit("a", { label: "A" });
+          if (ctx.volume < 0) ctx.emit("b", { label: "B" });
+        }""")
+    out = cli("explain", tmp_path, "--market", "equity-1d", "--at", "2005-01-04").out
+    assert "turned away at main.js:4 (a)" in out
+    assert "turned away at main.js:5 (b)" in out

@@ -141,7 +141,8 @@ def test_a_long_file_is_cut_and_can_be_read_on(box):
 
 def test_the_state_lists_series(box):
     declared = """series.declare({ id: "mid", compute: (ctx) => ctx.close });
-        series.declare({ id: "daily", timeframe: timeframes.use({ tf: "1d" }), compute: (ctx) => ctx.close });"""
+        const days = timeframes.use({ tf: "1d" });
+        series.declare({ id: "daily", timeframe: days, compute: (ctx) => ctx.close });"""
     box.flow.save({"main.js": declared + above(1)})
     assert "Series: mid, daily (on 1d)." in ok(box, "get_flow_state").result
 

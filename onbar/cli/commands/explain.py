@@ -107,11 +107,15 @@ def _print_bar(found: "Explanation", definition: "Definition", clock: "Clock") -
         out.print(plain(line, "" if line.startswith(" ") else "bold"))
     if not found.events:
         out.print(plain(f"{clock(found.bar_time)}  the definition declares no event", "bold"))
-    for path, number in dict.fromkeys(
-        (e.blocked_by.path, e.blocked_by.line) for e in found.events if e.blocked_by
-    ):
+    blocked: dict[tuple[str, int], list[str]] = {}
+    for event in found.events:
+        if event.blocked_by:
+            blocked.setdefault((event.blocked_by.path, event.blocked_by.line), []).append(event.event)
+    for (path, number), events in blocked.items():
         text = Source(path, definition.files[path]).text.split("\n")[number - 1].strip()
-        out.print(plain(f"\nturned away at {path}:{number}\n  {number} | {text[:_LINE_CHARS]}", keep="\n"))
+        which = f" ({', '.join(events)})" if len(found.events) > 1 else ""
+        out.print(plain(f"\nturned away at {path}:{number}{which}", keep="\n"))
+        out.print(plain(f"  {number} | {text[:_LINE_CHARS]}"))
     shown = {id(each) for event in found.events for each in event.decided_by}
     others = [each for each in found.conditions if id(each) not in shown]
     if others:
