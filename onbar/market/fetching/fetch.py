@@ -103,8 +103,9 @@ def span_of(last: str) -> int:
     return min(int(found[1]) * units[found[2]], 100 * _YEAR)
 
 
-def default_span(length: Timeframe) -> int:
+def default_span(timeframe: str | Timeframe | None) -> int:
     """Some thousands of bars, and within Yahoo's reach for its own timeframes."""
+    length = Timeframe.parse(timeframe or DEFAULT_TIMEFRAME)
     spans = ((MINUTE - SECOND, 2 * HOUR), (MINUTE, 7 * DAY), (DAY - SECOND, 30 * DAY))
     if length.ms < DAY and length.ms % HOUR == 0:
         return _YEAR

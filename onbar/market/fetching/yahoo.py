@@ -143,4 +143,4 @@ def _closed_bars(frame: pd.DataFrame, meta: Any, symbol: str, length: Timeframe,
 
 
 def _ms(times: Any) -> Times:
-    return pd.DatetimeIndex(times).values.astype("datetime64[ms]").astype(np.int64)
+    return np.asarray(pd.DatetimeIndex(times), dtype="datetime64[ms]").astype(np.int64)
