@@ -9,6 +9,7 @@ import typer
 
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.other_symbols import WithOption, load_others
+from onbar.cli.provider_options import LastOption, OnOption, Window, fetch_market, refuse_unused_last
 from onbar.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ _PANEL = "Market data"
 _ParseError: Any = typer.BadParameter.__base__
 # A preset has no times to read, so there --tz is only the zone of the window and of what is shown.
 _FOR_PRESETS = ("tz", "tf", "session", "tick_size")
+_FOR_PROVIDERS = (*_FOR_PRESETS, "symbol", "timeframe")
 
 
 def _option(name: str, metavar: str | None, help: str) -> object:
@@ -92,11 +94,12 @@ class ReadingFlags:
         given["dayfirst"] = False if given.pop("monthfirst") else self.dayfirst or None
         return Options(**given)
 
-    def refuse_without_file(self) -> None:
-        """Refuses the flags that a preset market has no use for."""
+    def refuse_without_file(self, *, has_provider: bool = False) -> None:
+        """Refuses the flags that a preset market, or a provider's, has no use for."""
+        usable = _FOR_PROVIDERS if has_provider else _FOR_PRESETS
         for name in (each.name for each in fields(ReadingFlags)):
             value = getattr(self, name)
-            if value and name not in _FOR_PRESETS and (name, value) != ("stamp", "open"):
+            if value and name not in usable and (name, value) != ("stamp", "open"):
                 flag = "column" if name == "columns" else name
                 raise UsageError(f"--{flag} says how to read a file, so it needs --data FILE")
 
@@ -136,38 +139,48 @@ class _Source:
             "A synthetic market: equity-5m (the default), equity-1d, peer-5m, peer-1d, crypto-5m, fx-15m.",
         ),
     ] = None
+    on: OnOption = None
+    last: LastOption = None
     others: WithOption = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class DataFlags(ReadingFlags, _Source):
-    """One file or preset market, and how to read it."""
+    """One file, provider's market or preset market, and how to read it."""
 
-    def load(self) -> "Bars":
-        """The file's bars, else the preset's, else the default preset's."""
+    def load(self, window: Window = (None, None)) -> "Bars":
+        """The bars that were named, else the default preset's. A provider's cover the window."""
         from onbar.market.read import read_file
 
         if self.data is not None and self.market is not None:
             raise UsageError("give --data or --market, not both")
         options = self.options()
+        if self.on is not None:
+            if self.data is not None or self.market is not None:
+                raise UsageError(f"give --on or {'--market' if self.data is None else '--data'}, not both")
+            self.refuse_without_file(has_provider=True)
+            return fetch_market(self.on, options, self.last, window)
+        refuse_unused_last(self.last)
         if self.data is not None:
             return read_file(self.data, options)
         self.refuse_without_file()
         return load_preset(self.market, options)
 
-    def load_others(self) -> "Others":
-        """The symbols of --with. Beside a preset, the presets are there too."""
+    def load_others(self, main: "Bars | None" = None) -> "Others":
+        """The symbols of --with, for a run on `main`. Beside a preset, the presets are there too."""
         from onbar.market import DEFAULT_PRESET, preset
         from onbar.market.presets import preset_symbols
         from onbar.market.read import shaped
 
         options = self.options()
-        presets = preset_symbols(preset(self.market or DEFAULT_PRESET)) if self.data is None else {}
+        is_preset = self.data is None and self.on is None
+        presets = preset_symbols(preset(self.market or DEFAULT_PRESET)) if is_preset else {}
 
         def alike(symbol: str) -> "Bars":
             return shaped(presets[symbol](), options)
 
-        return {**{symbol: partial(alike, symbol) for symbol in presets}, **load_others(self.others, options)}
+        given = load_others(self.others, options, main)
+        return {**{symbol: partial(alike, symbol) for symbol in presets}, **given}
 
 
 def load_preset(name: str | None, options: "Options") -> "Bars":

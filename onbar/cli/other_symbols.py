@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from onbar.cli.provider_options import Window, fetch_beside, fetch_market
 from onbar.core.errors import DataError, UsageError
 
 if TYPE_CHECKING:
@@ -19,7 +21,7 @@ WithOption = Annotated[
     typer.Option(
         "--with",
         metavar="SYMBOL=FILE",
-        help="Another symbol's bars, read as --data is. Its own options follow: FILE,tz=Asia/Tokyo.",
+        help="Another symbol's bars: a file, or such as yahoo:SPY. Its options follow: FILE,tz=Asia/Tokyo.",
         rich_help_panel="Market data",
         show_default=False,
     ),
@@ -28,12 +30,27 @@ WithOption = Annotated[
 # Yahoo's symbols for futures and currencies end in "=F" and "=X".
 _VALUE = re.compile(r"([^=]+?(?:=[A-Z])?)=(.+)", re.DOTALL)
 _OWN_OPTION = re.compile(
-    r",\s*(tz|stamp|opens|timeframe|tf|session|symbol|decimal|encoding|column|dayfirst)="
+    r",\s*(tz|stamp|opens|timeframe|tf|session|symbol|decimal|encoding|column|dayfirst|last)="
 )
 
 
-def resolve_others(values: list[str] | None, options: "Options") -> "dict[str, DataFile | Bars]":
-    """`options` are those of --data. A file is left unread, since a sweep's workers read their own."""
+def resolve_others(
+    values: list[str] | None,
+    options: "Options",
+    main: "Bars | None" = None,
+    last: str | None = None,
+    window: Window = (None, None),
+) -> "dict[str, DataFile | Bars]":
+    """`options` are those of --data. A file is left unread, since a sweep's workers read their own.
+
+    A provider's bars are fetched to match `main`. Where there are several, `last` and `window` give the span.
+    """
+
+    def fetch(market: str, own_options: "Options", own_last: str | None) -> "Bars":
+        if main is None:
+            return fetch_market(market, own_options, own_last or last, window)
+        return fetch_beside(market, own_options, own_last, main)
+
     others: dict[str, DataFile | Bars] = {}
     for value in values or []:
         if not (found := _VALUE.fullmatch(value)) or not found[1].strip():
@@ -42,17 +59,20 @@ def resolve_others(values: list[str] | None, options: "Options") -> "dict[str, D
         if symbol in others:
             raise UsageError(f'--with gives "{symbol}" twice')
         try:
-            others[symbol] = _resolve(source, _options_for(symbol, options, own))
-        except UsageError as error:
-            raise UsageError(f"--with {symbol}: {error}") from None
+            own_last = dict(zip(own[::2], own[1::2], strict=True)).get("last") or None
+            others[symbol] = _resolve(source, _options_for(symbol, options, own), own_last, fetch)
+        except (DataError, UsageError) as error:
+            raise type(error)(f"--with {symbol}: {error}") from None
     return others
 
 
-def load_others(values: list[str] | None, options: "Options") -> "dict[str, Bars]":
+def load_others(
+    values: list[str] | None, options: "Options", main: "Bars | None" = None, last: str | None = None
+) -> "dict[str, Bars]":
     from onbar.market import Bars
 
     loaded = {}
-    for symbol, source in resolve_others(values, options).items():
+    for symbol, source in resolve_others(values, options, main, last).items():
         try:
             loaded[symbol] = source if isinstance(source, Bars) else source.read()
         except (DataError, UsageError) as error:
@@ -61,11 +81,18 @@ def load_others(values: list[str] | None, options: "Options") -> "dict[str, Bars
     return loaded
 
 
-def _resolve(source: str, options: "Options") -> "DataFile | Bars":
+def _resolve(
+    source: str, options: "Options", last: str | None, fetch: "Callable[[str, Options, str | None], Bars]"
+) -> "DataFile | Bars":
     from onbar.history import DataFile
     from onbar.market import PRESETS, preset
+    from onbar.market.fetching.lookup import names_a_market
     from onbar.market.read import shaped
 
+    if names_a_market(source) and not os.path.lexists(source):
+        return fetch(source, options, last)
+    if last is not None:
+        raise UsageError("last= says how much to fetch, so it needs PROVIDER:SYMBOL in place of the file")
     if source in PRESETS and not os.path.lexists(source):
         return shaped(preset(source), options)
     return DataFile(source, **vars(options))
@@ -74,7 +101,7 @@ def _resolve(source: str, options: "Options") -> "DataFile | Bars":
 def _options_for(symbol: str, shared: "Options", own: list[str]) -> "Options":
     """`own` has names and values in turn. An empty value drops the option of --data."""
     pairs = list(zip(own[::2], own[1::2], strict=True))
-    given: dict[str, Any] = {name: value or None for name, value in pairs if name != "column"}
+    given: dict[str, Any] = {name: value or None for name, value in pairs if name not in ("column", "last")}
     if given.get("dayfirst"):
         given["dayfirst"] = {"true": True, "false": False}.get(given["dayfirst"], given["dayfirst"])
     # These describe one market, or the columns of one file.

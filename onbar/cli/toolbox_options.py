@@ -62,9 +62,10 @@ class ToolboxOptions(DataFlags):
         from onbar.tools.folder import existing, flow_of
 
         path = None if folder is None else existing(folder)
-        markets = offered_markets(self.load(), self.data, self.market)
-        markets |= load_others(self.others, self.options())
-        if self.data or self.market:
+        bars = self.load()
+        markets = offered_markets(bars, self.data, self.on or self.market)
+        markets |= load_others(self.others, self.options(), bars)
+        if self.data or self.market or self.on:
             settings.setdefault("market", next(iter(markets)))
         with open_store(self.store, self.tenant) as store:
             flow = self.flow if self.flow is not None else flow_of(store, path) if path else DEFAULT_FLOW

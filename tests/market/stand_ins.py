@@ -13,6 +13,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib import import_module
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, unquote, urlsplit
 from zoneinfo import ZoneInfo
@@ -158,7 +159,7 @@ class Services:
 
     def _chart(self, symbol, meta, first, stop, step):
         quoted_at = self.now - self.behind
-        opens, closes = [*_sessions(symbol, quoted_at - 5 * DAY, quoted_at)][-1]
+        _, closes = [*_sessions(symbol, quoted_at - 5 * DAY, quoted_at)][-1]
         last_trade = min(quoted_at, closes)
         meta["regularMarketTime"] = last_trade // 1000
         sessions = [*_sessions(symbol, first, stop)]
@@ -281,7 +282,9 @@ def services(monkeypatch, tmp_path, tmp_path_factory):
     monkeypatch.setattr(time, "time_ns", lambda: state.now * 1_000_000)
     monkeypatch.setattr(retrying, "pause", state.pauses.append)
     monkeypatch.setattr(
-        "ccxt.base.exchange.time", SimpleNamespace(**vars(time) | {"sleep": state.throttles.append})
+        import_module("ccxt.base.exchange"),
+        "time",
+        SimpleNamespace(**vars(time) | {"sleep": state.throttles.append}),
     )
     yield state
     server.shutdown()

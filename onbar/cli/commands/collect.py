@@ -67,7 +67,7 @@ def collect(
     start, end = parse_window(from_, to, source.tz)
     with Runtime(engine=engine) as runtime, open_store(store, tenant) as opened:
         version = opened.version(id, version).version
-        bars = source.load()
+        bars = source.load((start, end))
         with progress_bar() as progress:
             collected = history.collect(
                 opened,
@@ -79,7 +79,7 @@ def collect(
                 end=end,
                 warmup=warmup,
                 replace=replace,
-                others=source.load_others(),
+                others=source.load_others(bars),
                 runtime=runtime,
                 progress=progress,
             )

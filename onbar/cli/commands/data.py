@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from onbar.cli.data_options import ReadingFlags
+from onbar.cli.data_options import DataFlags, ReadingFlags
 from onbar.cli.option_groups import with_option_groups
+from onbar.cli.provider_options import LastOption, OnOption
 from onbar.cli.terminal import JsonOption, console, plain, print_json, print_warning
+from onbar.core.errors import UsageError
 
 if TYPE_CHECKING:
     from onbar.market import Bars
@@ -19,16 +21,25 @@ def register(app: typer.Typer) -> None:
 @with_option_groups
 def data(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="CSV, JSON, Parquet, Feather or xlsx; - is standard input.")
-    ],
+        str | None,
+        typer.Argument(
+            metavar="FILE",
+            help="CSV, JSON, Parquet, Feather or xlsx; - is standard input.",
+            show_default=False,
+        ),
+    ] = None,
+    on: OnOption = None,
+    last: LastOption = None,
+    *,
     reading: ReadingFlags,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how a file of bars is read."""
+    """Show how a file of bars is read, or what a provider has."""
     from onbar.market.anomalies import anomalies
-    from onbar.market.read import read_file
 
-    bars = read_file(file, reading.options())
+    if (file is None) == (on is None):
+        raise UsageError("give a FILE or --on PROVIDER:SYMBOL" + ("" if file is None else ", not both"))
+    bars = DataFlags(data=file, on=on, last=last, **vars(reading)).load()
     ends = {"first": _bar(bars, 0), "last": _bar(bars, -1)}
     notes = anomalies(bars)
     if as_json:

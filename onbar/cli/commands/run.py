@@ -67,7 +67,8 @@ def run(
     _check_destinations(out, chart, source.data)
     files = find_definition(definition, flow, store, tenant)
     params, (start, end) = parse_settings(settings), parse_window(from_, to, tz)
-    bars, others = source.load(), source.load_others()
+    bars = source.load((start, end))
+    others = source.load_others(bars)
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver, engine=engine) as runtime:
         with progress_bar() as progress:
             execute = partial(

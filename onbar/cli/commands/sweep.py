@@ -12,6 +12,7 @@ import typer
 from onbar.cli.data_options import ReadingFlags, load_preset
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.other_symbols import WithOption, resolve_others
+from onbar.cli.provider_options import LastOption, OnOptions, fetch_market, refuse_unused_last
 from onbar.cli.run_options import (
     EngineOption,
     FromOption,
@@ -64,6 +65,8 @@ def sweep(
         list[str] | None,
         _option("--market", "PRESET", "A synthetic market. Repeat it for more.", "Market data"),
     ] = None,
+    on: OnOptions = None,
+    last: LastOption = None,
     others: WithOption = None,
     from_: FromOption = None,
     to: ToOption = None,
@@ -100,10 +103,14 @@ def sweep(
         raise UsageError(f"--out would overwrite the data in {out}; choose another name")
     options = reading.options()
     if not paths:
-        reading.refuse_without_file()
+        reading.refuse_without_file(has_provider=bool(on))
+    if not on and not others:
+        refuse_unused_last(last)
     data: list[Any] = [history.DataFile(path, **vars(options)) for path in paths]
-    data += [load_preset(market, options) for market in markets or ([] if paths else [DEFAULT_PRESET])]
+    data += [load_preset(market, options) for market in markets or ([] if paths or on else [DEFAULT_PRESET])]
     start, end = parse_window(from_, to, reading.tz)
+    data += [fetch_market(market, options, last, (start, end)) for market in on or []]
+    given = resolve_others(others, options, None, last, (start, end))
     with LazyResolver(store, tenant) as resolver, _progress() as progress:
         swept = history.sweep(
             definitions,
@@ -112,7 +119,7 @@ def sweep(
             start=start,
             end=end,
             warmup=warmup,
-            others=resolve_others(others, options),
+            others=given,
             workers=workers,
             dask=dask,
             engine=engine,
