@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from onbar.market import Bars as Bars
     from onbar.market import preset as preset
     from onbar.market import read_bars as read_bars
+    from onbar.market.fetching import fetch_bars as fetch_bars
     from onbar.runtime import Event as Event
     from onbar.runtime import Result as Result
     from onbar.runtime import Runtime as Runtime
@@ -56,6 +57,7 @@ _EXPORTS = {
     "history": ["collect", "events", "sweep"],
     "linker": ["load"],
     "market": ["Bars", "preset", "read_bars"],
+    "market.fetching": ["fetch_bars"],
     "runtime": ["Event", "Result", "Runtime", "View", "push_all", "run"],
     "sandbox": ["Cancellation"],
     "store": ["Store"],
