@@ -27,6 +27,14 @@ DraftOption = Annotated[
 _PUBLISHED = re.compile(r"([a-z][a-z0-9_-]*)(?:@([0-9]{1,18}))?")
 
 
+def published_name(name: str) -> tuple[str, int | None] | None:
+    """The id and the version of ID or ID@N, unless a folder or a file has that name."""
+    found = _PUBLISHED.fullmatch(name)
+    if not found or os.path.lexists(name):
+        return None
+    return found[1], int(found[2]) if found[2] else None
+
+
 def find_definition(
     name: str | None, flow: str | None, store: str | None, tenant: str | None
 ) -> "Definition":
@@ -38,14 +46,13 @@ def find_definition(
             return opened.flow(flow).draft().definition
     if name is None or flow is not None:
         raise UsageError("give either DEF (a folder, a file, or a published ID or ID@N) or --flow ID")
-    published = _PUBLISHED.fullmatch(name)
-    if not published or os.path.lexists(name):
+    if not (published := published_name(name)):
         return load(name)
     try:
         with open_existing_store(store, tenant) as opened:
-            if opened.latest_version(published[1]) is None and name in (each.id for each in opened.flows()):
+            if opened.latest_version(published[0]) is None and name in (each.id for each in opened.flows()):
                 raise UsageError(f'"{name}" is an unpublished flow, whose draft is --flow {name}')
-            version = opened.version(published[1], int(published[2]) if published[2] else None)
+            version = opened.version(*published)
             definition = opened.resolve(version.id, version.version)
     except UsageError as error:
         raise UsageError(f"there is no definition at {name}: no such file or folder, and {error}") from None

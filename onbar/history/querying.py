@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
-from onbar.core.manifest import ParamValue
+from onbar.core.manifest import Manifest, ParamValue
 from onbar.history import tables
 from onbar.history.conditions import Where, read_conditions
 from onbar.history.event_table import EventTable, StoredEvent
@@ -18,8 +18,9 @@ from onbar.market.timeframe import DAY
 from onbar.market.trading_dates import date_at
 from onbar.runtime import ParamText
 from onbar.runtime.window import DateBound, Time, Window, bar_index
-from onbar.store import Store, Version
-from onbar.store.collections import Collection, delete_collection
+from onbar.store import Store
+from onbar.store.collections import UNPUBLISHED, Collection, delete_collection
+from onbar.store.columns import checked_name
 from onbar.store.event_reader import EventReader, Selection, read_events
 
 if TYPE_CHECKING:
@@ -202,15 +203,27 @@ def _query(store: Store, id: str, filters: Filters) -> Iterator[tuple[EventReade
     for name in filters.keys() - Filters.__annotations__.keys():
         raise UsageError(f'there is no filter "{name}"; the filters are {", ".join(Filters.__annotations__)}')
     # First, since threads that each hold a connection and wait for a second could use up the pool.
-    published = store.version(id, filters.get("version"))
+    manifest = _manifest(store, id, filters.get("version"))
     with read_events(store) as reader:
-        yield reader, _by_trading_date(reader, _selection(published, reader.collections(id), filters))
+        yield reader, _by_trading_date(reader, _selection(manifest, reader.collections(id), filters))
 
 
-def _selection(published: Version, collections: list[Collection], filters: Filters) -> Selection:
+def _manifest(store: Store, id: str, version: int | None) -> Manifest:
+    """A watched folder or draft has collections, but no published version."""
+    if version == UNPUBLISHED or (
+        version is None and store.latest_version(checked_name("a published id", id)) is None
+    ):
+        with read_events(store) as reader:
+            for collection in reader.collections(id):
+                if collection.version == UNPUBLISHED:
+                    return collection.manifest
+    return store.version(id, version).manifest
+
+
+def _selection(asked: Manifest, collections: list[Collection], filters: Filters) -> Selection:
     collected = [each for each in collections if filters.get("version") in (None, each.version)]
     # Names are checked against every version asked for, so a misspelling is never taken for "no events".
-    manifests = [each.manifest for each in collected] + [published.manifest]
+    manifests = [each.manifest for each in collected] + [asked]
     declared = [event for manifest in manifests for event in manifest.events.values()]
     event_ids = _names(filters.get("event"))
     _require_known("event", event_ids, [event.id for event in declared])

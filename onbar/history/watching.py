@@ -1,150 +1,194 @@
-"""Runs a published flow on bars as they close, and keeps both so that a restart goes on."""
+"""Runs a flow on bars as they close, and keeps both so that a restart goes on."""
 
-import hashlib
+import os
+import re
+import threading
 import warnings
-from collections.abc import Callable, Generator, Iterable, Mapping
-from contextlib import ExitStack
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+from typing import Any, TypedDict, Unpack
 
-import numpy as np
-from sqlalchemy import Connection
-
+from onbar.core.definition import Definition
 from onbar.core.diagnostics import Notice
-from onbar.core.errors import DataError, OnbarError, UsageError
-from onbar.core.manifest import ParamValue
-from onbar.history.webhook import Delivery, Webhook
+from onbar.core.errors import OnbarError, UsageError
+from onbar.core.manifest import PUBLISHED_ID_PATTERN, ParamValue
+from onbar.history.alerts import Alert
+from onbar.history.delivery import Delivery, Destination
+from onbar.history.follower import Follower
+from onbar.history.live_collection import Setup, WatchFailedError
+from onbar.history.polling import Market
+from onbar.linker import load
 from onbar.market import Bars, Timeframe
-from onbar.market.timeframe import format_time
-from onbar.runtime import Result, Runtime, default_runtime
-from onbar.store import Store
-from onbar.store.alerts import add_alerts, first_start
-from onbar.store.collections import EVENT_FIELDS, Collection, CollectionKey, load_collection
+from onbar.market.columns import checked_tick_size
+from onbar.market.fetching.fetch import default_span
+from onbar.market.timeframe import DAY
+from onbar.runtime import Runtime, default_runtime
+from onbar.runtime.others import find_symbol
+from onbar.store import Draft, Store, StoreError
+from onbar.store.collections import UNPUBLISHED
 from onbar.store.columns import now_ms
-from onbar.store.staging import OvertakenError, Staging
 
-_BARS_AT_ONCE = 5000
-_VALUES = ("open", "high", "low", "close", "volume")
+Watched = str | os.PathLike[str] | Definition | Draft
+"""A published id, a folder or an entry file, or a draft. A text that could be an id is one."""
 
 
-class WatchFailedError(OnbarError):
-    """The definition failed on a bar. The bars that came with that one are not stored."""
+class WatchOptions(TypedDict, total=False):
+    version: int | None
+    others: Mapping[str, Market | Bars | Callable[[], Bars]] | None
+    """The other symbols that the flow uses. A Market is polled."""
+    destinations: Iterable[Destination]
+    last: timedelta | None
+    """How much history a first start fetches."""
+    tick_size: float | None
+    runtime: Runtime | None
+    warn: Callable[[Notice], object]
+    """It may be called from another thread."""
+    clock: Callable[[], int]
+    """The time in epoch milliseconds."""
 
 
 def watch(
     store: Store,
-    id: str,
+    flow: Watched,
+    markets: Iterable[Market],
+    params: Mapping[str, ParamValue] | None = None,
+    *,
+    timeframe: str,
+    stop: threading.Event | None = None,
+    **options: Unpack[WatchOptions],
+) -> Generator[Alert, None, None]:
+    """Polls the markets, and yields each alert once it is stored, until `stop` is set.
+
+    A market that cannot go on is dropped with the warning `watch_stopped`. The last one raises its error.
+    """
+    stop, clock = stop or threading.Event(), options.get("clock", now_ms)
+    markets = list(markets) if isinstance(markets, Iterable) else []
+    if not markets or not all(isinstance(market, Market) for market in markets):
+        raise UsageError("watch takes a list of at least one Market; for your own Bars, use watch_bars")
+    symbols: dict[str, str] = {}
+    for market in markets:
+        if (name := market.name or market.symbol) in symbols:
+            raise UsageError(f'"{name}" is watched twice')
+        symbols[name] = market.symbol
+    with _following(store, flow, symbols, params, timeframe, options) as followers:
+        running = dict(zip(followers, markets, strict=True))
+        while not stop.is_set():
+            follower = min(running, key=lambda each: each.due)
+            if (wait := follower.due - clock()) > 0:
+                stop.wait(wait / 1000)
+                continue
+            try:
+                yield from follower.poll(running[follower], clock())
+            except OnbarError as error:
+                del running[follower]
+                if not running or follower.live.bars is None or isinstance(error, StoreError):
+                    raise
+                follower.live.close()
+                follower.live.warn("watch_stopped", f"it is not watched any more: {error}")
+
+
+def watch_bars(
+    store: Store,
+    flow: Watched,
     feed: Iterable[Bars],
     params: Mapping[str, ParamValue] | None = None,
     *,
     symbol: str,
     timeframe: str,
-    version: int | None = None,
-    webhooks: Iterable[Webhook] = (),
-    runtime: Runtime | None = None,
-    warn: Callable[[Notice], object] = lambda notice: warnings.warn(notice.message, stacklevel=2),
-    now: int | None = None,
-) -> Generator[dict[str, Any], None, None]:
-    """Yields each alert once it is stored. `now` is the time of this start, by default the clock's."""
-    now = now_ms() if now is None else now
-    published = store.version(id, version)
-    definition = store.resolve(id, published.version)
-    assert definition is not None
-    runtime = runtime or default_runtime()
-    derived = runtime.derive(definition, params, resolver=store)
-    if derived.manifest is None or derived.manifest.kind != "flow":
-        raise UsageError(f'"{id}" is not a valid flow at these params, so it has no events to watch')
-    if derived.symbols or derived.columns:
-        raise UsageError(f'"{id}" uses other symbols or extra columns, which a watch cannot be given')
-    key = CollectionKey(id, published.version, dict(derived.params), symbol, str(Timeframe.parse(timeframe)))
-    base, stored, _ = load_collection(store, key) or (None, None, None)
-    if base and base.start > base.first_bar_time:
-        raise UsageError(
-            "this collection was made with --from; collect it again with --replace and without it"
-        )
-    since = first_start(store, key.digest, now)
-    deliveries = [
-        Delivery(store, each, key.digest, warn) for each in {w.digest: w for w in webhooks}.values()
-    ]
+    **options: Unpack[WatchOptions],
+) -> Generator[Alert, None, None]:
+    """As `watch`, on one market whose closed bars the caller gives, until they end."""
+    with _following(store, flow, {symbol: symbol}, params, timeframe, options) as (follower,):
+        for bars in [feed] if isinstance(feed, Bars) else feed:
+            yield from follower.take(bars, options.get("clock", now_ms)())
 
-    def enqueue(alerts: list[dict[str, Any]], connection: Connection) -> None:
-        for delivery in deliveries:
-            add_alerts(connection, store.tenant, delivery.queue, alerts)
 
+@contextmanager
+def _following(
+    store: Store,
+    flow: Watched,
+    symbols: Mapping[str, str],
+    params: Mapping[str, ParamValue] | None,
+    timeframe: str,
+    options: WatchOptions,
+) -> Iterator[list[Follower]]:
+    for name in options.keys() - WatchOptions.__annotations__.keys():
+        raise UsageError(f'there is no option "{name}"; there are {", ".join(WatchOptions.__annotations__)}')
+    setup = _setup(store, flow, params, timeframe, options)
+    others = {symbol: _other(options.get("others") or {}, symbol) for symbol in setup.symbols}
+    history_ms = _history_ms(setup, options.get("last"))
+    followers = [Follower(setup, name, symbol, others, history_ms) for name, symbol in symbols.items()]
     with ExitStack() as stack:
-        for delivery in deliveries:
+        for destination in setup.destinations:
+            delivery = Delivery(store, destination, [each.live.key.digest for each in followers], setup.warn)
             delivery.start()
             stack.callback(delivery.finish)
-        tick = base.tick_size if base else None
-        live = stack.enter_context(
-            runtime.stream(definition, timeframe, key.params, symbol=symbol, resolver=store, tick_size=tick)
+        for follower in followers:
+            stack.callback(follower.live.close)
+        yield followers
+
+
+def _setup(
+    store: Store,
+    flow: Watched,
+    params: Mapping[str, ParamValue] | None,
+    timeframe: str,
+    options: WatchOptions,
+) -> Setup:
+    started_at = options.get("clock", now_ms)()
+    definition, version = _definition(store, flow, options.get("version"))
+    runtime = options.get("runtime") or default_runtime()
+    derived = runtime.derive(definition, params, resolver=store)
+    if not derived.ok or derived.manifest is None:
+        raise WatchFailedError.of(
+            [issue for issue in derived.issues if issue.severity == "error"], is_invalid=True
         )
-        if base and stored is not None:
-            replayed = sum(len(_checked(live.push(part)).events) for part in _parts(stored))
-            if replayed != base.events:
-                raise DataError("the stored bars give other events than are stored; collect with --replace")
-        for bars in (part for given in feed for part in _parts(_unseen(given, stored))):
-            result = _checked(live.push(bars))
-            for notice in result.warnings:
-                warn(notice)
-            first, last, end = int(bars.time[0]), int(bars.time[-1]), int(bars.close_time[-1])
-            planned = base or Collection(
-                **vars(key),
-                start=first,
-                end=end,
-                first_bar_time=first,
-                last_bar_time=last,
-                bars=0,
-                events=0,
-                manifest=derived.manifest,
-                tick_size=bars.tick_size,
-            )
-            planned = replace(planned, end=end, last_bar_time=last, bars=planned.bars + len(bars))
-            about = {"flow": id, "version": key.version, "symbol": symbol, "timeframe": key.timeframe}
-            alerts = [
-                {"id": _id(store, key, event.bar_time, n), "late": event.known_at <= now, **about}
-                | event.to_dict()
-                for n, event in enumerate(result.events, planned.events)
-                if event.known_at > since
-            ]
-            try:
-                with Staging(store, planned, base, extends=base is not None) as staging:
-                    staging.add_events([tuple(getattr(e, f) for f in EVENT_FIELDS) for e in result.events])
-                    base = staging.append(bars, partial(enqueue, alerts))
-            except OvertakenError:
-                raise UsageError("another watch or collect changed this collection; start again") from None
-            yield from alerts
-
-
-def _id(store: Store, key: CollectionKey, bar_time: int, position: int) -> str:
-    return (
-        "evt_"
-        + hashlib.sha256(f"{store.tenant}:{key.digest}:{bar_time}:{position}".encode()).hexdigest()[:32]
+    if derived.manifest.kind != "flow":
+        raise UsageError(f'"{definition.name}" is an indicator, which has no events to watch')
+    return Setup(
+        store=store,
+        runtime=runtime,
+        definition=definition,
+        id=definition.name,
+        version=version,
+        params=dict(derived.params),
+        manifest=derived.manifest,
+        symbols=derived.symbols,
+        columns=derived.columns,
+        timeframe=str(Timeframe.parse(timeframe)),
+        tick_size=checked_tick_size(options.get("tick_size")),
+        destinations=list({each.digest: each for each in options.get("destinations", ())}.values()),
+        warn=options.get("warn", lambda notice: warnings.warn(notice.message, stacklevel=2)),
+        started_at=started_at,
     )
 
 
-def _parts(bars: Bars) -> list[Bars]:
-    return [bars[first : first + _BARS_AT_ONCE] for first in range(0, len(bars), _BARS_AT_ONCE)]
+def _definition(store: Store, flow: Watched, version: int | None) -> tuple[Definition, int]:
+    if isinstance(flow, str) and re.fullmatch(PUBLISHED_ID_PATTERN, flow):
+        version = store.version(flow, version).version
+        definition = store.resolve(flow, version)
+        assert definition is not None
+        return definition, version
+    if version is not None:
+        raise UsageError("only a published flow has versions")
+    return flow.definition if isinstance(flow, Draft) else load(flow), UNPUBLISHED
 
 
-def _checked(result: Result) -> Result:
-    if result.status != "ok" or result.failures:
-        problems: list[Any] = [*result.failures, *result.issues]
-        raise WatchFailedError("\n".join(f"{each.path}:{each.line}: {each.message}" for each in problems))
-    return result
+def _other(given: Mapping[str, Any], symbol: str) -> Market | Bars:
+    source = find_symbol(given, symbol)
+    source = source() if callable(source) else source
+    if not isinstance(source, Market | Bars):
+        raise UsageError(
+            f'the flow uses the symbol "{symbol}"; give its bars with --with {symbol}=PROVIDER:SYMBOL, '
+            "or in Python as a Market or Bars in others"
+        )
+    return source
 
 
-def _unseen(bars: Bars, stored: Bars | None) -> Bars:
-    """Those after the stored ones. A revised bar is refused, since the stored events rest on the old one."""
-    if stored is None:
-        return bars
-    first = int(np.searchsorted(bars.time, stored.time[0]))
-    stop = int(np.searchsorted(bars.time, stored.time[-1], side="right"))
-    at = np.searchsorted(stored.time, bars.time[first:stop])
-    for name in ("time", *_VALUES):
-        old, new = getattr(stored, name)[at], getattr(bars, name)[first:stop]
-        if (changed := np.flatnonzero(~np.isclose(old, new, rtol=0, atol=0, equal_nan=True))).size:
-            when = format_time(int(bars.time[first + changed[0]]))
-            raise DataError(f"the bar of {when} differs from the stored bars; collect them with --replace")
-    return bars[stop:]
+def _history_ms(setup: Setup, last: timedelta | None) -> int:
+    if last is not None:
+        return last // timedelta(milliseconds=1)
+    # A stock trades in a fifth of the week's hours.
+    length, manifest = Timeframe.parse(setup.timeframe), setup.manifest
+    return max(default_span(length), 6 * manifest.warmup_bars * length.ms, 2 * manifest.warmup_days * DAY)

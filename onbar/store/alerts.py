@@ -11,11 +11,15 @@ from onbar.store.store import Store
 
 def first_start(store: Store, digest: str, now: int) -> int:
     with store._database.write(store.tenant, "collection", digest) as connection:
-        key = {"tenant": store.tenant, "digest": digest}
-        found = connection.scalar(select(watches.c.started_at).filter_by(**key))
-        if found is None:
-            connection.execute(watches.insert().values(**key, started_at=now))
-        return now if found is None else int(found)
+        return record_start(connection, store.tenant, digest, now)
+
+
+def record_start(connection: Connection, tenant: str, digest: str, now: int) -> int:
+    """Returns the first start, which is `now` unless there was an earlier one."""
+    found = connection.scalar(select(watches.c.started_at).filter_by(tenant=tenant, digest=digest))
+    if found is None:
+        connection.execute(watches.insert().values(tenant=tenant, digest=digest, started_at=now))
+    return now if found is None else int(found)
 
 
 def add_alerts(connection: Connection, tenant: str, queue: str, bodies: Sequence[dict[str, Any]]) -> None:
@@ -23,12 +27,12 @@ def add_alerts(connection: Connection, tenant: str, queue: str, bodies: Sequence
         connection.execute(alerts.insert(), [{"tenant": tenant, "queue": queue, "body": b} for b in bodies])
 
 
-def pending_alerts(store: Store, queue: str, limit: int) -> dict[int, dict[str, Any]]:
-    query = select(alerts).filter_by(tenant=store.tenant, queue=queue).order_by(alerts.c.id).limit(limit)
+def pending_alerts(store: Store, queues: Sequence[str], limit: int) -> dict[int, dict[str, Any]]:
+    query = select(alerts).filter_by(tenant=store.tenant).where(alerts.c.queue.in_(queues))
     with store._database.read() as connection:
-        return {row.id: row.body for row in connection.execute(query)}
+        return {row.id: row.body for row in connection.execute(query.order_by(alerts.c.id).limit(limit))}
 
 
-def remove_alerts(store: Store, queue: str, ids: Sequence[int]) -> None:
-    with store._database.write(store.tenant, "alerts", queue) as connection:
+def remove_alerts(store: Store, ids: Sequence[int]) -> None:
+    with store._database.write(store.tenant, "alerts") as connection:
         connection.execute(alerts.delete().filter_by(tenant=store.tenant).where(alerts.c.id.in_(ids)))

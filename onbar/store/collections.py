@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Table, func, select
 
 from onbar.core.manifest import Manifest, ParamValue
-from onbar.store.schema import bar_blocks, collections, events, other_bar_blocks
+from onbar.store.schema import alerts, bar_blocks, collections, events, other_bar_blocks, watches
 from onbar.store.store import Store
 
 if TYPE_CHECKING:
@@ -27,8 +27,12 @@ EVENT_FIELDS = (
     "price",
     "payload",
 )
+UNPUBLISHED = 0
+"""The version in the key of a folder or a draft that is watched."""
 _BAR = [("time", "<i8"), *((name, "<f8") for name in ("open", "high", "low", "close", "volume"))]
 _BARS_IN_BLOCK = 50_000
+_SMALL_BLOCK_BYTES = 4096 * 48
+_SMALL_BLOCKS_TO_MERGE = 32
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,7 @@ def _decode_bars(blocks: Sequence[Any], timeframe: str, symbol: str) -> "Bars":
 
     rows = np.frombuffer(b"".join(block.data for block in blocks), _BAR)
     columns = [rows[name] for name, _ in _BAR]
+    offset = blocks[0].first_index if blocks else 0
     extra: dict[str, Any] = {}
     for block in (each for each in blocks if each.extra is not None):
         head, _, data = bytes(block.extra).partition(b"\n")
@@ -126,7 +131,7 @@ def _decode_bars(blocks: Sequence[Any], timeframe: str, symbol: str) -> "Bars":
         for name, values in zip(names, np.frombuffer(data, "<f8").reshape(len(names), -1), strict=True):
             if name not in extra:
                 extra[name] = np.full(len(rows), np.nan)
-            extra[name][block.first_index : block.first_index + len(values)] = values
+            extra[name][block.first_index - offset :][: len(values)] = values
     plain = Bars(*columns, timeframe=timeframe, symbol=symbol, extra=extra)
     if all(block.trading_dates is None and block.close_times is None for block in blocks):
         return plain
@@ -136,16 +141,34 @@ def _decode_bars(blocks: Sequence[Any], timeframe: str, symbol: str) -> "Bars":
         for column, data in ((dates, block.trading_dates), (closes, block.close_times)):
             if column is not None and data is not None:
                 stored = np.frombuffer(data, "<i8")
-                column[block.first_index : block.first_index + len(stored)] = stored
+                column[block.first_index - offset :][: len(stored)] = stored
     return Bars(
         *columns, timeframe=timeframe, symbol=symbol, trading_date=dates, close_time=closes, extra=extra
     )
 
 
 def delete_collection(store: Store, key: CollectionKey) -> None:
-    """With any unfinished one. A collect that is under way then starts over."""
+    """With any unfinished one, and its watch's start and waiting alerts. A running collect starts over."""
     with store._database.write(store.tenant, "collection", key.digest) as connection:
         connection.execute(collections.delete().filter_by(tenant=store.tenant, digest=key.digest))
+        connection.execute(watches.delete().filter_by(tenant=store.tenant, digest=key.digest))
+        is_its = alerts.c.queue.startswith(f"{key.digest}:")
+        connection.execute(alerts.delete().filter_by(tenant=store.tenant).where(is_its))
+
+
+def merge_small_blocks(connection: Connection, table: Table, timeframe: str, owner: dict[str, Any]) -> None:
+    """A watch adds a block with each bar, so the last blocks are joined whenever enough of them are small."""
+    sizes = select(table.c.first_index, func.length(table.c.data)).filter_by(**owner)
+    last = connection.execute(sizes.order_by(table.c.first_index.desc()).limit(_SMALL_BLOCKS_TO_MERGE)).all()
+    if sum(size < _SMALL_BLOCK_BYTES for _, size in last) < _SMALL_BLOCKS_TO_MERGE:
+        return
+    start = last[-1].first_index
+    is_merged = table.c.first_index >= start
+    query = select(table).filter_by(**owner).where(is_merged).order_by(table.c.first_index)
+    bars = _decode_bars(connection.execute(query).all(), timeframe, "")
+    connection.execute(table.delete().filter_by(**owner).where(is_merged))
+    for first, block in encode_bars(bars):
+        connection.execute(table.insert().values(first_index=start + first, **block, **owner))
 
 
 def encode_bars(bars: "Bars") -> Iterator[tuple[int, dict[str, bytes | None]]]:

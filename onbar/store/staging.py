@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import Connection, select
 
-from onbar.store.collections import EVENT_FIELDS, Collection, encode_bars, read_collections
+from onbar.store.collections import (
+    EVENT_FIELDS,
+    Collection,
+    encode_bars,
+    merge_small_blocks,
+    read_collections,
+)
 from onbar.store.columns import now_ms
 from onbar.store.errors import DiskFullError, StoreError
 from onbar.store.schema import bar_blocks, collections, events, other_bar_blocks
@@ -54,6 +60,7 @@ class Staging:
             self._serial = connection.execute(insert.returning(collections.c.id)).scalar_one()
         self._owner = {"tenant": self._tenant, "collection_id": self._serial}
         self._leftovers = [self._serial]
+        self._other_timeframes: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -95,6 +102,7 @@ class Staging:
     def add_others(self, others: "Mapping[str, Bars]", stored: Mapping[str, int]) -> None:
         """`stored` tells how many of each symbol's first bars the base already has."""
         for symbol, bars in others.items():
+            self._other_timeframes[symbol] = bars.timeframe
             kept = stored.get(symbol, 0) if self._extended else 0
             for first, block in encode_bars(bars[kept:]):
                 place = {"symbol": symbol, "timeframe": bars.timeframe, "first_index": kept + first}
@@ -136,6 +144,11 @@ class Staging:
     def _graft(self, connection: Connection, onto: Collection) -> int:
         for table in (events, bar_blocks, other_bar_blocks):
             connection.execute(table.update().filter_by(**self._owner).values(collection_id=onto.serial))
+        owner = {"tenant": self._tenant, "collection_id": onto.serial}
+        merge_small_blocks(connection, bar_blocks, onto.timeframe, owner)
+        for symbol, timeframe in self._other_timeframes.items():
+            own = owner | {"symbol": symbol, "timeframe": timeframe}
+            merge_small_blocks(connection, other_bar_blocks, timeframe, own)
         return onto.serial
 
     def _swap(self, connection: Connection) -> int:

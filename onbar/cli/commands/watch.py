@@ -1,23 +1,40 @@
-"""`onbar watch`: a published flow on bars from standard input, as they close."""
+"""`onbar watch`: a flow on bars as they close, from providers or from standard input."""
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING, Annotated
+from datetime import timedelta
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from onbar.cli.run_options import SetOption, parse_settings
-from onbar.cli.store_options import StoreOption, TenantOption, open_existing_store
-from onbar.cli.terminal import EXIT_FAILED, JsonOption, console, plain, print_error, print_json, print_warning
-from onbar.core.errors import DataError
+from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition, published_name
+from onbar.cli.other_symbols import WithOption, load_others
+from onbar.cli.run_options import EngineOption, SetOption, parse_settings
+from onbar.cli.store_options import StoreOption, TenantOption, open_store
+from onbar.cli.terminal import (
+    EXIT_FAILED,
+    EXIT_INVALID,
+    JsonOption,
+    console,
+    plain,
+    print_error,
+    print_json,
+    print_warning,
+)
+from onbar.core.errors import DataError, UsageError
 
 if TYPE_CHECKING:
+    from onbar.history import Market
+    from onbar.history.alerts import Alert
+    from onbar.history.watching import WatchOptions
     from onbar.market import Bars
 
 _FIELDS = ("time", "open", "high", "low", "close", "volume")
+_POLLED_OTHER = re.compile(r"([^=]+?(?:=[A-Z])?)=([^,]+)(?:,\s*tf=([^,]+))?")
 
 
 def register(app: typer.Typer) -> None:
@@ -25,48 +42,115 @@ def register(app: typer.Typer) -> None:
 
 
 def watch(
-    id: Annotated[str, typer.Argument(metavar="ID", help="A published flow.")],
-    symbol: Annotated[str, typer.Option(metavar="NAME", help="The name of the market.")],
+    definition: DefinitionArgument = None,
+    flow: DraftOption = None,
+    *,
     tf: Annotated[str, typer.Option(metavar="TIMEFRAME", help="The length of the bars, such as 5m.")],
+    on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PROVIDER:SYMBOL", help="A market, such as yahoo:SPY. Repeat it for more."),
+    ] = None,
+    last: Annotated[
+        str | None, typer.Option(metavar="SPAN", help="How much history a first start fetches, such as 30d.")
+    ] = None,
+    symbol: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Read this market's bars from standard input, as JSON Lines."),
+    ] = None,
+    others: WithOption = None,
+    tick_size: Annotated[
+        float | None, typer.Option(metavar="STEP", help="The smallest step of the price, for ctx.tickSize.")
+    ] = None,
     version: Annotated[int | None, typer.Option(metavar="N", help="Default: the latest.")] = None,
+    notify: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", envvar="ONBAR_NOTIFY", help="Send alerts to this Apprise URL."),
+    ] = None,
     webhook: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="Post alerts, signed with ONBAR_WEBHOOK_SECRET.")
+        list[str] | None,
+        typer.Option(
+            metavar="URL", envvar="ONBAR_WEBHOOK", help="Post alerts, signed with ONBAR_WEBHOOK_SECRET."
+        ),
     ] = None,
     settings: SetOption = None,
+    engine: EngineOption = "quickjs",
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run a published flow on closed bars from standard input, one JSON object a line."""
-    from onbar.history import watching
-    from onbar.history.webhook import Webhook
-    from onbar.market.timeframe import format_time
+    """Run a flow on bars as they close, and print and send its events."""
+    from onbar import history
+    from onbar.market.fetching.fetch import span_of
+    from onbar.runtime import Runtime
 
-    webhooks = [Webhook(url, os.environ.get("ONBAR_WEBHOOK_SECRET", "")) for url in webhook or []]
-    with open_existing_store(store, tenant) as opened:
-        alerts = watching.watch(
-            opened,
-            id,
-            _lines(symbol, tf),
-            parse_settings(settings),
-            symbol=symbol,
-            timeframe=tf,
-            version=version,
-            webhooks=webhooks,
-            warn=lambda notice: print_warning(notice.code, notice.message),
-        )
+    if bool(on) == bool(symbol):
+        raise UsageError("give either --on PROVIDER:SYMBOL, or --symbol NAME for bars from standard input")
+    markets, params = [_market(each) for each in on or []], parse_settings(settings)
+    watched: Any = find_definition(definition, flow, store, tenant)
+    if definition and (published := published_name(definition)):
+        if published[1] and version not in (None, published[1]):
+            raise UsageError("give ID@N or --version, not both")
+        watched, version = published[0], published[1] or version
+    secret = os.environ.get("ONBAR_WEBHOOK_SECRET", "")
+    options: WatchOptions = {
+        "version": version,
+        "others": _others(others or [], tf),
+        "destinations": [
+            *map(history.Notifier, notify or []),
+            *(history.Webhook(url, secret) for url in webhook or []),
+        ],
+        "last": None if last is None else timedelta(milliseconds=span_of(last)),
+        "tick_size": tick_size,
+        "warn": lambda notice: print_warning(notice.code, notice.message),
+    }
+    with open_store(store, tenant) as opened, Runtime(engine=engine) as options["runtime"]:
+        if symbol:
+            feed = _lines(symbol, tf)
+            alerts = history.watch_bars(opened, watched, feed, params, symbol=symbol, timeframe=tf, **options)
+        else:
+            console(stderr=True).print(plain(f"Watching {', '.join(on or [])}. Ctrl-C stops it.", "dim"))
+            alerts = history.watch(opened, watched, markets, params, timeframe=tf, **options)
         try:
             with closing(alerts):
                 for alert in alerts:
-                    if as_json:
-                        print_json(alert)
-                    else:
-                        cells = [format_time(alert["known_at"]), symbol, alert["event"], alert["label"]]
-                        console().print(plain("  ".join(cells + ["(late)"] * alert["late"])))
+                    (print_json if as_json else _print)(alert)
                     sys.stdout.flush()
-        except watching.WatchFailedError as error:
+        except history.WatchFailedError as error:
             print_error(str(error))
-            raise typer.Exit(EXIT_FAILED) from None
+            if as_json:
+                print_json({"ok": False, "error": str(error)})
+            raise typer.Exit(EXIT_INVALID if error.is_invalid else EXIT_FAILED) from None
+
+
+def _print(alert: "Alert") -> None:
+    from onbar.market.timeframe import format_time
+
+    cells = [format_time(alert["known_at"]), alert["symbol"], alert["event"], alert["label"]]
+    console().print(plain("  ".join([*cells, f"{alert['price']:.10g}"] + ["(late)"] * alert["late"])))
+
+
+def _market(name: str, timeframe: str | None = None) -> "Market":
+    from onbar.history import Market
+    from onbar.market.fetching.lookup import find_provider, split_market
+
+    return Market(*find_provider(name), ":".join(split_market(name)), timeframe)
+
+
+def _others(values: list[str], timeframe: str) -> "dict[str, Market | Bars]":
+    """A provider's market is polled, and a file is read once."""
+    from onbar.market.fetching.lookup import names_a_market
+    from onbar.market.reading.options import Options
+
+    others: dict[str, Market | Bars] = {}
+    for value in values:
+        found, given = _POLLED_OTHER.fullmatch(value), dict(others)
+        if found and names_a_market(found[2]) and not os.path.lexists(found[2]):
+            others[found[1].strip()] = _market(found[2], found[3])
+        else:
+            others |= load_others([value], Options(tf=timeframe))
+        if len(others) == len(given):
+            raise UsageError(f'--with gives the symbol of "{value:.200}" twice')
+    return others
 
 
 def _lines(symbol: str, timeframe: str) -> "Iterator[Bars]":
@@ -77,7 +161,12 @@ def _lines(symbol: str, timeframe: str) -> "Iterator[Bars]":
             continue
         try:
             row = json.loads(line)
-            columns = [[row[name]] for name in _FIELDS]
-        except (ValueError, KeyError, TypeError):
+            columns = [[row.pop(name)] for name in _FIELDS]
+        except (ValueError, KeyError, TypeError, AttributeError):
             raise DataError(f"line {number} is not a JSON object with {', '.join(_FIELDS)}") from None
-        yield Bars(*columns, timeframe=timeframe, symbol=symbol)
+        closes = [row.pop("close_time")] if "close_time" in row else None
+        extra = {name: [value] for name, value in row.items() if isinstance(value, int | float | None)}
+        try:
+            yield Bars(*columns, timeframe=timeframe, symbol=symbol, close_time=closes, extra=extra)  # type: ignore[arg-type]
+        except DataError as error:
+            raise DataError(f"line {number}: {error}") from None
