@@ -27,6 +27,8 @@ class Webhook:
             is_usable = False
         if not is_usable:
             raise UsageError("a webhook needs an http or https URL, and a secret of whsec_ and base64")
+        # Loading the certificates takes longer than a post.
+        self._tls = httpx.create_ssl_context()
         self.name = "the webhook"
         self.digest = hashlib.sha256(url.encode()).hexdigest()
 
@@ -43,7 +45,7 @@ class Webhook:
         }
         try:
             with unlogged():
-                reply = httpx.post(self._url, content=body, headers=headers, timeout=15)
+                reply = httpx.post(self._url, content=body, headers=headers, timeout=15, verify=self._tls)
         except httpx.HTTPError as error:
             return type(error).__name__
         return None if reply.is_success else f"status {reply.status_code}"
