@@ -123,6 +123,7 @@ _TA_CALL = re.compile(r"ta\.(\w{1,40})|(\w{1,40})(?=\s*\()")
 _UNDEFINED = re.compile(r"ReferenceError: (\w+) is not defined")
 _NO_FUNCTION = re.compile(r"TypeError: (?:\w+\.)*?(ta|ctx)\.(\w+) is not a function")
 _LOOKED_AT_CHARS = 100
+_STATEMENT_CHARS = 1000
 
 
 def pine_repair(text: str, offset: int) -> str | None:
@@ -137,8 +138,9 @@ def pine_repair(text: str, offset: int) -> str | None:
 def thrown_repair(message: str, text: str, offset: int) -> str | None:
     """The same for an engine's error, which was thrown at this offset."""
     if undefined := _UNDEFINED.fullmatch(message):
-        name = undefined[1]
-        return pine_repair(text, offset) if text.startswith(name, offset) else pine_repair(name, 0)
+        # V8 may place the error earlier in its statement.
+        use = re.compile(rf"(?<![\w$.]){undefined[1]}\b").search(text, offset, offset + _STATEMENT_CHARS)
+        return pine_repair(text, use.start()) if use else pine_repair(undefined[1], 0)
     if call := _NO_FUNCTION.match(message):
         return RENAMED_TA.get(call[2]) if call[1] == "ta" else pine_repair(f"{call[2]}(", 0)
     return None

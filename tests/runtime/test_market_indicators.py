@@ -177,3 +177,10 @@ def test_relative_volume_goes_by_the_wall_clock(runtime):
     hours = ALL_DAY | {"tz": NEW_YORK}
     found = outputs(runtime, "relative-volume", onbar.Bars.from_frame(frame), days=1, **hours)
     np.testing.assert_array_equal(found["bar"]["values"], [np.nan] * 24 + [1] * (len(index) - 24))
+
+
+@pytest.mark.parametrize(("id", "line"), [("floor-pivots", "r1"), ("relative-volume", "cumulative")])
+def test_a_window_has_the_values_of_the_full_run(runtime, id, line):
+    window = runtime.run(BUILT_INS.resolve(id, 1), INTRADAY, start="2024-03-11").outputs[line]["values"]
+    assert np.isfinite(window).all()
+    np.testing.assert_array_equal(window, outputs(runtime, id, INTRADAY)[line]["values"][-len(window) :])
