@@ -21,6 +21,7 @@ from onbar.builder.replay_routes import replay_routes
 from onbar.builder.routes import chart_routes, chat_routes, draft_routes, reply
 from onbar.chart.page.document import Document
 from onbar.core.errors import BusyError, OnbarError, UsageError
+from onbar.core.limits import Limits
 from onbar.market.zones import shifted_zone
 from onbar.tools import Toolbox
 from onbar.tools.agent import Agent
@@ -42,6 +43,7 @@ def _document() -> Document:
     )
 
 
+@cache
 def render_page(tz: str | None, **offers: object) -> str:
     """`offers` tell the page which of its optional parts the server has routes for."""
     starter = (_HERE / "starter.js").read_text(encoding="utf-8")
@@ -96,7 +98,7 @@ def create_app(
 
     async def close() -> None:
         feed.close()
-        await chat.stop()
+        await chat.close()
 
     app = FastAPI(title="onbar builder", openapi_url=None, redirect_slashes=False)
     app.state.token = (token or secrets.token_urlsafe(24)) if require_token else None
@@ -118,12 +120,14 @@ def create_app(
         Guard,
         token=app.state.token,
         hosts=hosts,
-        body_bytes=max(
-            _LEAST_BODY_BYTES, _BODY_BYTES_A_SOURCE_BYTE * 1024 * toolbox.runtime.limits.source_kb
-        ),
+        body_bytes=body_bytes(toolbox.runtime.limits),
         policy=page_policy(frame_ancestors),
     )
     return app
+
+
+def body_bytes(limits: Limits) -> int:
+    return max(_LEAST_BODY_BYTES, _BODY_BYTES_A_SOURCE_BYTE * 1024 * limits.source_kb)
 
 
 def answer_refusals(app: FastAPI) -> None:

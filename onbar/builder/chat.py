@@ -26,6 +26,7 @@ class Chat:
         self._agent = agent
         self.notifier = notifier
         self._setup = _setup_advice(agent, command)
+        self.closed = False
         self._turn: asyncio.Task[bool] | None = None
         self._answers: list[str] = []
         """Decisions on the agent's proposals, of which it has not been told yet."""
@@ -72,6 +73,11 @@ class Chat:
         if turn := self._turn:
             turn.cancel()
             await asyncio.wait([turn])
+
+    async def close(self) -> None:
+        self.closed = True
+        self.notifier.notify()
+        await self.stop()
 
     async def clear(self) -> None:
         await self.stop()
