@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from onbar.core.constants import MOST_QUESTIONS
 from onbar.core.diagnostics import FailureKind, Position
@@ -64,23 +64,28 @@ class Allowance:
         return self.deadline is not None and time.monotonic() >= self.deadline
 
 
-def bar_columns(bars: Bars, prefix: str = "") -> dict[str, ArrayLike]:
+def bar_columns(bars: Bars, prefix: str = "") -> dict[str, NDArray[Any]]:
     """By their names on the wire."""
-    columns: dict[str, ArrayLike] = {"time": bars.time, "closeTime": bars.close_time}
+    columns: dict[str, NDArray[Any]] = {"time": bars.time, "closeTime": bars.close_time}
     columns |= {name: getattr(bars, name) for name in FIELDS}
     if bars.trading_date is not None:
         columns["tradingDate"] = bars.trading_date
     return {prefix + name: values for name, values in columns.items()}
 
 
-def encode_columns(bars: Bars, more: Mapping[str, ArrayLike] | None = None) -> tuple[bytes, bytes]:
+def encode_columns(bars: Bars, more: Mapping[str, NDArray[Any]] | None = None) -> tuple[bytes, bytes]:
     """A request's last line, which gives each column's name and length, and its data: their doubles in turn.
 
     Times go as floats, the engine's only 64-bit number.
     """
     columns = {**bar_columns(bars), **(more or {})}
-    lengths = {name: np.size(values) for name, values in columns.items()}
-    return json.dumps(lengths).encode(), np.concatenate([*columns.values()], dtype="<f8").tobytes()
+    data = np.concatenate([*columns.values()], dtype="<f8").tobytes()
+    return _lengths_line(tuple(columns), tuple(map(len, columns.values()))), data
+
+
+@lru_cache(maxsize=16)
+def _lengths_line(names: tuple[str, ...], lengths: tuple[int, ...]) -> bytes:
+    return json.dumps(dict(zip(names, lengths, strict=True))).encode()
 
 
 class Engine:

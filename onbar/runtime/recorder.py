@@ -27,6 +27,10 @@ _VALUE_BYTES = 32
 _CELL_BYTES = 128
 _FAILURE_BYTES = 800
 _MOST_PLACES_HELD = 10_000
+_ITEM_FIELDS = ("label", "color", "data", "start", "created_at", "ended_at", "end_reason")
+# Copying a dict is quicker than growing one.
+_HLINE: Item = dict.fromkeys(("key", "price", *_ITEM_FIELDS))
+_RANGE: Item = dict.fromkeys(("key", "top", "bottom", *_ITEM_FIELDS))
 _COMMON_TABLES = {"events", "puts", "ends"}
 _LABEL_OF, _SUBTITLE_OF, _VALUES_OF = (columns_of("events", name) for name in ("label", "subtitle", "values"))
 
@@ -124,7 +128,8 @@ class Recorder:
         if not self._events_only:
             if piece.result_from is not None:
                 page = self._still_active(page)
-            self._take_items(page, piece)
+            if page.puts or page.ends:
+                self._take_items(page, piece)
             if not page.model_fields_set <= _COMMON_TABLES:
                 self._take_drawings(page, piece)
             self._take_removals(page, piece)
@@ -221,26 +226,24 @@ class Recorder:
         return page.model_copy(update={"puts": puts, "ends": []})
 
     def _take_items(self, page: Page, piece: Slice) -> None:
-        kept, times = self.contents.items, _times_of(page.puts, piece)
-        for row, time in zip(page.puts, times, strict=True):
+        kept = self.contents.items
+        for row, time in zip(page.puts, _times_of(page.puts, piece), strict=True):
             index, number, serial, key, top, bottom, label, color, start, data = row
             active = self._active[number]
             earlier = active.get(serial)
-            item: Item = {"key": f"auto:{serial}" if key is None else key}
+            item = (_HLINE if bottom is None else _RANGE).copy()
+            item["key"] = f"auto:{serial}" if key is None else key
             if bottom is None:
                 item["price"] = top
             else:
                 item["top"], item["bottom"] = top, bottom
             item["label"], item["color"] = label, color
-            item["data"] = None if data is None else read_data(data)
             item["start"] = time if start is None else start
             item["created_at"] = earlier["created_at"] if earlier else time
-            item["ended_at"] = item["end_reason"] = None
-            size = (
-                ROW_BYTES
-                if key is label is data is None
-                else ROW_BYTES + text_bytes(key or "") + text_bytes(label or "") + _data_bytes(data)
-            )
+            size = ROW_BYTES
+            if key or label or data is not None:
+                item["data"] = None if data is None else read_data(data)
+                size += text_bytes(key or "") + text_bytes(label or "") + _data_bytes(data)
             self._keep(number, serial, item, size, piece, index)
             active[serial] = item
             if earlier and self._carried:
