@@ -12,7 +12,6 @@ import typer
 from typer.core import TyperCommand
 from typer.models import CommandInfo
 
-import onbar
 from onbar.cli import commands
 from onbar.cli.terminal import EXIT_USAGE, print_error, print_json
 from onbar.core.errors import OnbarError, UsageError
@@ -37,7 +36,9 @@ class _Command(TyperCommand):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"onbar {onbar.__version__}")
+        from importlib.metadata import version
+
+        print(f"onbar {version('onbar')}")
         raise typer.Exit
 
 

@@ -13,7 +13,8 @@ from onbar.sandbox import WorkerError
 
 SOURCE = """meta({ kind: "flow" });
 const field = (type, nullable = false) => ({ type, nullable, description: "A field" });
-events.declare({ id: "numbers", payload: { n: field("number", true), i: field("integer"), t: field("time") } });
+const numbers = { n: field("number", true), i: field("integer"), t: field("time") };
+events.declare({ id: "numbers", payload: numbers });
 events.declare({ id: "texts", payload: { a: field("string"), b: field("string", true) } });
 export function onBar(ctx) {}"""
 BARS = random_bars(3)
