@@ -110,10 +110,8 @@ class Database:
                     connection.begin()
                     sqlite.patiently(connection, "BEGIN IMMEDIATE", wait_seconds)
                 else:
-                    digest = hashlib.sha256(json.dumps(["onbar", *subject]).encode()).digest()
-                    lock = int.from_bytes(digest[:8], signed=True)
                     connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{wait_seconds}s'")
-                    connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": lock})
+                    self.lock(connection, *subject)
                 yield connection
                 if self.is_sqlite:
                     # Until a new file has its write-ahead log, a commit waits for readers.
@@ -121,6 +119,13 @@ class Database:
                 connection.commit()
         finally:
             self._thread.is_writing = False
+
+    def lock(self, connection: Connection, *subject: str) -> None:
+        """Makes a write take turns with those of another subject too. On SQLite all writes take turns."""
+        if not self.is_sqlite:
+            digest = hashlib.sha256(json.dumps(["onbar", *subject]).encode()).digest()
+            lock = int.from_bytes(digest[:8], signed=True)
+            connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": lock})
 
     def require_room(self, connection: Connection) -> None:
         """Ends a large write while the disk still has the room that undoing it takes."""

@@ -11,10 +11,12 @@ from onbar.core.definition import Definition
 from onbar.core.errors import UsageError
 from onbar.core.manifest import DependencyUse, Manifest
 from onbar.core.merge import Side, changed_paths, merge_files, unified_diff
+from onbar.core.quota import Quota
 from onbar.store.approvals import Approval, FlowApprovals
 from onbar.store.columns import checked_name, is_serial, now_ms
 from onbar.store.database import Database
 from onbar.store.errors import MergeConflictError, StaleRevisionError
+from onbar.store.quotas import write_within
 from onbar.store.schema import flows, notes, revisions, versions
 from onbar.store.versions import Version, read_versions
 from onbar.store.watcher import announce
@@ -74,7 +76,8 @@ class Flow:
     A `change` function runs while other writers wait, so keep it short. If it raises, nothing is saved.
     """
 
-    def __init__(self, database: Database, tenant: str, id: str) -> None:
+    def __init__(self, database: Database, tenant: str, id: str, quota: Quota | None = None) -> None:
+        self._quota = quota or Quota()
         self.id = checked_name("a flow's id", id)
         self._database = database
         self._tenant = tenant
@@ -288,7 +291,7 @@ class Flow:
 
     @contextmanager
     def _write(self) -> Iterator[Connection]:
-        with self._database.write(self._tenant, "flow", self.id) as connection:
+        with write_within(self._quota, self._database, self._tenant, "flow", self.id) as connection:
             self._read(connection, flows.c.id)
             yield connection
 

@@ -1,4 +1,4 @@
-"""What a definition can build on: the built-in indicators, and what the tenant has published."""
+"""What a definition can build on: the built-in indicators, and what the platform or tenant has published."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ class LibraryEntry:
     manifest: Manifest
     """With the params at their defaults."""
     built_in: bool = False
+    platform: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -31,7 +32,7 @@ class LibraryEntry:
         return self.manifest.description or ""
 
     def to_dict(self) -> dict[str, Any]:
-        shown = ("id", "version", "kind", "name", "description", "built_in")
+        shown = ("id", "version", "kind", "name", "description", "built_in", "platform")
         return {name: getattr(self, name) for name in shown}
 
 

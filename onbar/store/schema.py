@@ -129,6 +129,7 @@ collections = Table(
     _required("updated_at", BigInteger),
     Column("warmup", Text, nullable=False, server_default="declared"),
     Column("tick_size", Double),
+    Column("event_bytes", BigInteger, nullable=False, server_default="0"),
     Index("onbar_collections_published", "tenant", "published_id"),
     Index(
         "onbar_collections_live",
@@ -194,4 +195,13 @@ alerts = Table(
     _required("queue", Text),
     _required("body", AnyJson),
     sqlite_autoincrement=True,
+)
+
+streams = Table(
+    "onbar_streams",
+    metadata,
+    _key("id", Text),
+    _required("tenant", AnyText),
+    _required("expires_at", BigInteger),
+    Index("onbar_streams_tenant", "tenant"),
 )

@@ -4,6 +4,7 @@ import copy
 import os
 import shlex
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
@@ -12,13 +13,17 @@ from sqlalchemy import Connection, select
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import did_you_mean
 from onbar.core.errors import UsageError
+from onbar.core.quota import Quota, checked_quota
 from onbar.store.columns import checked_name, is_serial, now_ms
 from onbar.store.concealed import ConcealedDatabase
 from onbar.store.database import Database
 from onbar.store.flow import STATE_COLUMNS, Draft, Flow, FlowState, count_change
+from onbar.store.leases import StreamLeases
 from onbar.store.library import LibraryEntry, built_in_entry, built_in_ids, latest_built_in
 from onbar.store.location import locate
+from onbar.store.platform import NAMESPACE, PLATFORM, claim_id, publisher_of
 from onbar.store.publishing import check_id, checked_manifest, refuse_hiding, refuse_unapproved
+from onbar.store.quotas import require_room_for_flow, stored_bytes, write_within
 from onbar.store.schema import approvals, flows, notes, revisions, versions
 from onbar.store.search import rank
 from onbar.store.versions import Version, add_version, highest_version, is_latest, read_versions
@@ -31,13 +36,21 @@ if TYPE_CHECKING:
 class Store:
     """Flows, published versions and events. Safe from threads and processes; also a `Resolver`."""
 
-    def __init__(self, location: str | os.PathLike[str] | None = None, *, tenant: str = "default") -> None:
+    def __init__(
+        self,
+        location: str | os.PathLike[str] | None = None,
+        *,
+        tenant: str = "default",
+        quota: Quota | None = None,
+    ) -> None:
         """`location` is a SQLite path or a PostgreSQL URL; by default ONBAR_STORE, or the user's own file.
 
-        A new store is created, and an older one is brought up to date.
+        A new store is created, and an older one is brought up to date. `quota` is each tenant's.
         """
         self.tenant = checked_name("a tenant", tenant)
+        self.quota = checked_quota(quota)
         self._database = Database(locate(location))
+        self._leases = StreamLeases(self._database)
         self._owns_database = True
         self.shows_location = False
         """Whether a suggested command has `--store`. A host's tenants are not to learn where it is."""
@@ -53,9 +66,13 @@ class Store:
         tenant = [] if self.tenant == "default" else ["--tenant", self.tenant]
         return shlex.join(["onbar", "approve", id, "--flow", flow_id, *store, *tenant])
 
-    def for_tenant(self, tenant: str) -> Self:
-        """Another tenant's view, on this store's connections. It costs nothing and needs no closing."""
+    def for_tenant(self, tenant: str, *, quota: Quota | None = None) -> Self:
+        """Another tenant's view, on this store's connections. It costs nothing and needs no closing.
+
+        Unless it is given a `quota`, it has this view's.
+        """
         view = copy.copy(self)
+        view.quota = checked_quota(quota or self.quota)
         view.tenant = checked_name("a tenant", tenant)
         view._owns_database = False
         return view
@@ -67,8 +84,24 @@ class Store:
         view.shows_location = False
         return view
 
+    def platform_library(self) -> Self:
+        """The host's view for publishing what every tenant can search and pin. No tenant's name gives it."""
+        view = self.for_tenant("default", quota=Quota())
+        view.tenant = PLATFORM
+        return view
+
+    def stored_bytes(self) -> int:
+        """What counts against `Quota.stored_mb`."""
+        with self._database.read() as connection:
+            return stored_bytes(connection, self.tenant)
+
+    def hold_stream(self, tenant: str, most: int) -> AbstractContextManager[None]:
+        """For `Runtime.for_tenant(store=)`: one of that tenant's places, over all processes."""
+        return self._leases.hold(self._database, checked_name("a tenant", tenant), most)
+
     def close(self) -> None:
         if self._owns_database:
+            self._leases.close()
             self._database.close()
 
     def __enter__(self) -> Self:
@@ -82,7 +115,7 @@ class Store:
 
     def flow(self, id: str, *, create: bool = False) -> Flow:
         """An unknown id is an error, unless `create` asks for a new flow, with no files, at revision 0."""
-        flow = Flow(self._database, self.tenant, id)
+        flow = Flow(self._database, self.tenant, id, self.quota)
         with self._database.read() as connection:
             if self._has_flow(connection, id):
                 return flow
@@ -91,8 +124,9 @@ class Store:
             raise UsageError(
                 f'there is no flow "{id}" in {self.location}; {repair or "`onbar flows` lists what there is"}'
             )
-        with self._database.write(self.tenant, "flow", id) as connection:
+        with write_within(self.quota, self._database, self.tenant, "flow", id) as connection:
             if not self._has_flow(connection, id):
+                require_room_for_flow(self.quota, self._database, connection, self.tenant)
                 now = now_ms()
                 row = {"revision": 0, "changes": 0, "created_at": now, "updated_at": now}
                 connection.execute(flows.insert().values(tenant=self.tenant, id=id, **row))
@@ -110,7 +144,7 @@ class Store:
     def rename_flow(self, id: str, new_id: str) -> Flow:
         """Moves all of it to an unused id. Handles on the old id act as on a deleted flow."""
         self.flow(id)
-        renamed = Flow(self._database, self.tenant, new_id)
+        renamed = Flow(self._database, self.tenant, new_id, self.quota)
         if new_id == id:
             return renamed
         with self._database.write(self.tenant, "flow", id) as connection:
@@ -156,7 +190,8 @@ class Store:
             unapproved = self.flow(draft.flow_id).unapproved(manifest)
             refuse_unapproved(unapproved, partial(self.approve_command, draft.flow_id))
         origin = (draft.flow_id, draft.revision) if draft else (None, None)
-        with self._database.write(self.tenant, "versions") as connection:
+        with write_within(self.quota, self._database, self.tenant, "versions") as connection:
+            claim_id(self._database, connection, self.tenant, id)
             if id in built_in_ids() and highest_version(connection, self.tenant, id) is None:
                 others = read_versions(connection, self.tenant, versions.c.id != id)
                 refuse_hiding(id, [manifest, *(each.manifest for each in others)])
@@ -169,13 +204,21 @@ class Store:
         if not is_serial(version):
             return None
         with self._database.read() as connection:
-            query = select(versions.c.files).filter_by(tenant=self.tenant, id=id, version=version)
-            files = connection.scalar(query)
-        return None if files is None else Definition(files, name=id)
+            publisher = PLATFORM if id.startswith(NAMESPACE) else publisher_of(connection, self.tenant, id)
+            id = id.removeprefix(NAMESPACE)
+            files = connection.scalar(
+                select(versions.c.files).filter_by(tenant=publisher, id=id, version=version)
+            )
+        if files is None:
+            return None
+        definition = Definition(files, name=id)
+        if publisher == PLATFORM:
+            definition.namespace = NAMESPACE
+        return definition
 
     def latest_version(self, id: str) -> int | None:
         with self._database.read() as connection:
-            return highest_version(connection, self.tenant, id)
+            return highest_version(connection, self.tenant, id) or highest_version(connection, PLATFORM, id)
 
     def version(self, id: str, version: int | None = None) -> Version:
         """That version, by default the latest. The error for an unknown one says what there is."""
@@ -183,36 +226,45 @@ class Store:
         if latest is None:
             if id in built_in_ids():
                 raise UsageError(f'"{id}" is a built-in indicator, not a published definition')
-            known = [*(each.id for each in self.published()), *built_in_ids()]
+            known = self.library_ids()
             repair = did_you_mean(id, known) or "`onbar library` lists what there is"
             raise UsageError(f'nothing is published as "{id}"; {repair}')
         _check_version(id, version, latest)
         with self._database.read() as connection:
             wanted = (versions.c.id == id) & (versions.c.version == (version or latest))
-            return read_versions(connection, self.tenant, wanted)[0]
+            return read_versions(connection, publisher_of(connection, self.tenant, id), wanted)[0]
 
     def versions(self, id: str) -> list[Version]:
         """Oldest first."""
         with self._database.read() as connection:
-            return read_versions(connection, self.tenant, versions.c.id == id)
+            return read_versions(connection, publisher_of(connection, self.tenant, id), versions.c.id == id)
 
     def published(self) -> list[Version]:
-        """The latest version of each id."""
+        """The latest version of each of this tenant's own ids."""
         with self._database.read() as connection:
             return read_versions(connection, self.tenant, is_latest())
 
     def library(self, *, runtime: "Runtime | None" = None) -> list[LibraryEntry]:
-        """The built-in indicators, then what is published, each at its latest version."""
-        own = [LibraryEntry(each.id, each.version, each.manifest) for each in self.published()]
-        ids = set(built_in_ids()) - {each.id for each in own}
-        return [built_in_entry(id, None, runtime) for id in sorted(ids)] + own
+        """The built-in indicators, the platform's versions and the tenant's own, each at its latest."""
+        published = self._visible()
+        built_in = [built_in_entry(id, None, runtime) for id in sorted(built_in_ids()) if id not in published]
+        return built_in + [_entry(each) for each in published.values()]
+
+    def library_ids(self) -> list[str]:
+        """Those of `library`, without running anything."""
+        return list(dict.fromkeys([*built_in_ids(), *self._visible()]))
+
+    def _visible(self) -> dict[str, Version]:
+        with self._database.read() as connection:
+            shared, own = (read_versions(connection, each, is_latest()) for each in (PLATFORM, self.tenant))
+        hidden = {each.id for each in own}
+        return {each.id: each for each in [*(each for each in shared if each.id not in hidden), *own]}
 
     def entry(self, id: str, version: int | None = None, *, runtime: "Runtime | None" = None) -> LibraryEntry:
         """As `version`, for the built-in indicators too."""
         latest = latest_built_in(checked_name("a published id", id))
         if latest is None or self.latest_version(id) is not None:
-            found = self.version(id, version)
-            return LibraryEntry(id, found.version, found.manifest)
+            return _entry(self.version(id, version))
         _check_version(id, version, latest)
         return built_in_entry(id, version, runtime)
 
@@ -222,6 +274,10 @@ class Store:
             raise UsageError(f"a query must be text, not {type(query).__name__}")
         entries = self.library(runtime=runtime)
         return rank(entries, query) if query.strip() else entries
+
+
+def _entry(version: Version) -> LibraryEntry:
+    return LibraryEntry(version.id, version.version, version.manifest, platform=version.platform)
 
 
 def _check_version(id: str, version: int | None, latest: int) -> None:

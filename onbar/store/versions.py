@@ -10,6 +10,9 @@ from onbar.core.manifest import Manifest
 from onbar.store.columns import now_ms
 from onbar.store.schema import versions
 
+PLATFORM = ""
+"""The `tenant` of the platform library's rows. A real tenant's name is never blank."""
+
 
 @dataclass(frozen=True)
 class Version:
@@ -23,6 +26,8 @@ class Version:
     flow_id: str | None = None
     flow_revision: int | None = None
     """With `flow_id`, the draft that it came from, if it came from one."""
+    platform: bool = False
+    """Whether it is of the platform library."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -40,13 +45,15 @@ class Version:
 def read_versions(connection: Connection, tenant: str, wanted: ColumnElement[bool]) -> list[Version]:
     columns = [column for column in versions.c if column.name not in ("tenant", "files")]
     rows = connection.execute(select(*columns).where(versions.c.tenant == tenant, wanted)).mappings()
-    found = [_version(dict(row)) for row in rows]
+    found = [_version(dict(row), tenant) for row in rows]
     # Sorted here, because the databases order text differently.
     return sorted(found, key=lambda each: (each.id, each.version))
 
 
-def _version(row: dict[str, Any]) -> Version:
-    return Version(**{**row, "manifest": Manifest.model_validate(row["manifest"])})
+def _version(row: dict[str, Any], tenant: str) -> Version:
+    return Version(
+        **{**row, "manifest": Manifest.model_validate(row["manifest"])}, platform=tenant == PLATFORM
+    )
 
 
 def is_latest() -> ColumnElement[bool]:
@@ -82,4 +89,4 @@ def add_version(
         "flow_revision": flow_revision,
     }
     connection.execute(versions.insert().values(tenant=tenant, files=definition.files, **row))
-    return _version(row)
+    return _version(row, tenant)

@@ -54,7 +54,7 @@ def library(
                 each.id,
                 each.version,
                 each.kind,
-                "built in" if each.built_in else "published",
+                "built in" if each.built_in else "platform" if each.platform else "published",
                 each.description or each.name,
             ]
             for each in entries

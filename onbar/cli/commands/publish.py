@@ -24,6 +24,9 @@ def publish(
     flow: Annotated[
         str | None, typer.Option("--flow", metavar="ID", help="Publish this flow's saved draft instead.")
     ] = None,
+    platform: Annotated[
+        bool, typer.Option("--platform", help="Publish DEF to the library that every tenant shares.")
+    ] = False,
     store: StoreOption = None,
     tenant: TenantOption = None,
     as_json: JsonOption = False,
@@ -34,11 +37,13 @@ def publish(
 
     if (source is None) == (flow is None):
         raise UsageError("give either DEF, a folder or a file, or --flow ID for a saved draft")
+    if platform and source is None:
+        raise UsageError("--platform publishes DEF, a folder or a file; export the draft to a folder first")
     loaded = None if source is None else load(source)
     with open_store(store, tenant) as opened:
         subject = loaded or opened.flow(str(flow)).draft()
         try:
-            version = opened.publish(subject, id)
+            version = (opened.platform_library() if platform else opened).publish(subject, id)
         except InvalidDefinitionError as error:
             if as_json:
                 print_json(error.report.to_dict())

@@ -48,22 +48,16 @@ def search_indicators(box: Workspace, args: SearchIndicators) -> ToolResult:
     return done(
         [*listing(found, line, _MATCHES_LISTED), "Next: resolve_dependency_contract with the id."]
         if found
-        else f"{verdict}, so compute it yourself. The library has: {names(_library_ids(box))}.",
+        else f"{verdict}, so compute it yourself. The library has: {names(box.store.library_ids())}.",
         revision=box.flow.state().revision,
         matches=[entry.to_dict() for entry in found[:_MATCHES_LISTED]],
         matches_total=len(found),
     )
 
 
-def _library_ids(box: Workspace) -> list[str]:
-    from onbar.stdlib import BUILT_INS
-
-    return list(dict.fromkeys([*BUILT_INS.ids, *(each.id for each in box.store.published())]))
-
-
 def _entry(box: Workspace, id: str, version: int | None) -> LibraryEntry:
     # The store's own message names its location, which is the host's business.
-    known = _library_ids(box)
+    known = box.store.library_ids()
     if id not in known:
         raise Refusal(f"{no_such('library entry', id, known)} search_indicators finds them by what they do.")
     return box.store.entry(id, version, runtime=box.runtime)

@@ -153,3 +153,8 @@ CREATE TABLE onbar_watches (tenant TEXT NOT NULL, digest TEXT NOT NULL, started_
 INSERT INTO onbar_watches VALUES ('acme', 'a', 1704067200000);
 CREATE TABLE onbar_alerts (id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, tenant TEXT NOT NULL, queue TEXT NOT NULL, body TEXT NOT NULL);
 INSERT INTO onbar_alerts (tenant, queue, body) VALUES ('acme', 'a:b', '{"id":"evt_1"}');
+ALTER TABLE onbar_collections ADD COLUMN event_bytes BIGINT DEFAULT '0' NOT NULL;
+UPDATE onbar_collections SET event_bytes = 180;
+CREATE TABLE onbar_streams (id TEXT NOT NULL, tenant TEXT NOT NULL, expires_at BIGINT NOT NULL, PRIMARY KEY (id));
+CREATE INDEX onbar_streams_tenant ON onbar_streams (tenant);
+INSERT INTO onbar_streams VALUES ('a', 'acme', 1704067200000);

@@ -51,3 +51,25 @@ def upgrade() -> None:
         sa.Column("body", sa.Text, nullable=False),
         sqlite_autoincrement=True,
     )
+    _add_what_quotas_need()
+
+
+def _add_what_quotas_need() -> None:
+    op.create_table(
+        "onbar_streams",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("tenant", sa.Text, nullable=False),
+        sa.Column("expires_at", sa.BigInteger, nullable=False),
+    )
+    op.create_index("onbar_streams_tenant", "onbar_streams", ["tenant"])
+    op.add_column(
+        "onbar_collections", sa.Column("event_bytes", sa.BigInteger, nullable=False, server_default="0")
+    )
+    text = "event || label || coalesce(subtitle, '') || payload"
+    size = (
+        f"length(CAST({text} AS BLOB))" if op.get_bind().dialect.name == "sqlite" else f"octet_length({text})"
+    )
+    op.execute(
+        f"UPDATE onbar_collections SET event_bytes = (SELECT coalesce(sum(64 + {size}), 0) "
+        "FROM onbar_events WHERE collection_id = onbar_collections.id)"
+    )
