@@ -20,6 +20,7 @@ from onbar.store.collections import (
 )
 from onbar.store.columns import now_ms
 from onbar.store.errors import DiskFullError, StoreError
+from onbar.store.quotas import event_bytes, write_within
 from onbar.store.schema import bar_blocks, collections, events, other_bar_blocks
 from onbar.store.sqlite import WAIT_SECONDS
 from onbar.store.store import Store
@@ -42,6 +43,7 @@ class Staging:
         """`planned` takes the place of `base`. If it `extends` it, add only what comes after it."""
         self._database = store._database
         self._tenant = store.tenant
+        self._quota = store.quota
         self._planned = planned
         self._base = base
         self._extended = base if extends else None
@@ -97,6 +99,10 @@ class Staging:
         ]
         with self._write() as connection:
             connection.execute(events.insert(), values)
+            # The time lets the key find these rows, without a walk over the earlier ones.
+            since = events.c.bar_time >= min(row["bar_time"] for row in values)
+            are_new = events.c.collection_id == self._serial, since, events.c.position >= self._events
+            _add_event_bytes(connection, self._serial, event_bytes(connection, *are_new))
         self._events += len(rows)
 
     def add_others(self, others: "Mapping[str, Bars]", stored: Mapping[str, int]) -> None:
@@ -142,6 +148,9 @@ class Staging:
             raise OvertakenError
 
     def _graft(self, connection: Connection, onto: Collection) -> int:
+        moved = connection.scalar(select(collections.c.event_bytes).filter_by(id=self._serial)) or 0
+        _add_event_bytes(connection, onto.serial, moved)
+        _add_event_bytes(connection, self._serial, -moved)
         for table in (events, bar_blocks, other_bar_blocks):
             connection.execute(table.update().filter_by(**self._owner).values(collection_id=onto.serial))
         owner = {"tenant": self._tenant, "collection_id": onto.serial}
@@ -179,9 +188,15 @@ class Staging:
 
     @contextmanager
     def _write(self) -> Iterator[Connection]:
-        with self._lock() as connection:
+        subject = self._tenant, "collection", self._planned.digest
+        with write_within(self._quota, self._database, *subject) as connection:
             touch = collections.update().filter_by(id=self._serial).values(updated_at=now_ms())
             if not connection.execute(touch).rowcount:
                 raise OvertakenError
             yield connection
             self._database.require_room(connection)
+
+
+def _add_event_bytes(connection: Connection, serial: int, size: int) -> None:
+    total = collections.c.event_bytes + size
+    connection.execute(collections.update().filter_by(id=serial).values(event_bytes=total))

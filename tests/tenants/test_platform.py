@@ -28,7 +28,7 @@ def test_every_tenant_finds_and_pins_it_and_none_can_change_it(store, runtime):
     with pytest.raises(UsageError):
         store.for_tenant(store.platform_library().tenant)
     with Toolbox(acme, "idea", runtime=runtime) as box:
-        asked = box.call("request_add_indicator", {"id": "level", "reason": "for the level"})
+        asked = box.call("request_add_indicator", {"id": "level", "version": 1, "reason": "for the level"})
         assert asked.ok, asked.result
 
 
@@ -40,7 +40,8 @@ def test_pins_keep_their_meaning_when_ids_clash(store, runtime):
         platform.publish(level(value), "level", runtime=runtime)
     doubled = level('2 * source.value("level")')["main.js"].replace(
         "outputs.declare",
-        'const source = indicators.use({ indicatorId: "level", version: 1, alias: "source" });\noutputs.declare',
+        'const source = indicators.use({ indicatorId: "level", version: 1, alias: "source" });\n'
+        "outputs.declare",
     )
     platform.publish({"main.js": doubled}, "doubled", runtime=runtime)
 
