@@ -91,9 +91,13 @@ class BarColumns:
                 "Bars takes a slice with no step, such as bars[5:6]; for a value use bars.close[5]"
             )
         part = object.__new__(type(self))
-        for name, value in vars(self).items():
-            setattr(part, name, value[rows] if isinstance(value, np.ndarray) else value)
-        part.extra = {name: values[rows] for name, values in self.extra.items()}
+        # A push slices its bars about ten times, so this is kept to the least work.
+        state = part.__dict__ = self.__dict__.copy()
+        if rows.indices(len(self.time))[:2] != (0, len(self.time)):
+            for name in ("time", "close_time", "trading_date", *FIELDS):
+                if state[name] is not None:
+                    state[name] = state[name][rows]
+        state["extra"] = {name: values[rows] for name, values in self.extra.items()}
         return part
 
     def _with(self, **fields: Any) -> Self:

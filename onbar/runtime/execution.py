@@ -221,9 +221,8 @@ class Execution:
             # Once the run has stopped, its dependencies may be slices ahead.
             for stage in [last] if self.is_stopped else self._stages:
                 try:
-                    if stage.is_alive:
-                        self._summarize(stage, is_over, result.warnings)
-                    if stage.is_alive and stage is last:
+                    has_accum = stage.is_alive and self._summarize(stage, is_over, result.warnings)
+                    if has_accum and stage is last:
                         self._accum.add_to(result, is_last=is_last)
                 except FailedError as error:
                     stage.is_alive = False
@@ -232,7 +231,8 @@ class Execution:
                     elif not self.is_stopped:
                         self._stop(error.failure)
 
-    def _summarize(self, stage: Stage, is_over: bool, warnings: list[Notice]) -> None:
+    def _summarize(self, stage: Stage, is_over: bool, warnings: list[Notice]) -> bool:
+        """Adds the stage's new warnings, and returns whether it has an accum to show."""
         engine, is_root = stage.engine, stage is self._stages[-1]
         with engine.doing("collecting the warnings"):
             stage.drain()
@@ -244,6 +244,7 @@ class Execution:
             if (code, where, at.column) not in self._told and len(self._told) < 1000:
                 self._told.add((code, where, at.column))
                 warnings.append(Notice(code, f"{where}: {message}"))
+        return reply.has_used_accum
 
     def _usage(self, started: float) -> dict[str, Any]:
         workers = self._allowance.workers

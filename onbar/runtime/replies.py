@@ -164,6 +164,8 @@ class SummaryReply(Message):
     warnings: Annotated[
         list[tuple[WarningCode, Sentence, Place]], Field(max_length=MOST_WARNINGS, fail_fast=True)
     ]
+    has_used_accum: bool = True
+    """False saves a push the round trip that would fetch an empty accum."""
 
 
 def violation(what: str) -> WorkerError:

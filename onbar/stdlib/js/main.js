@@ -22,6 +22,7 @@ import { warnOfSchedules } from "./time/schedules.js";
 
 /** @type {(ctx: object) => unknown} */
 let definedOnBar;
+let hasUsedAccum = false;
 
 /** @param {string} text */
 function configure(text) {
@@ -64,7 +65,8 @@ function load(program) {
 function summary({ isOver }) {
   for (const { timeframe } of declared.timeframes) timeframe.warnIfMostlyLate();
   warnOfSchedules(isOver);
-  return { warnings: [...warnings.values()] };
+  hasUsedAccum ||= Object.keys(accum).length > 0;
+  return { warnings: [...warnings.values()], has_used_accum: hasUsedAccum };
 }
 
 /** @type {Record<string, (argument: any, data: Uint8Array) => unknown>} */
