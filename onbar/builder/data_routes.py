@@ -1,4 +1,4 @@
-"""Makes a market of a file that the user picked in the browser."""
+"""Makes a market of a file that the user picked in the browser, or of a provider's that they named."""
 
 import io
 import itertools
@@ -10,9 +10,11 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from pydantic import Base64Bytes, Field
 
-from onbar.builder.routes import reply
+from onbar.builder.routes import Name, reply
 from onbar.chart.state import Part
+from onbar.market import Bars
 from onbar.market.anomalies import anomalies
+from onbar.market.fetching import fetch_bars
 from onbar.market.read import read_file
 from onbar.market.reading.options import Options
 from onbar.tools.markets import Markets
@@ -26,6 +28,12 @@ class Upload(Part):
     options: Annotated[str, Field(max_length=2000)] = ""
 
 
+class Named(Part):
+    market: Name
+    tf: Name = ""
+    last: Name = ""
+
+
 def data_routes(markets: Markets, parse_options: Callable[[str], Options]) -> APIRouter:
     router = APIRouter()
     naming = threading.Lock()
@@ -34,9 +42,16 @@ def data_routes(markets: Markets, parse_options: Callable[[str], Options]) -> AP
     def open_file(upload: Upload) -> Response:
         file = io.BytesIO(upload.content)
         file.name = upload.name
-        bars = read_file(file, parse_options(upload.options))
+        return offer(upload.name, read_file(file, parse_options(upload.options)))
+
+    @router.post("/fetch")
+    def fetch(named: Named) -> Response:
+        bars = fetch_bars(named.market, named.tf or None, last=named.last or None)
+        return offer(f"{named.market} {bars.timeframe}", bars)
+
+    def offer(wanted: str, bars: Bars) -> Response:
         # Runs are kept by their market's name, so a name never passes to other bars.
-        names = itertools.chain([upload.name], (f"{upload.name} ({count})" for count in itertools.count(2)))
+        names = itertools.chain([wanted], (f"{wanted} ({count})" for count in itertools.count(2)))
         with naming:
             name = next(each for each in names if each not in markets.descriptions)
             markets.add(name, bars)

@@ -13,7 +13,7 @@ function base64Of(file) {
   });
 }
 
-/** Opens a file of bars as the chart's market. @param {DataFileOffer} offer */
+/** Opens a file of bars, or a provider's, as the chart's market. @param {DataFileOffer} offer */
 export function dataFileButton({ options, mostBytes }) {
   const picker = el("input", { type: "file", required: true });
   const flags = el("input", {
@@ -31,12 +31,10 @@ export function dataFileButton({ options, mostBytes }) {
       );
     }
     outcome.replaceChildren(el("p", {}, "Reading…"));
-    /** @type {{ market: string, description: string, warnings: string[] }} */
-    const { market, description, warnings } = await ask("data", {
-      name: file.name,
-      content: await base64Of(file),
-      options: flags.value,
-    });
+    await show(await ask("data", { name: file.name, content: await base64Of(file), options: flags.value }));
+  };
+  /** @param {{ market: string, description: string, warnings: string[] }} offered */
+  const show = async ({ market, description, warnings }) => {
     await ask("settings", { market });
     if (!warnings.length) return modal.close();
     const notes = warnings.map((text) => el("p", { class: "warning" }, text));
@@ -51,8 +49,28 @@ export function dataFileButton({ options, mostBytes }) {
     el("label", {}, "Data options, as on the command line", flags),
     el("button", { class: "button primary" }, "Open"),
   );
-  const modal = dialog("Open a data file", fields, outcome);
-  return iconButton("file", "Open a data file", () => {
+  const name = el("input", {
+    required: true,
+    placeholder: "yahoo:SPY or binance:BTC/USDT",
+    spellcheck: "false",
+  });
+  const tf = el("input", { "aria-label": "Timeframe", placeholder: "Timeframe: 1d" });
+  const last = el("input", { "aria-label": "How far back", placeholder: "How far back: 2y" });
+  const fetchNamed = async () => {
+    outcome.replaceChildren(el("p", {}, "Fetching…"));
+    await show(
+      await ask("fetch", { market: name.value.trim(), tf: tf.value.trim(), last: last.value.trim() }),
+    );
+  };
+  const byName = form(
+    () => fetchNamed().catch(refuse),
+    el("label", {}, "Or a market by name", name),
+    tf,
+    last,
+    el("button", { class: "button primary" }, "Fetch"),
+  );
+  const modal = dialog("Open a data file or a market", fields, byName, outcome);
+  return iconButton("file", "Open a data file or a market", () => {
     outcome.replaceChildren();
     modal.showModal();
   });

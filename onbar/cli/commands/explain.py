@@ -52,6 +52,7 @@ def explain(
     """Show why a bar did or did not emit. Without --at, count the bars that pass each condition."""
     from onbar.cli.issues import print_issues
     from onbar.cli.run_report import bar_clock, print_troubles
+    from onbar.market.timeframe import DAY
     from onbar.market.zones import shifted_zone
     from onbar.runtime import Explanation, Funnel, Runtime
     from onbar.runtime.explaining.wording import funnel_lines
@@ -66,12 +67,18 @@ def explain(
     params: Params = parse_settings(settings)
     tz = source.tz
     if test is None:
-        bars, others = source.load(), source.load_others()
-    elif source.data or source.market:
-        raise UsageError("--test brings its own bars; leave out --data and --market, or --test")
+        window = parse_window(from_, to, tz)
+        if at is not None and source.last is None:
+            # A provider is asked for the bars up to that one, whose date may begin later in its own zone.
+            named = epoch_ms(at, shifted_zone(tz or "UTC"))
+            window = named, named + DAY
+        bars = source.load(window)
+        others = source.load_others(bars)
+    elif source.data or source.market or source.on:
+        raise UsageError("--test brings its own bars; leave out --data, --on and --market, or --test")
     else:
         case, bars = inputs_of(files.files, test, {})
-        others = others_of(case, bars, source.load_others())
+        others = others_of(case, bars, source.load_others(bars))
         params, tz = {**case.params, **params}, tz or case.tz
     zone = shifted_zone(tz or "UTC")
     start, end = parse_window(from_, to, tz)

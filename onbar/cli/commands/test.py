@@ -92,7 +92,7 @@ def _supplied(definition: Definition, source: DataFlags) -> "dict[str, Bars]":
 
     if source == DataFlags(others=source.others):
         return {}
-    if source.data is None and source.market is None:
+    if source.data is None and source.market is None and source.on is None:
         raise UsageError('the data options describe --data FILE; a test\'s own bars have "tz" in its file')
     bars, open_names = source.load(), set()
     for file, text in definition.files.items():
@@ -100,7 +100,7 @@ def _supplied(definition: Definition, source: DataFlags) -> "dict[str, Bars]":
             if is_test(file) and (name := read_case(text).data) and name not in PRESETS:
                 open_names.add(name)
     given = Path(source.data or "")
-    own_names = {source.data, given.name, given.stem, bars.symbol}
+    own_names = {source.data, source.on, given.name, given.stem, bars.symbol}
     return dict.fromkeys(open_names if len(open_names) == 1 else open_names & own_names, bars)
 
 
