@@ -1,6 +1,6 @@
 """Which symbols of a watchlist fired in their last bars."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +17,9 @@ from onbar.market.presets import preset_symbols
 from onbar.market.timeframe import format_time
 from onbar.runtime import Event, Runtime, default_runtime
 from onbar.runtime.others import Others
+
+NamedLoader = tuple[str, Callable[[], Bars]]
+"""A name, and the function that fetches those bars. If it fails, only that market does."""
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Screened:
 
 def screen(
     definition: DefinitionSource,
-    data: Iterable[DataSource],
+    data: Iterable[DataSource | NamedLoader],
     params: Mapping[str, ParamValue] | None = None,
     *,
     within: int = 1,
@@ -61,10 +64,9 @@ def screen(
     if derived.manifest is not None and derived.manifest.kind != "flow":
         raise UsageError(f'"{files.name}" is an indicator, which has no events to screen for')
 
-    def answer(source: DataFile | Bars) -> Screened:
-        name = source.symbol if isinstance(source, Bars) else str(source.path)
+    def answer(name: str, read: Callable[[], Bars]) -> Screened:
         try:
-            bars = source if isinstance(source, Bars) else source.read()
+            bars = read()
             start = int(bars.time[-within]) if within < len(bars) else None
             given = {**(preset_symbols(bars) if bars.synthetic else {}), **(others or {})}
             result = runtime.run(files, bars, params, start=start, others=given)
@@ -88,7 +90,7 @@ def screen(
             ) + first.message
         return found
 
-    answers = [answer(each if isinstance(each, DataFile | Bars) else DataFile(each)) for each in data]
+    answers = [answer(*_loader(each)) for each in data]
     latest = max((each.end for each in answers if each.end is not None), default=0)
     for each in answers:
         if each.end is not None and each.end < latest:
@@ -97,3 +99,12 @@ def screen(
             )
             each.warnings.append(Notice("ends_earlier", message))
     return answers
+
+
+def _loader(source: DataSource | NamedLoader) -> NamedLoader:
+    if isinstance(source, tuple):
+        return source
+    if isinstance(source, Bars):
+        return source.symbol, lambda: source
+    file = source if isinstance(source, DataFile) else DataFile(source)
+    return str(file.path), file.read

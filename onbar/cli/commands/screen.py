@@ -1,19 +1,20 @@
 """`onbar screen`: which symbols of a watchlist fired in their last bars."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from onbar.cli.commands.sweep import _EXIT_CODES, _expanded, _option
 from onbar.cli.data_options import ReadingFlags, load_preset
 from onbar.cli.definition_options import DefinitionArgument, DraftOption, find_definition
+from onbar.cli.many_markets import FilesOption, PresetsOption, exit_unless_ok, expanded
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.other_symbols import WithOption, load_others
+from onbar.cli.provider_options import LastOption, OnOptions, fetch_market, refuse_unused_last
 from onbar.cli.run_options import EngineOption, SetOption, parse_settings
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.tables import print_table
 from onbar.cli.terminal import (
-    EXIT_FAILED,
     JsonOption,
     console,
     counted,
@@ -36,16 +37,10 @@ def screen(
     definition: DefinitionArgument = None,
     flow: DraftOption = None,
     within: Annotated[int, typer.Option(metavar="N", min=1, help="How many of the last bars count.")] = 1,
-    files: Annotated[
-        list[str] | None,
-        _option(
-            "--data", "FILE", "May be repeated, or a quoted pattern such as 'bars/*.csv'.", "Market data"
-        ),
-    ] = None,
-    markets: Annotated[
-        list[str] | None,
-        _option("--market", "PRESET", "A synthetic market. Repeat it for more.", "Market data"),
-    ] = None,
+    files: FilesOption = None,
+    markets: PresetsOption = None,
+    on: OnOptions = None,
+    last: LastOption = None,
     others: WithOption = None,
     settings: SetOption = None,
     *,
@@ -59,16 +54,21 @@ def screen(
     from onbar import history
     from onbar.runtime import Runtime
 
-    if not files and not markets:
-        raise UsageError("name the markets to screen, with --data FILE or --market PRESET")
+    if not (files or markets or on):
+        raise UsageError(
+            "name the markets to screen, with --on PROVIDER:SYMBOL, --data FILE or --market PRESET"
+        )
     if not files:
-        reading.refuse_without_file()
+        reading.refuse_without_file(has_provider=bool(on))
+    if not on and not others:
+        refuse_unused_last(last)
     options, found = reading.options(), find_definition(definition, flow, store, tenant)
     data: list[Any] = [
-        history.DataFile(path, **vars(options)) for pattern in files or [] for path in _expanded(pattern)
+        history.DataFile(path, **vars(options)) for pattern in files or [] for path in expanded(pattern)
     ]
     data += [load_preset(market, options) for market in markets or []]
-    params, given = parse_settings(settings), load_others(others, options)
+    data += [(market, partial(fetch_market, market, options, last)) for market in on or []]
+    params, given = parse_settings(settings), load_others(others, options, None, last)
     with LazyResolver(store, tenant) as resolver, Runtime(resolver=resolver, engine=engine) as runtime:
         answers = history.screen(found, data, params, within=within, others=given, runtime=runtime)
     statuses = {each.status for each in answers}
@@ -76,8 +76,7 @@ def screen(
         print_json({"ok": statuses == {"ok"}, "markets": [each.to_dict() for each in answers]})
     else:
         _print(answers, within)
-    if statuses != {"ok"}:
-        raise typer.Exit(_EXIT_CODES[statuses.pop()] if len(statuses) == 1 else EXIT_FAILED)
+    exit_unless_ok(statuses)
 
 
 def _print(answers: "list[Screened]", within: int) -> None:

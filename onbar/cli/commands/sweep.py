@@ -1,7 +1,6 @@
 """`onbar sweep`: runs definitions on many files with many params, and compares them."""
 
 import csv
-import glob
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from onbar.cli.data_options import ReadingFlags, load_preset
+from onbar.cli.many_markets import FilesOption, PresetsOption, exit_unless_ok, expanded
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.other_symbols import WithOption, resolve_others
 from onbar.cli.provider_options import LastOption, OnOptions, fetch_market, refuse_unused_last
@@ -24,9 +24,6 @@ from onbar.cli.run_options import (
 from onbar.cli.store_options import LazyResolver, StoreOption, TenantOption
 from onbar.cli.tables import print_table
 from onbar.cli.terminal import (
-    EXIT_FAILED,
-    EXIT_INVALID,
-    EXIT_USAGE,
     JsonOption,
     console,
     print_error,
@@ -39,15 +36,13 @@ if TYPE_CHECKING:
     from onbar.history import Sweep
     from onbar.runtime import ParamText
 
-_EXIT_CODES = {"invalid": EXIT_INVALID, "error": EXIT_USAGE, "failed": EXIT_FAILED}
-
 
 def register(app: typer.Typer) -> None:
     app.command()(sweep)
 
 
-def _option(name: str, metavar: str, help: str, panel: str | None = None) -> Any:
-    return typer.Option(name, metavar=metavar, help=help, show_default=False, rich_help_panel=panel)
+def _option(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False)
 
 
 @with_option_groups
@@ -57,14 +52,8 @@ def sweep(
         list[str] | None,
         _option("--set", "KEY=A,B,C", 'Values to try. Quote one that holds a comma: k="a,b",c'),
     ] = None,
-    files: Annotated[
-        list[str] | None,
-        _option("--data", "FILE", "May be repeated, or a pattern such as bars/*.csv.", "Market data"),
-    ] = None,
-    markets: Annotated[
-        list[str] | None,
-        _option("--market", "PRESET", "A synthetic market. Repeat it for more.", "Market data"),
-    ] = None,
+    files: FilesOption = None,
+    markets: PresetsOption = None,
     on: OnOptions = None,
     last: LastOption = None,
     others: WithOption = None,
@@ -94,7 +83,7 @@ def sweep(
 
     if keep_events and not as_json:
         raise UsageError("--events needs --json")
-    paths = [path for pattern in files or [] for path in _expanded(pattern)]
+    paths = [path for pattern in files or [] for path in expanded(pattern)]
     if files:
         # The shell turns `--data *.csv` into one value for the option, and arguments.
         spilled = [each for each in definitions if os.path.isfile(each) and not each.endswith(EXTENSIONS)]  # noqa: PTH113
@@ -134,8 +123,7 @@ def sweep(
     if out is not None:
         swept.write(out)
     statuses = {job.status for job in swept.jobs}
-    if not swept.ok:
-        raise typer.Exit(_EXIT_CODES[statuses.pop()] if len(statuses) == 1 else EXIT_FAILED)
+    exit_unless_ok(statuses)
 
 
 @contextmanager
@@ -156,11 +144,6 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     with Progress(*columns, console=errors, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def _expanded(pattern: str) -> list[str]:
-    """One that matches nothing here stays as it is: a cluster's workers may have the file."""
-    return [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH207
 
 
 def _values(text: str) -> "list[ParamText]":

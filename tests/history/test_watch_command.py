@@ -1,0 +1,117 @@
+import io
+import json
+import sys
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from onbar.history import watching
+from tests.history.flows import BARS
+from tests.history.watching import receiver
+from tests.market.stand_ins import MINUTE, ms, price, services
+
+__all__ = ["services"]
+
+EVERY_BAR = """
+meta({ kind: "flow", name: "Every bar" });
+events.declare({ id: "bar" });
+export function onBar(ctx) {
+  if (ctx.time >= 1710342000000) ctx.emit("bar", { label: ctx.symbol });
+}
+"""
+
+
+@pytest.fixture
+def setup(tmp_path, monkeypatch):
+    (tmp_path / "my-setup").mkdir()
+    (tmp_path / "my-setup" / "main.js").write_text(EVERY_BAR)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ONBAR_STORE", str(tmp_path / "new.db"))
+    return tmp_path / "my-setup" / "main.js"
+
+
+@pytest.fixture
+def until(services, monkeypatch):
+    """Ends the command at that time. Its waits move the stand-ins' clock."""
+
+    def wait(seconds):
+        services.now += round(seconds * 1000)
+
+    def end_at(time):
+        stop = SimpleNamespace(wait=wait, is_set=lambda: services.now >= ms(time))
+        monkeypatch.setattr(
+            watching, "threading", SimpleNamespace(**vars(threading) | {"Event": lambda: stop})
+        )
+
+    monkeypatch.setattr(watching, "now_ms", lambda: services.now)
+    return end_at
+
+
+def test_a_folder_on_two_providers_alerts_of_closed_bars_and_goes_on(cli, setup, services, until):
+    command = ["watch", "my-setup", "--on", "binance:BTC/USDT", "--on", "yahoo:SPY", "--tf", "5m"]
+    with receiver() as server:
+        command += ["--notify", f"json://{server.address}/", "--json", "--last", "1d"]
+        until("2024-03-13T15:06")
+        first = cli(*command)
+        services.now = ms("2024-03-13T15:16")
+        until("2024-03-13T15:17")
+        second = cli(*command)
+    assert (first.code, second.code) == (0, 0) and "warning" not in first.err + second.err
+    alerts = [json.loads(line) for line in (first.out + second.out).splitlines()]
+    opens = [ms("2024-03-13T15:00") + bar * 5 * MINUTE for bar in range(3)]
+    for market, symbol in (("binance:BTC/USDT", "BTC/USDT"), ("yahoo:SPY", "SPY")):
+        own = [(a["label"], a["bar_time"], a["price"], a["late"]) for a in alerts if a["symbol"] == market]
+        assert own == [(symbol, time, price(time) + 1, time > opens[0]) for time in opens]
+    assert [body["message"].split()[-1] for body in server.bodies()] == [a["id"] for a in alerts]
+    assert json.loads(cli("events", "my-setup", "--json").out)["total"] == 6
+    assert cli("forget", "my-setup", "--all").code == 0
+
+
+def test_another_symbol_is_polled_too(cli, setup, until):
+    text = EVERY_BAR.replace("ctx.symbol", "String(eth.close)")
+    setup.write_text(text + 'const eth = symbols.use({ alias: "eth", symbol: "ETH" });')
+    until("2024-03-13T15:06")
+    market = ["--on", "binance:BTC/USDT", "--tf", "5m", "--last", "1d"]
+    done = cli("watch", "my-setup", *market, "--with", "ETH=binance:ETH/USDT,tf=1m")
+    seen = f"{price(ms('2024-03-13T15:04')) + 1:g}"
+    assert done.out.split()[:4] == ["2024-03-13T15:05:00Z", "binance:BTC/USDT", "bar", seen]
+
+
+def test_a_misspelt_symbol_is_an_error(cli, setup, until):
+    until("2024-03-13T15:06")
+    done = cli("watch", "my-setup", "--on", "binance:BTC/USDT", "--on", "binance:ETH/USTD", "--tf", "1d")
+    assert done.code == 2 and "ETH/USDT" in done.err
+
+
+def test_standard_input_with_a_further_column(cli, setup, monkeypatch):
+    text = EVERY_BAR.replace("ctx.symbol", "String(oi.value)").replace("1710342000000", "0")
+    setup.write_text(text + 'const oi = columns.use({ name: "oi" });')
+    monkeypatch.setattr(watching, "now_ms", lambda: 0)
+    bar = {"open": 2, "high": 3, "low": 1, "close": 2, "volume": 0}
+    rows = [bar | {"time": int(time), "oi": oi} for time, oi in zip(BARS.time, (7, None), strict=False)]
+    lines = "\r\n".join([*map(json.dumps, rows), "[]"])
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
+    done = cli("watch", "my-setup", "--symbol", "A", "--tf", "5m")
+    assert [line.split()[3] for line in done.out.splitlines()] == ["7", "NaN"]
+    assert done.code == 2 and "line 3" in done.err
+
+
+def test_an_invalid_folder_names_its_line(cli, setup):
+    setup.write_text(EVERY_BAR + "const = 1;")
+    done = cli("watch", "my-setup", "--symbol", "A", "--tf", "5m")
+    assert done.code == 1 and "main.js:7" in done.err
+
+
+def test_screen_takes_providers_and_one_that_fails_spoils_no_other(cli, setup, services):
+    services.now = ms("2024-03-13T15:06")
+    markets = ["--on", "binance:BTC/USDT", "--on", "binance:NO/SUCH", "--tf", "5m", "--last", "1d"]
+    done = cli("screen", "my-setup", *markets, "--json")
+    fired, unknown = json.loads(done.out)["markets"]
+    assert (done.code, fired["data"], fired["bars_ago"], unknown["status"]) == (
+        3,
+        "binance:BTC/USDT",
+        0,
+        "error",
+    )
+    assert [event["bar_time"] for event in fired["events"]] == [ms("2024-03-13T15:00")]
