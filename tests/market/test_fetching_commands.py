@@ -61,11 +61,20 @@ def test_a_second_symbol_matches_the_first(services, cli, flow, own, time):
 def test_data_explain_sweep_and_the_tools_take_it(services, cli, flow):
     shown = output(cli("data", "--on", "yahoo:SPY", "--last", "1w", "--json"))
     assert (shown["bars"], shown["symbol"], shown["last"]["trading_date"]) == (4, "SPY", "2024-03-12")
-    told = output(cli("explain", flow(), *ON, "--last", "1h", "--at", "2024-03-13T14:31", "--json"))
-    assert told["bar_time"] == ms("2024-03-13T14:30")
+    told = output(
+        cli("explain", flow(), "--on", "yahoo:SPY", "--tf", "1h", "--at", "2023-06-01T14:31", "--json")
+    )
+    assert told["bar_time"] == ms("2023-06-01T14:30")
     swept = output(cli("sweep", flow(), *ON, "--on", "yahoo:SPY", "--last", "1h", "--workers", "1", "--json"))
     assert [job["data"] for job in swept["jobs"]] == ["BTC/USDT 5m", "SPY 5m"]
     assert "binance:BTC/USDT" in cli("tool", "get_market_context", *ON, "--last", "1d").out
+
+
+def test_a_second_collect_adds_the_bars_that_have_closed_since(services, cli, flow):
+    assert cli("publish", flow(), "--id", "each").code == 0
+    assert output(cli("collect", "each", *ON, "--last", "1h", "--json"))["added"] == 11
+    services.now += 30 * MINUTE
+    assert output(cli("collect", "each", *ON, "--last", "1h", "--json"))["added"] == 6
 
 
 def test_progress_shows_on_a_terminal(services, cli, monkeypatch):
