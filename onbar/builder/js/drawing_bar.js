@@ -2,6 +2,11 @@ import { cssColor } from "../../chart/page/js/colors.js";
 import { el, iconButton, swatch } from "../../chart/page/js/dom.js";
 import { tell } from "./server.js";
 
+/** @param {Drawing} drawing */
+export function drawingName({ label, type }) {
+  return label ?? type[0].toUpperCase() + type.slice(1);
+}
+
 /** Lock and Delete. @param {Drawing} drawing */
 export function drawingButtons({ id, locked }) {
   const lock = iconButton(locked ? "lock" : "unlock", locked ? "Unlock" : "Lock", () => tell("drawings/lock", { id, locked: !locked }));
@@ -46,7 +51,7 @@ export class DrawingBar {
     const drawing = this.#selected;
     this.element.hidden = !drawing;
     if (!drawing) return;
-    const { id, label, color } = drawing;
-    this.element.replaceChildren(swatch(cssColor(color, 1)), el("span", { title: id }, label ?? id), ...drawingButtons(drawing));
+    const { id, color } = drawing;
+    this.element.replaceChildren(swatch(cssColor(color, 1)), el("span", { title: id }, drawingName(drawing)), ...drawingButtons(drawing));
   }
 }

@@ -1,6 +1,6 @@
 import { cssColor } from "../../chart/page/js/colors.js";
 import { el, emptyNote, swatch } from "../../chart/page/js/dom.js";
-import { drawingButtons } from "./drawing_bar.js";
+import { drawingButtons, drawingName } from "./drawing_bar.js";
 
 const TOOLS = /** @type {const} */ (["line", "box"]);
 
@@ -55,7 +55,7 @@ export class DrawingList {
     const chart = this.#chart;
     const { market, clock } = chart;
     if (!market) return el("li");
-    const { id, type, label, color, points } = drawing;
+    const { id, color, points } = drawing;
     const ends = [points[0], points[points.length - 1]];
     const places = ends.map(
       ({ timeMs, price }) => `${market.barName(timeMs, clock)} at ${price.toFixed(market.decimals)}`,
@@ -68,7 +68,7 @@ export class DrawingList {
       chart.select(null, id);
       chart.dispatchEvent(new Event("pick"));
     };
-    const name = el("strong", {}, label ?? type[0].toUpperCase() + type.slice(1));
+    const name = el("strong", {}, drawingName(drawing));
     const link = el("button", { type: "button", title: id, onclick }, name, el("small", {}, facts));
     return el("li", {}, swatch(cssColor(color, 1)), link, ...drawingButtons(drawing));
   }

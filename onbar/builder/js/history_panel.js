@@ -11,7 +11,7 @@ export class HistoryPanel {
   #list = el("div", { class: "scroll history" });
   element = el("div", { class: "column" }, this.#list);
   #revision = 0;
-  #name = el("input", { "aria-label": "Library name", placeholder: "Name in the library", required: true });
+  #name = el("input", { "aria-label": "Library name", required: true });
   #chart;
 
   /** @param {import("../../chart/page/js/chart_view.js").ChartView} chart @param {boolean} mayPublish */
@@ -26,7 +26,7 @@ export class HistoryPanel {
       toast(await published.then(({ id, version }) => `Published ${id} version ${version}.`, messageOf));
       button.disabled = false;
     };
-    if (mayPublish) this.element.prepend(el("form", { class: "filters", onsubmit }, this.#name, button));
+    if (mayPublish) this.element.prepend(el("form", { class: "filters tools", onsubmit }, el("small", {}, "Library name"), this.#name, button));
   }
 
   /** @param {number} revision the latest @param {string} flow */
@@ -79,11 +79,12 @@ export class HistoryPanel {
         return el("button", { type: "button", class: group, onclick }, `${group} ${market?.barName(bar_time, clock)} ${label}`);
       }),
     );
+    const unlisted = groups.reduce((sum, group) => sum + changes[`${group}_total`], 0) - events.length;
     const lines = changes.diff.split("\n").map((line) => el("div", { class: DIFF_CLASSES[line[0]] }, line));
     return [
       el("p", {}, changes.problem ?? `Events on ${changes.market}${since}: ${counts}.`),
-      el("div", { class: "changed-events" }, ...events),
       el("pre", {}, ...lines),
+      el("div", { class: "changed-events" }, ...events, unlisted > 0 && el("small", {}, `and ${unlisted} more`)),
     ];
   }
 }

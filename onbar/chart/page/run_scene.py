@@ -110,7 +110,8 @@ def _drawn(declared: OutputDeclaration, output: Scene, bars: Bars, color: str) -
             rows = [[_cell(cell) for cell in row] for item in output["items"] for row in item["rows"]]
             return {kind.name: {"rows": rows, "position": declared.position, "color": declared.color}}
         case "records":
-            return {"layer": declared.id}
+            times = (record["time"] for record in output["items"])
+            return {"layer": declared.id, "lastRecordTime": max(times, default=None)}
 
 
 def _cell(given: Any) -> Scene:

@@ -3,11 +3,13 @@
 import re
 import shlex
 import sys
+import warnings
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
+from onbar.cli.data_options import parse_reading_flags
 from onbar.cli.option_groups import with_option_groups
 from onbar.cli.terminal import JsonOption, console, plain, print_json
 from onbar.cli.toolbox_options import FolderArgument, ToolboxOptions
@@ -39,15 +41,16 @@ def builder(
     as_json: JsonOption = False,
 ) -> None:
     """Serve the builder page on this machine: a chat and an editor beside the chart."""
-    from onbar.builder import create_app
+    from onbar.builder.local_app import create_local_app
     from onbar.builder.serve import LoopbackServer
-    from onbar.tools.agent import Agent
 
+    # FastAPI hides this with catch_warnings, which another thread can undo while a flow is being opened.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     with options.open(folder) as box:
         flow = box.flow.id
         box.preview.show()
         command = shlex.join(["onbar", *(_PASSWORD.sub(r"\1***@", word) for word in sys.argv[1:])])
-        app = create_app(box, agent=Agent(box, model), tz=options.tz, command=command, publish=True)
+        app = create_local_app(box, parse_reading_flags, model=model, tz=options.tz, command=command)
         server = LoopbackServer(app, port)
         if as_json:
             print_json({"url": server.url, "port": server.port, "token": app.state.token, "flow": flow})

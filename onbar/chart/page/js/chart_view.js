@@ -36,12 +36,19 @@ export class ChartView extends EventTarget {
   /** @type {Set<string>} */
   #hidden = new Set();
   #userIsSteering = false;
+  /** Nobody has moved the view since the market was loaded. */
+  #isFirstView = false;
+  /** The bar of the layers' latest record. */
+  #lastLayerBar = -Infinity;
   /** @type {number | null} the time of a bar that is marked without an event */
   #markedTime = null;
 
   constructor() {
     super();
-    const steer = () => (this.#userIsSteering = true);
+    const steer = () => {
+      this.#userIsSteering = true;
+      this.#isFirstView = false;
+    };
     this.element.addEventListener("wheel", steer, { capture: true, passive: true });
     this.element.addEventListener("pointermove", (event) => event.buttons && steer(), true);
     this.element.addEventListener("keydown", (event) => {
@@ -75,7 +82,12 @@ export class ChartView extends EventTarget {
     this.#stage.update(state, [...run.studies, ...state.studies]);
     if (sizes) this.#stage.sizes = sizes;
     this.select(this.selectedEvent, this.selectedDrawing);
+    const spanBefore = this.#latestSpan;
+    const layerTimes = run.studies.flatMap(({ lastRecordTime }) => lastRecordTime ?? []);
+    this.#lastLayerBar = Math.max(...layerTimes.map((time) => market.indexAt(time)));
     if (!range) return this.showLatest(false);
+    // In the builder, a market arrives before its run.
+    if (this.#isFirstView && this.#latestSpan > spanBefore) return this.showLatest(true);
     // Adding a series that reaches into the future shifts the library's view.
     const now = this.#range;
     if (rebuilt || !now || Math.abs(now.to - range.to) > 0.01) this.#setRange(range.from, range.to, false);
@@ -142,6 +154,7 @@ export class ChartView extends EventTarget {
     if (!this.#stage || !(to > from)) return;
     const range = (this.#pendingRange = { from, to });
     this.#userIsSteering = byUser;
+    this.#isFirstView = false;
     this.#stage.chart.timeScale().setVisibleLogicalRange(range);
     requestAnimationFrame(() => {
       if (this.#pendingRange !== range) return;
@@ -174,12 +187,21 @@ export class ChartView extends EventTarget {
     return Math.min(last + span / 2, Math.max(last, this.#drawings?.reach ?? last)) + Math.ceil(span / 40);
   }
 
+  /** It reaches back to a layer's latest record, such as a session's profile after hours, if a bar keeps a pixel. */
+  get #latestSpan() {
+    const [last, width] = [this.market?.last ?? 0, this.element.clientWidth];
+    const usual = width / FIRST_VIEW_PIXELS_A_BAR;
+    const withLayer = last - this.#lastLayerBar + usual / 2;
+    return Math.max(20, Math.min(last, withLayer <= width ? Math.max(usual, withLayer) : usual));
+  }
+
   /** @param {boolean} byUser */
   showLatest(byUser) {
     const last = this.market?.last ?? 0;
-    const span = Math.max(20, Math.min(last, this.element.clientWidth / FIRST_VIEW_PIXELS_A_BAR));
+    const span = this.#latestSpan;
     this.#stage?.autoScale();
     this.#setRange(last - span, this.#rightEdge(span), byUser);
+    this.#isFirstView = !byUser;
   }
 
   showAll() {

@@ -119,6 +119,7 @@ interface Study {
   table?: TableScene;
   /** Set for a layer, which the page replays from paintings. */
   layer?: string;
+  lastRecordTime?: number | null;
 }
 
 type PaintCommand = (
