@@ -131,14 +131,8 @@ collections = Table(
     Column("tick_size", Double),
     Column("event_bytes", BigInteger, nullable=False, server_default="0"),
     Index("onbar_collections_published", "tenant", "published_id"),
-    Index(
-        "onbar_collections_live",
-        "tenant",
-        "digest",
-        unique=True,
-        sqlite_where=text("NOT staged"),
-        postgresql_where=text("NOT staged"),
-    ),
+    # The migration gives PostgreSQL the same condition. Naming it here would import that whole dialect.
+    Index("onbar_collections_live", "tenant", "digest", unique=True, sqlite_where=text("NOT staged")),
     # Writers detect each other by id, so an id is never used twice.
     sqlite_autoincrement=True,
 )
