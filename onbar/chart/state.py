@@ -38,7 +38,6 @@ class Part(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         use_attribute_docstrings=True,
-        defer_build=True,
     )
 
     def to_dict(self) -> dict[str, Any]:
