@@ -19,6 +19,8 @@ from onbar.testing.case import Case, Expected
 
 # Loose enough for a figure worked out to seven digits, and tight enough to tell one tick from the next.
 _TOLERANCE = 5e-7
+# Matching runs in the host, and a stranger's test could pair each entry with each of a bar's many events.
+_MOST_FIELDS_COMPARED = 2_000_000
 ITEM_TIMES = frozenset({"time", "start", "created_at", "ended_at"})
 
 
@@ -45,14 +47,21 @@ def differences(case: Case, result: Result) -> list[Difference]:
     emitted: dict[tuple[str, int], list[Event]] = defaultdict(list)
     for event in result.events:
         emitted[event.event, event.bar_time].append(event)
-    unmatched = []
+    unmatched, compared = [], 0
     # An entry that gives fewer fields matches more events, so it chooses last.
     for index, expected in sorted(enumerate(case.expect or []), key=lambda each: -len(each[1].payload)):
         time, wanted = _resolved(case, result, expected, f"expect[{index}]")
         candidates = emitted[expected.event, time]
-        match = next((event for event in candidates if not _wrong_fields(wanted, event.payload)), None)
-        if match:
-            candidates.remove(match)
+        for at, event in enumerate(candidates):
+            compared += len(wanted)
+            if compared > _MOST_FIELDS_COMPARED:
+                raise UsageError(
+                    f"expect[{index}]: too many entries differ from too many events of one bar to compare "
+                    "them; list a bar's events in the order of their emits, or emit fewer"
+                )
+            if _agrees(wanted, event.payload):
+                del candidates[at]
+                break
         else:
             unmatched.append((index, expected.event, time, wanted))
     found = []
@@ -136,7 +145,7 @@ def _agrees(wanted: Any, actual: Any) -> bool:
             not are_whole and math.isclose(wanted, actual, rel_tol=_TOLERANCE, abs_tol=1e-12)
         )
     if isinstance(wanted, dict) and isinstance(actual, dict):
-        return not _wrong_fields(wanted, actual)
+        return all(name in actual and _agrees(value, actual[name]) for name, value in wanted.items())
     if isinstance(wanted, list) and isinstance(actual, list):
         return len(wanted) == len(actual) and all(map(_agrees, wanted, actual))
     return bool(wanted == actual)

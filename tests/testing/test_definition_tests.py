@@ -196,3 +196,20 @@ def test_colors_and_candles_are_compared_on_each_bar(runtime):
     (outcome,) = run_tests(package(source, outputs=outputs), runtime=runtime).tests
     last = 1_710_150_300_000
     assert [(each.id, each.bar_time) for each in outcome.differences] == [(id, last) for id in outputs]
+
+
+def test_matching_a_bar_s_many_events_is_bounded(runtime, monkeypatch):
+    monkeypatch.setattr("onbar.testing.comparing._MOST_FIELDS_COMPARED", 500)
+    source = """meta({ kind: "flow" });
+      events.declare({ id: "e", payload: { n: { type: "number", description: "N" } } });
+      export function onBar(ctx) {
+        for (let n = 0; n < 100; n++) ctx.emit("e", { label: "L", payload: { n } });
+      }"""
+
+    def outcome(numbers):
+        expect = [{"event": "e", "time": "2024-03-04", "payload": {"n": n}} for n in numbers]
+        case = {"bars": [["2024-03-04", 1, 1, 1, 1]], "timeframe": "1d", "expect": expect}
+        return run_tests({"main.js": source, "tests/a.json": json.dumps(case)}, runtime=runtime).tests[0]
+
+    assert outcome(range(100)).status == "passed"
+    assert "expect[5]: too many entries" in outcome([-1] * 100).problem
