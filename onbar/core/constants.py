@@ -28,6 +28,7 @@ MOST_ISSUES: int = _VALUES["MOST_ISSUES"]
 MOST_WARNINGS: int = _VALUES["MOST_WARNINGS"]
 MOST_TRACED_CONDITIONS: int = _VALUES["MOST_TRACED_CONDITIONS"]
 """On one bar. Beyond it, an explanation lists only results that are new, up to as many again."""
+MOST_TRACED_CALL_DEPTH: int = _VALUES["MOST_TRACED_CALL_DEPTH"]
 
 MOST_WARMUP_BARS: int = _VALUES["MOST_WARMUP_BARS"]
 MOST_WARMUP_DAYS: int = _VALUES["MOST_WARMUP_DAYS"]

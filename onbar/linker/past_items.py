@@ -101,6 +101,10 @@ class _Trace:
     def run(self) -> None:
         on_bar = self._on_bar.value if self._on_bar else None
         self._give_ctx(on_bar.identifier if isinstance(on_bar, Binding) else on_bar)
+        last = self._modules[-1].tree.body[-1]
+        # A replay appends its probe to the entry as such a statement, and calls it with ctx.
+        if last.type == "ExpressionStatement" and last.expression.type == "ArrowFunctionExpression":
+            self._give_ctx(last.expression)
         for module in self._modules:
             names = module.scopes.globals
             _require(names.keys().isdisjoint(("arguments", "globalThis")))

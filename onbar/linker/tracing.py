@@ -131,7 +131,10 @@ def trace(
         settings = f'"{mode}", {count}, "{marker}", (on) => {{ {tracer.on} = on; }}'
         program.preamble.own(f"{program.hooks}.connect({settings});\n")
     # The markers let the runtime take the added code out of a function's text.
-    for edit in _edits(tracer, module, [site for site in sites if site.module is module]):
+    edits = list(_edits(tracer, module, [site for site in sites if site.module is module]))
+    if any(site.kind == "call" for site in sites):
+        edits += [edit for statement in module.nodes("TryStatement") for edit in tracer.unwinding(statement)]
+    for edit in edits:
         yield edit._replace(before=f"{marker}{edit.before}{marker}", after=f"{marker}{edit.after}{marker}")
 
 
@@ -195,6 +198,13 @@ class _Tracer:
     def call(self, site: Site) -> Wrap:
         enter = f"{self.on} && {self._hook('enterCall', site)}, "
         return self._around(site.node, enter, self._hook("leaveCall", site))
+
+    def unwinding(self, statement: Node) -> Iterator[Wrap]:
+        """A throw skips `leaveCall`, so the code that handles it goes back to the calls of its `try`."""
+        calls, hook = f"{self._program.prefix}calls", self._program.hook
+        yield wrap(statement, f"{{ const {calls} = {self.on} && {hook('currentCalls')}(); ", "}")
+        for block in filter(None, [statement.handler and statement.handler.body, statement.finalizer]):
+            yield wrap(block, f"{{ {calls} && {hook('resumeCalls')}({calls}); ", "}")
 
     def case(self, site: Site) -> Iterator[Wrap]:
         switch = site.node.parent

@@ -277,3 +277,24 @@ def test_the_command_says_which_of_several_events_a_line_turned_away(cli, tmp_pa
     out = cli("explain", tmp_path, "--market", "equity-1d", "--at", "2005-01-04").out
     assert "turned away at main.js:4 (a)" in out
     assert "turned away at main.js:5 (b)" in out
+
+
+def test_a_probe_may_ask_about_the_past_of_items(runtime):
+    top = 'outputs.declare({ id: "z", kind: "hline", mode: "extend" });'
+    definition = define('ctx.outputs.hline("z", { key: "k", price: ctx.barIndex });', top)
+    asked = 'ctx.outputs.lifecycle({ outputId: "z", at: ctx.bar(2).time }).active[0].price'
+    bars = minutes(6)
+    (row,) = runtime.probe(definition, bars, asked, start=int(bars.time[5])).rows
+    assert (row.value, row.error) == (3, None)
+
+
+@pytest.mark.parametrize("handler", ["catch {} %s", "catch { %s }", "finally { %s return; }"])
+def test_a_throw_from_a_shared_helper_hides_no_later_condition(runtime, handler):
+    source = """meta({ kind: "flow" }); events.declare({ id: "a" }); events.declare({ id: "b" });
+      function go(ctx, id) { if (id === "a") throw 1; ctx.emit(id, { label: "L" }); }
+      export function onBar(ctx) { try { go(ctx, "a"); } %s }"""
+    definition = {"main.js": source % (handler % 'if (ctx.barIndex > 3) go(ctx, "b");')}
+    bars = minutes(6)
+    assert explain(runtime, definition, 1, bars).events[1].blocked_by.source == "ctx.barIndex > 3"
+    misses = runtime.explain(definition, bars).funnel[1].near_misses
+    assert [miss.bar_time for miss in misses] == list(bars.time[3::-1])

@@ -5,14 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints
 
-from onbar.core.constants import SLICE_BARS
+from onbar.core.constants import MOST_TRACED_CALL_DEPTH, SLICE_BARS
 from onbar.linker.tracing import MOST_PARTS
 from onbar.runtime.engine import Engine
 from onbar.runtime.replies import Count, Message, Sentence
 
-MOST_CALL_DEPTH = 8
-
-_Calls = Annotated[tuple[Count, ...], Field(max_length=MOST_CALL_DEPTH)]
+_Calls = Annotated[tuple[Count, ...], Field(max_length=MOST_TRACED_CALL_DEPTH)]
 _Bits = Annotated[str, StringConstraints(pattern=f"^[0-9a-f]{{{2 * -(-SLICE_BARS // 8)}}}$")]
 """In hexadecimal, a bit for each bar of a slice."""
 _Part = tuple[Annotated[int, Field(ge=-1, lt=MOST_PARTS)], Literal[0, 1], str, Sentence]

@@ -9,6 +9,7 @@ from typing import Literal
 from onbar.checks.analysis.budget import Budget, OutOfStepsError
 from onbar.checks.analysis.dataflow import DataFlow
 from onbar.checks.analysis.origins import Origins
+from onbar.core.constants import MOST_TRACED_CALL_DEPTH
 from onbar.core.diagnostics import Notice
 from onbar.core.memory import MemoryBudget
 from onbar.linker import Linked
@@ -16,7 +17,6 @@ from onbar.linker.estree import Node
 from onbar.linker.rewriting import Pass
 from onbar.linker.tracing import conditions_in, trace
 from onbar.runtime.explaining.gates import Gate, Gates
-from onbar.runtime.explaining.messages import MOST_CALL_DEPTH
 from onbar.runtime.explaining.sites import Sites
 
 _MOST_ROUTES = 512
@@ -47,7 +47,7 @@ class Route:
     @cached_property
     def contexts(self) -> set[tuple[int, ...]]:
         """A result is on this route if the calls that were under way are one of these."""
-        return {self.calls[:depth] for depth in range(MOST_CALL_DEPTH + 1)}
+        return {self.calls[:depth] for depth in range(MOST_TRACED_CALL_DEPTH + 1)}
 
 
 class Plan:

@@ -1,7 +1,7 @@
 // Watches a replay: the conditions of one bar, the funnel's marks on every bar, or a probe's values.
 // linker/tracing.py adds the calls, and runtime/explaining/messages.py has the shape of what is sent.
 
-import { MOST_TRACED_CONDITIONS } from "../../../core/constants.json";
+import { MOST_TRACED_CALL_DEPTH, MOST_TRACED_CONDITIONS } from "../../../core/constants.json";
 import { bars } from "../context/history.js";
 import { openEvents } from "../events/events.js";
 import { seriesByHandle } from "../series/series.js";
@@ -23,7 +23,6 @@ const PROBE_SCALE = 10;
 /** For the values of one bar's conditions. */
 const MOST_CHARS = 2_000_000;
 const MOST_CONTEXTS = 128;
-const MOST_CALL_DEPTH = 8;
 const MOST_OPEN_TESTS = 1000;
 /** Once the list of conditions is full, each site is watched closely only so many more times. */
 const LATE_TURNS = 50;
@@ -155,7 +154,8 @@ function markResult(site, value) {
 /** @param {number} site */
 function enterCall(site) {
   const { context, contexts } = tracing;
-  if (!context.inner[site] && contexts.length < MOST_CONTEXTS && context.calls.length < MOST_CALL_DEPTH) {
+  const hasRoom = contexts.length < MOST_CONTEXTS && context.calls.length < MOST_TRACED_CALL_DEPTH;
+  if (!context.inner[site] && hasRoom) {
     contexts.push((context.inner[site] = newContext(context, [...context.calls, site])));
   }
   tracing.context = context.inner[site] ?? context;
@@ -264,4 +264,9 @@ export const tracingHooks = {
   markResult,
   enterCall,
   leaveCall,
+  currentCalls: () => tracing.context,
+  /** @param {Context} context */
+  resumeCalls(context) {
+    tracing.context = context;
+  },
 };
