@@ -11,14 +11,16 @@ from onbar.core.errors import DataError, UsageError
 from onbar.market import Bars, Timeframe
 from onbar.market.columns import concatenated
 from onbar.market.extra import find_column, with_columns
-from onbar.market.timeframe import format_time
-from onbar.market.trading_dates import dates_covered
+from onbar.market.timeframe import DAY, format_time
+from onbar.market.trading_dates import dates_covered, format_date
 
 Others = Mapping[str, Bars | Callable[[], Bars]]
 """Bars by symbol. A function is called only if the definition uses its symbol."""
 T = TypeVar("T")
 
 _ROWS_IN_SLICE = 20_000
+_OTHER_HOLIDAYS = 2
+"""So many dates that only the other symbol has are more than a row lost from a file."""
 
 
 def checked_others(others: Others | None) -> Others:
@@ -53,12 +55,18 @@ def load_symbols(others: Others, symbols: Iterable[str]) -> dict[str, Bars]:
 def closed_counts(other: Bars, bars: Bars) -> NDArray[np.intp]:
     """For each of the bars, how many of the other's had closed by its close."""
     counts = np.searchsorted(other.close_time, bars.close_time, side="right")
-    if bars.trading_date is None or other.trading_date is None:
+    if bars.trading_date is None:
         return counts
-    # A close that is only reckoned as a day after the open may reach into a later date of another exchange.
     length = Timeframe.parse(bars.timeframe)
-    by_date = np.searchsorted(other.trading_date, dates_covered(bars.trading_date, length)[1])
-    return np.where(bars.close_time == length.close_times(bars.time), np.minimum(counts, by_date), counts)
+    next_date = dates_covered(bars.trading_date, length)[1]
+    # A week or month that is dated by its last day has a close_time far into the next one.
+    end = next_date + (bars.time - bars.trading_date)
+    overshoots = bars.close_time > end + DAY // 2
+    if other.trading_date is None:
+        return np.where(overshoots, np.searchsorted(other.close_time, end, side="right"), counts)
+    # A close that is only reckoned as a day after the open may reach into a later date of another exchange.
+    is_reckoned = overshoots | (bars.close_time == length.close_times(bars.time))
+    return np.where(is_reckoned, np.minimum(counts, np.searchsorted(other.trading_date, next_date)), counts)
 
 
 def require_same_columns(bars: Bars, first: Bars, names: Iterable[str]) -> None:
@@ -208,11 +216,34 @@ def _doubts(symbol: str, supply: _Supply, bars: Bars) -> Iterator[tuple[str, str
             f"{format_time(end)} go on seeing that one; give its later bars, or end the run earlier"
         )
         yield "symbol_stale", message
-    if bars.trading_date is not None and other.trading_date is not None and bars.timeframe == other.timeframe:
-        _, own, theirs = np.intersect1d(bars.trading_date, other.trading_date, return_indices=True)
-        if len(own) and (other.close_time[theirs] > bars.close_time[own]).mean() > 0.5:
-            message = (
-                f'"{symbol}" closes later than this market on the same date, so each bar sees the one of the '
-                "date before; if both keep the same hours, read both with the same --tz"
-            )
-            yield "symbol_lags", message
+    if bars.timeframe == other.timeframe:
+        yield from _doubts_of_dates(symbol, other, bars)
+
+
+def _doubts_of_dates(symbol: str, other: Bars, bars: Bars) -> Iterator[tuple[str, str]]:
+    if bars.trading_date is None or other.trading_date is None:
+        return
+    length = Timeframe.parse(bars.timeframe)
+    dates, other_dates = (dates_covered(each, length)[0] for each in (bars.trading_date, other.trading_date))
+    _, own, theirs = np.intersect1d(dates, other_dates, return_indices=True)
+    if not len(own):
+        return
+    closes, other_closes = bars.close_time[own], other.close_time[theirs]
+    if (other_closes > closes).mean() > 0.5:
+        message = (
+            f'"{symbol}" closes later than this market on the same date, so each bar sees the one of the '
+            "date before; if both keep the same hours, read both with the same --tz"
+        )
+        yield "symbol_lags", message
+        return
+    # Other holidays are the only sign of another exchange in files that have nothing but dates.
+    apart = np.setdiff1d(other_dates[theirs[0] : theirs[-1]], dates)
+    is_undecided = (other_closes == closes) | (closes % DAY == 0)
+    if len(apart) >= _OTHER_HOLIDAYS and is_undecided.mean() > 0.5:
+        message = (
+            f'"{symbol}" trades on {len(apart):,} dates that this market does not, first on '
+            f"{format_date(apart[0])}, so it may keep other hours; each bar sees its bar of the same date, "
+            "which is look-ahead if it closes later; give each its own zone, with --tz and "
+            f"--with {symbol}=FILE,tz=ZONE (in Python, read_bars(path, tz=…))"
+        )
+        yield "symbol_hours", message

@@ -119,6 +119,43 @@ def test_tokyo_sees_new_yorks_day_before_and_new_york_tokyos_same_day(runtime):
     assert (codes(east), codes(west)) == (["symbol_lags"], [])
 
 
+def dated(dates, **options):
+    """Each price is the day of the year."""
+    frame = pd.DataFrame(dict.fromkeys(("open", "high", "low", "close", "volume"), dates.day_of_year))
+    return onbar.Bars.from_frame(frame.assign(date=dates.strftime("%Y-%m-%d")), **options)
+
+
+@pytest.mark.parametrize(
+    ("own_zone", "other_zone", "holidays", "expected"),
+    [
+        (None, None, 2, ["symbol_hours"]),
+        ("Asia/Tokyo", "Asia/Tokyo", 2, ["symbol_hours"]),
+        (None, "Europe/Berlin", 2, ["symbol_hours"]),
+        (NEW_YORK, "Asia/Tokyo", 2, []),
+        (None, None, 1, []),
+    ],
+)
+def test_other_holidays_with_no_zones_apart_are_warned_of(runtime, own_zone, other_zone, holidays, expected):
+    days = pd.bdate_range("2024-02-01", "2024-02-29")
+    own = dated(days[2:-2].drop(["2024-02-12", "2024-02-23"][:holidays]), tz=own_zone)
+    result = runtime.run(SEEN, own, others={"SPY": dated(days, tz=other_zone)})
+    assert codes(result) == expected
+    assert all("first on 2024-02-12" in each.message for each in result.warnings)
+
+
+def test_a_week_that_is_dated_by_its_friday_sees_nothing_of_the_next(runtime):
+    def seen(other):
+        return lines(runtime.run(SEEN, weeks, others={"SPY": other}))["seen"].tolist()
+
+    # The clocks change in the second of them.
+    fridays = pd.date_range("2024-03-01", periods=4, freq="W-FRI")
+    weeks, days = dated(fridays, tz=NEW_YORK), pd.bdate_range("2024-02-26", "2024-04-05")
+    hours = onbar.Bars(days.as_unit("ms").asi8 + 15 * 3_600_000, *[days.day_of_year] * 4, timeframe="1h")
+    assert seen(hours) == seen(dated(days, tz=NEW_YORK)) == seen(weeks) == fridays.day_of_year.tolist()
+    mondays = dated(fridays - pd.Timedelta(days=4), tz=NEW_YORK)
+    assert codes(runtime.run(SEEN, mondays, others={"SPY": weeks})) == ["stamp_doubtful", "symbol_lags"]
+
+
 def test_a_daily_bar_that_closes_a_day_after_its_open_sees_no_later_date(runtime):
     own = bars_at(times("2024-03-04 09:30", "2024-03-07 09:30", "D", NEW_YORK), "1d")
     opens, prices = daily().time, [daily().close] * 4
