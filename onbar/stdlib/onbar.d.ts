@@ -456,7 +456,7 @@ interface Ta {
   keltner(n: number, k: number, options?: TaOptions): Bollinger;
   /** Of hlc3, over that session so far. */
   vwap(session: SessionOptions, options?: TaOptions): number;
-  /** The VWAP and k standard deviations, starting again with each session or where a condition holds. */
+  /** The VWAP of the close (not hlc3) and k standard deviations, anew with each session or where a condition holds. */
   vwapBands(anchor: SessionOptions | Source, k: number, options?: TaOptions): Bollinger;
   obv(options?: TaOptions): number;
 

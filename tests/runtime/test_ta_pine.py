@@ -82,11 +82,11 @@ PINE = {
     "tsi": {"ta.tsi(close, 12, 26)": "tsi(12, 26)"},
     "valuewhen": {"ta.valuewhen(ta.cross(slow, fast), close, 1)": 'valueWhen(crossed, "close", 1)'},
     "vwap": {
-        "ta.vwap(close)": f"vwapBands(DAY, 2, {CLOSE}).middle",
-        "ta.vwap(close, timeframe.change(&quot;240&quot;))": f"vwapBands(fourHours, 2, {CLOSE}).middle",
+        "ta.vwap(close)": "vwapBands(DAY, 2).middle",
+        "ta.vwap(close, timeframe.change(&quot;240&quot;))": "vwapBands(fourHours, 2).middle",
         **{
             f"ta.vwap(close, timeframe.change(&quot;360&quot;), 2.0).{theirs}": (
-                f"vwapBands(sixHours, 2, {CLOSE}).{ours}"
+                f"vwapBands(sixHours, 2).{ours}"
             )
             for theirs, ours in (("vwap", "middle"), ("upper_band", "upper"), ("lower_band", "lower"))
         },

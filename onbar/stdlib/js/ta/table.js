@@ -245,7 +245,7 @@ export const TA_FUNCTIONS = {
   vwap: { parameters: { session: SESSION }, source: "hlc3", inputs: ["volume"], build: buildVwap },
   vwapBands: {
     parameters: { anchor: ANCHOR, k: FACTOR },
-    source: "hlc3",
+    source: "close",
     inputs: ["volume"],
     outputs: BANDS,
     seesGaps: true,
