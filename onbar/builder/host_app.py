@@ -65,7 +65,7 @@ def create_host_app(
     shared, concealed = runtime or Runtime(), store.concealed()
 
     def store_of(tenant: str) -> Store:
-        return concealed.for_tenant(tenant)
+        return concealed.for_tenant(tenant, quota=quota(tenant))
 
     def open_flow(tenant: str, flow: str) -> Builder:
         view = store_of(tenant)

@@ -95,6 +95,13 @@ def test_a_front_end_edits_runs_and_reads_events(store, runtime):
         assert client.get("/v1/published/new/events").json()["total"] == 4
 
 
+def test_each_tenant_has_its_own_quota(store, runtime):
+    with hosted(store, runtime, quota={"bob": onbar.Quota(flows=3)}.get) as client:
+        bob, ann = (client.post("/v1/flows", json={"id": "d"}, headers={"user": u}) for u in ("bob", "ann"))
+    assert (bob.status_code, ann.status_code) == (403, 200)
+    assert "Quota.flows" in bob.json()["error"]
+
+
 def test_the_chat_takes_a_turn(store, runtime):
     with hosted(store, runtime, agent=lambda box: Agent(box, Script("It marks bars."))) as client:
         assert client.post("/v1/flows/a/chat", json={"text": "What is it?"}).status_code == 202

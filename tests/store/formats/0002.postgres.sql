@@ -164,6 +164,7 @@ ALTER TABLE ONLY onbar_notes
 ALTER TABLE ONLY onbar_revisions
     ADD CONSTRAINT onbar_revisions_flow FOREIGN KEY (tenant, flow_id) REFERENCES onbar_flows(tenant, id) ON DELETE CASCADE;
 ALTER TABLE onbar_flows ADD COLUMN settings TEXT;
+ALTER TABLE onbar_flows ADD COLUMN note_changes BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE onbar_revisions ADD COLUMN author TEXT;
 ALTER TABLE onbar_revisions ADD COLUMN restored_from INTEGER;
 UPDATE onbar_flows SET settings = '{"params":{"margin":2}}' WHERE id = 'idea';

@@ -145,6 +145,7 @@ DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('onbar_collections',2);
 COMMIT;
 ALTER TABLE onbar_flows ADD COLUMN settings TEXT;
+ALTER TABLE onbar_flows ADD COLUMN note_changes BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE onbar_revisions ADD COLUMN author TEXT;
 ALTER TABLE onbar_revisions ADD COLUMN restored_from INTEGER;
 UPDATE onbar_flows SET settings = '{"params":{"margin":2}}' WHERE id = 'idea';
