@@ -222,7 +222,7 @@ class Execution:
             for stage in [last] if self.is_stopped else self._stages:
                 try:
                     has_accum = stage.is_alive and self._summarize(stage, is_over, result.warnings)
-                    if has_accum and stage is last:
+                    if stage.is_alive and stage is last and (has_accum or is_last):
                         self._accum.add_to(result, is_last=is_last)
                 except FailedError as error:
                     stage.is_alive = False
