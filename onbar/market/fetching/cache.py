@@ -49,7 +49,9 @@ def cache_path(folder: str | Path | None, provider: str, symbol: str, timeframe:
 
 def fetch_cached(path: Path, fetch: Fetch, start: int, end: int) -> Fetched:
     """The bars may begin before `start` and go on after `end`."""
-    kept, warnings, span = _read(path), [], None
+    kept = _read(path)
+    warnings: list[Notice] = []
+    span: Span | None = None
     try:
         # A file holds one unbroken span, and a gap that is longer than the request is not worth filling.
         if kept and max(start - int(kept.bars.close_time[-1]), kept.start - end) <= end - start:

@@ -68,7 +68,12 @@ class CcxtProvider(PagedProvider):
         time, open, high, low, close, volume = rows[usable].T
         in_ticks = self._exchange.precisionMode == library("ccxt").TICK_SIZE
         return Bars(
-            *(time, open, high, low, close, np.nan_to_num(volume)),
+            time,
+            open,
+            high,
+            low,
+            close,
+            np.nan_to_num(volume),
             timeframe=length,
             symbol=symbol,
             warnings=warnings,

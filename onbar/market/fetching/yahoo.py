@@ -57,7 +57,7 @@ class YahooProvider(PagedProvider):
         now = now_ms()
         start = max(start, now - self.reach(length) + _MARGIN)
         step = _PAGE_OF_MINUTES if length.ms == MINUTE else self.reach(length)
-        pages = []
+        pages: list[Bars] = []
         for first in range(start, end, step):
             stop = min(first + step, end)
             # A request that ends inside a bar gets only the part of it up to then.
@@ -126,9 +126,13 @@ def _closed_bars(frame: pd.DataFrame, meta: Any, symbol: str, length: Timeframe,
         ends = np.append(np.sort(_ms(sessions["end"])), np.iinfo(np.int64).max)
         ends = ends[np.searchsorted(ends, opens, side="right")]
         closes = np.where(ends < closes - MINUTE, ends, closes)
+    open, high, low, close = prices[usable].T
     bars = Bars(
         opens,
-        *prices[usable].T,
+        open,
+        high,
+        low,
+        close,
         np.nan_to_num(frame["Volume"].to_numpy(np.float64)[usable]),
         timeframe=length,
         symbol=symbol,
