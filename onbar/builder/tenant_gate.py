@@ -53,6 +53,7 @@ class TenantGate:
         return gated
 
     async def _tenant(self, request: Request) -> str:
+        answer: object
         if inspect.iscoroutinefunction(self._authenticate):
             answer = self._authenticate(request)
         else:

@@ -205,7 +205,8 @@ class Previewer:
             state = flow.state()
             inputs = _Inputs(state.created_at, state.revision, approved, *chosen, self._box.folder_problem)
             last = self._job
-            announced = earlier = None
+            announced = None
+            earlier = None
             if last and last.inputs == inputs and last.preview and self._is_behind(last):
                 earlier = replace(last, earlier=None)
             elif last and last.inputs == inputs:
