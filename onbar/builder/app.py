@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import warnings
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
@@ -26,6 +27,9 @@ from onbar.market.zones import shifted_zone
 from onbar.tools import Toolbox
 from onbar.tools.agent import Agent
 
+# FastAPI hides this false alarm while it adds a route, but the requests' models are built on first use.
+warnings.filterwarnings("ignore", "The 'alias' attribute with value", module="pydantic")
+
 _HERE = Path(__file__).parent
 _TOKEN = re.compile(r"[\w.~-]{16,}", re.ASCII)
 _ORIGIN = re.compile(r"'self'|https?://[\w.*:\[\]-]+", re.ASCII)
@@ -43,12 +47,15 @@ def _document() -> Document:
     )
 
 
-@cache
 def render_page(tz: str | None, **offers: object) -> str:
     """`offers` tell the page which of its optional parts the server has routes for."""
     starter = (_HERE / "starter.js").read_text(encoding="utf-8")
     zone = None if tz is None else shifted_zone(tz).key
     return _document().render("onbar builder", {"zone": zone, "starter": starter, **offers})
+
+
+# Every toolbox's app holds its page, so those that are alike hold one copy.
+_shared_page = cache(render_page)
 
 
 def page_policy(frame_ancestors: Collection[str]) -> str:
@@ -90,7 +97,7 @@ def create_app(
             raise UsageError(
                 f'a frame ancestor is "\'self\'" or such as "https://example.com", not {origin!r}'
             )
-    page = render_page(tz, publish=publish)
+    page = _shared_page(tz, publish=publish)
 
     notifier = ChangeNotifier()
     chat = Chat(agent or Agent(toolbox), notifier, command)

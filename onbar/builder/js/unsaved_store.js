@@ -3,8 +3,12 @@
 // After a reload, the page before it may take a moment to let go of its lock.
 const HANDOVER_MS = 500;
 
+// A browser may keep a page that was left, for Back. It must not keep its lock, nor return without it.
+const left = new Promise((resolve) => addEventListener("pagehide", resolve));
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
 /**
- * Takes a lock for as long as the page lives.
+ * Takes a lock until the page is left.
  * @param {string} name
  * @param {LockOptions} options
  * @returns {Promise<boolean>}
@@ -12,7 +16,7 @@ const HANDOVER_MS = 500;
 function hold(name, options) {
   return new Promise((resolve) => {
     /** @param {Lock | null} lock */
-    const keep = (lock) => (resolve(Boolean(lock)), lock && new Promise(() => {}));
+    const keep = (lock) => (resolve(Boolean(lock)), lock && left);
     navigator.locks.request(name, options, keep).catch(() => resolve(false));
   });
 }
@@ -45,8 +49,11 @@ export class UnsavedStore {
     const fresh = prefix + crypto.getRandomValues(new BigUint64Array(1));
     // A page on plain HTTP, other than on loopback, has no locks.
     if (!navigator.locks) return own ?? fresh;
-    if (own && localStorage.getItem(own) && (await hold(own, { signal: AbortSignal.timeout(HANDOVER_MS) })))
-      return own;
+    if (own && localStorage.getItem(own)) {
+      // On a busy machine, even a free lock can take longer to arrive than the wait allows.
+      if (await hold(own, { ifAvailable: true })) return own;
+      if (await hold(own, { signal: AbortSignal.timeout(HANDOVER_MS) })) return own;
+    }
     for (const entry of Object.keys(localStorage)) {
       if (entry.startsWith(prefix) && (await hold(entry, { ifAvailable: true }))) return entry;
     }

@@ -3,7 +3,6 @@
 import re
 import shlex
 import sys
-import warnings
 from contextlib import suppress
 from typing import Annotated
 
@@ -44,8 +43,6 @@ def builder(
     from onbar.builder.local_app import create_local_app
     from onbar.builder.serve import LoopbackServer
 
-    # FastAPI hides this with catch_warnings, which another thread can undo while a flow is being opened.
-    warnings.filterwarnings("ignore", "The 'alias' attribute with value")
     with options.open(folder) as box:
         flow = box.flow.id
         box.preview.show()
