@@ -61,6 +61,12 @@ def _private_store(tmp_path, monkeypatch):
     monkeypatch.setenv("ONBAR_STORE", str(tmp_path / "store.db"))
 
 
+@pytest.fixture(autouse=True)
+def _no_real_destinations(monkeypatch):
+    for name in ("ONBAR_NOTIFY", "ONBAR_WEBHOOK"):
+        monkeypatch.delenv(name, raising=False)
+
+
 @dataclass
 class Outcome:
     code: int
