@@ -15,7 +15,7 @@ from onbar.market.bars import Bars
 from onbar.market.fetching.paged import PagedProvider, Progress, library, now_ms, usable_rows
 from onbar.market.fetching.retrying import ProviderUnavailableError, retried
 from onbar.market.providers import SETTLE_MS
-from onbar.market.timeframe import DAY, Timeframe
+from onbar.market.timeframe import DAY, SECOND, Timeframe
 
 # No exchange is older than Bitcoin's first block, so earlier pages need not be asked for.
 _EARLIEST = 1_230_940_800_000
@@ -31,6 +31,7 @@ class CcxtProvider(PagedProvider):
         self._exchange = exchange
         # The client keeps its last reply and its rate limit without a lock.
         self._lock = threading.Lock()
+        self._banned_until = 0
 
     def timeframes(self) -> dict[Timeframe, str]:
         # Exchanges disagree on the day that starts a longer bar, so those are made from days.
@@ -99,11 +100,7 @@ class CcxtProvider(PagedProvider):
                 return request(), _date(exchange.last_response_headers) or asked_at
             except (ccxt.RateLimitExceeded, ccxt.DDoSProtection):
                 wait = str(exchange.last_response_headers.get("Retry-After", ""))
-                seconds = int(wait) if wait.isdecimal() else 0
-                message = f"{self.name} is limiting requests; try again " + (
-                    f"in {seconds:,} seconds" if seconds else "later"
-                )
-                raise ProviderUnavailableError(message, is_limited=True, retry_after=seconds) from None
+                raise self._limited(int(wait) if wait.isdecimal() else 0) from None
             except ccxt.OperationFailed as error:
                 raise ProviderUnavailableError(f"{self.name} cannot be reached ({error!s:.300})") from None
             except ccxt.BaseError as error:
@@ -113,7 +110,20 @@ class CcxtProvider(PagedProvider):
                 ) from None
 
         with self._lock:
-            return retried(attempt)
+            # An exchange lengthens the ban of a client that goes on asking, for any symbol.
+            if (left := self._banned_until - now_ms()) > 0:
+                raise self._limited(-(-left // SECOND))
+            try:
+                return retried(attempt)
+            except ProviderUnavailableError as error:
+                if error.retry_after:
+                    self._banned_until = now_ms() + round(error.retry_after * SECOND)
+                raise
+
+    def _limited(self, seconds: int) -> ProviderUnavailableError:
+        when = f"in {seconds:,} seconds" if seconds else "later"
+        message = f"{self.name} is limiting requests; try again {when}"
+        return ProviderUnavailableError(message, is_limited=True, retry_after=seconds)
 
 
 def _date(headers: Mapping[str, str]) -> int | None:
