@@ -10,8 +10,10 @@ from onbar.history.alerts import Alert
 from onbar.history.live_collection import LiveCollection, Setup
 from onbar.history.polling import GRACE_MS, BrokenHistoryError, Market
 from onbar.history.span import joined_symbol
-from onbar.market import Bars
+from onbar.market import Bars, Timeframe
 from onbar.market.extra import with_columns
+from onbar.market.fetching.fetch import default_span
+from onbar.market.fetching.paged import PagedProvider
 from onbar.market.timeframe import format_time
 
 _LATE_AFTER_MS = 3 * GRACE_MS
@@ -92,6 +94,10 @@ class Follower:
         )
         if stored is None:
             self.live.warn_once(bars.warnings)
+            if isinstance(market.provider, PagedProvider) and market.provider.starts_late(bars, since):
+                first, asked = format_time(int(bars.time[0])), format_time(max(since, 0))
+                message = f"the provider's bars of {market.symbol} start at {first}, not at {asked}"
+                self.live.warn("span_shortened", message)
         if revised is not None:
             message = (
                 f"the provider revised its bars of {market.symbol} from {format_time(revised)} on, "
@@ -110,7 +116,11 @@ class Follower:
         )
         since = min(int(bars.time[0]), now - self._history_ms)
         for symbol, market in self._polled.items():
-            others[symbol], differs = self._refreshed(market, stored.get(symbol), since, now)
+            length = Timeframe.parse(market.timeframe or bars.timeframe)
+            # A short span holds too few of the longer bars to warm up on.
+            is_longer = length.ms > Timeframe.parse(bars.timeframe).ms
+            start = min(since, now - default_span(length)) if is_longer else since
+            others[symbol], differs = self._refreshed(market, stored.get(symbol), start, now)
             is_revised |= differs
         return others, is_revised
 

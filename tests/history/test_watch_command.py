@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from onbar.history import watching
+from onbar.market.fetching import find_provider
 from tests.history.flows import BARS
 from tests.history.watching import receiver
 from tests.market.stand_ins import MINUTE, ms, price, services
@@ -76,6 +77,33 @@ def test_another_symbol_is_polled_too(cli, setup, until):
     done = cli("watch", "my-setup", *market, "--with", "ETH=binance:ETH/USDT,tf=1m")
     seen = f"{price(ms('2024-03-13T15:04')) + 1:g}"
     assert done.out.split()[:4] == ["2024-03-13T15:05:00Z", "binance:BTC/USDT", "bar", seen]
+
+
+def test_another_symbols_longer_bars_have_the_history_of_a_run(cli, setup, until):
+    text = EVERY_BAR.replace("ctx.symbol", "String(eth.close)")
+    setup.write_text(text + 'const eth = symbols.use({ alias: "eth", symbol: "ETH" });')
+    until("2024-03-13T15:06")
+    market = ["--on", "binance:BTC/USDT", "--tf", "5m", "--last", "1h"]
+    done = cli("watch", "my-setup", *market, "--with", "ETH=binance:ETH/USDT,tf=1d")
+    assert done.out.split()[3:4] == [f"{price(ms('2024-03-12')) + 1:g}"], done.err
+    refused = cli("watch", "my-setup", *market, "--with", "ETH=binance:ETH/USDT,tf=1d,last=2y")
+    assert refused.code == 2 and 'leave out ",last=2y"' in refused.err
+
+
+def test_a_short_history_is_told_and_begins_with_a_whole_bar(cli, setup, services, until):
+    services.listed = ms("2024-03-13T14:05")
+    until("2024-03-13T15:03")
+    done = cli("watch", "my-setup", "--on", "binance:BTC/USDT", "--tf", "10m", "--last", "1d")
+    assert "span_shortened" in done.err and "start at 2024-03-13T14:10" in done.err
+
+
+def test_a_banned_client_asks_for_no_symbol_until_the_ban_ends(cli, setup, services):
+    services.failures = [(429, {"Retry-After": 600}, {})]
+    done = cli("screen", "my-setup", "--on", "binance:BTC/USDT", "--on", "binance:ETH/USDT", "--last", "5d")
+    assert (len(services.requests), done.err.count("in 600 seconds")) == (1, 2)
+    services.now += 10 * MINUTE
+    provider, symbol = find_provider("binance:ETH/USDT")
+    assert provider.fetch(symbol, "5m", services.now - 30 * MINUTE, services.now) is not None
 
 
 def test_a_misspelt_symbol_is_an_error(cli, setup, until):

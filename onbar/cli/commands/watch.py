@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from onbar.market import Bars
 
 _FIELDS = ("time", "open", "high", "low", "close", "volume")
-_POLLED_OTHER = re.compile(r"([^=]+?(?:=[A-Z])?)=([^,]+)(?:,\s*tf=([^,]+))?")
+_POLLED_OTHER = re.compile(r"([^=]+?(?:=[A-Z])?)=([^,]+)(?:,\s*tf=([^,]+))?(,.*)?", re.DOTALL)
 
 
 def register(app: typer.Typer) -> None:
@@ -145,6 +145,10 @@ def _others(values: list[str], timeframe: str) -> "dict[str, Market | Bars]":
     for value in values:
         found, given = _POLLED_OTHER.fullmatch(value), dict(others)
         if found and names_a_market(found[2]) and not os.path.lexists(found[2]):
+            if found[4]:
+                raise UsageError(
+                    f'a watch polls {found[2]}, whose only option is tf=; leave out "{found[4]:.200}"'
+                )
             others[found[1].strip()] = _market(found[2], found[3])
         else:
             others |= load_others([value], Options(tf=timeframe))

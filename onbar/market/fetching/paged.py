@@ -52,6 +52,10 @@ class PagedProvider(ABC):
             )
         return fitting[-1]
 
+    def starts_late(self, bars: Bars, start: int) -> bool:
+        """Whether the bars begin too long after `start` for a closed market to be the cause."""
+        return int(bars.time[0]) - start > 2 * Timeframe.parse(bars.timeframe).ms + self.longest_closure
+
     def fetch(self, symbol: str, timeframe: str, start: int, end: int) -> Bars | None:
         length, now = Timeframe.parse(timeframe), now_ms()
         if (base := self.base_of(length)) == length:
@@ -60,6 +64,9 @@ class PagedProvider(ABC):
         bars = self.fetch_own(symbol, base, start - lead(base), until, None)
         if bars is None:
             return None
+        if self.starts_late(bars, start):
+            # A period that opens before the provider's oldest bar would lack its first part.
+            start = int(bars.time[0]) - (lead(base) if base.ms >= DAY else 0)
         return whole_periods(aggregate(bars, length), bars, start, min(until, now - LONGEST_DELAY))
 
 
