@@ -39,17 +39,37 @@ function furnishContext({ ask, cpuSeconds, checkMemory }) {
   };
 
   // Buffers lie outside V8's heap, and V8 lets a script catch the failure to make one.
+  // A resizable one does not come from malloc, whose failure ends the process, so it is checked beforehand.
+  const buffers = /** @type {any} */ (ArrayBuffer.prototype);
+  /** A script can hide a getter behind a property of its own. @param {object} owner @param {string} name */
+  const getterOf = (owner, name) => /** @type {any} */ (getOwnPropertyDescriptor(owner, name)).get;
+  const [bytesOf, mostBytesOf] = [getterOf(buffers, "byteLength"), getterOf(buffers, "maxByteLength")];
+
+  /** Gives a buffer's arguments as numbers, so that each is read only once. @param {any[]} parts */
+  function checkResizable(parts) {
+    const length = +parts[0];
+    const most = parts[1]?.maxByteLength;
+    if (most === undefined) return [length];
+    const maxByteLength = +most;
+    if (length > CHECK_EVERY_BYTES && length <= maxByteLength) use(checkMemory, length);
+    return [length, { maxByteLength }];
+  }
+
   let unchecked = 0;
   const TypedArray = getPrototypeOf(Int8Array);
   for (const name of Object.getOwnPropertyNames(scope)) {
     const real = scope[name];
     if (real !== ArrayBuffer && (typeof real !== "function" || getPrototypeOf(real) !== TypedArray)) continue;
-    const owner = real === ArrayBuffer ? real : TypedArray;
-    const byteLength = /** @type {any} */ (getOwnPropertyDescriptor(owner.prototype, "byteLength")).get;
+    const isBuffer = real.prototype === buffers;
+    const byteLength = isBuffer ? bytesOf : getterOf(TypedArray.prototype, "byteLength");
     /** @type {Function} */
     const watched = new Proxy(real, {
       construct(_, parts, target) {
-        const made = construct(real, parts, target === watched ? real : target);
+        const made = construct(
+          real,
+          isBuffer ? checkResizable(parts) : parts,
+          target === watched ? real : target,
+        );
         if ((unchecked += apply(byteLength, made, [])) > CHECK_EVERY_BYTES) {
           unchecked = 0;
           use(checkMemory, 0);
@@ -59,13 +79,17 @@ function furnishContext({ ask, cpuSeconds, checkMemory }) {
     });
     scope[name] = real.prototype.constructor = watched;
   }
-  ArrayBuffer.prototype.resize = new Proxy(ArrayBuffer.prototype.resize, {
-    apply(resize, buffer, parts) {
-      const length = +parts[0];
-      if (length <= buffer.maxByteLength) use(checkMemory, Math.max(length - buffer.byteLength, 0) || 0);
-      return apply(resize, buffer, [length]);
-    },
-  });
+  for (const name of /** @type {const} */ (["resize", "transfer"])) {
+    buffers[name] = new Proxy(buffers[name], {
+      apply(change, buffer, parts) {
+        if (parts[0] === undefined) return apply(change, buffer, []);
+        const length = +parts[0];
+        if (length <= apply(mostBytesOf, buffer, []))
+          use(checkMemory, Math.max(length - apply(bytesOf, buffer, []), 0));
+        return apply(change, buffer, [length]);
+      },
+    });
+  }
   scope.$collect$ = undefined;
 }
 
