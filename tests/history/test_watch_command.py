@@ -122,7 +122,17 @@ def test_standard_input_with_a_further_column(cli, setup, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
     done = cli("watch", "my-setup", "--symbol", "A", "--tf", "5m")
     assert [line.split()[3] for line in done.out.splitlines()] == ["7", "NaN"]
-    assert done.code == 2 and "line 3" in done.err
+    assert done.code == 2 and "line 3" in done.err and "bar_not_closed" not in done.err
+
+
+def test_a_forming_bar_on_standard_input_is_warned_of_once(cli, setup, monkeypatch):
+    bar = {"open": 2, "high": 3, "low": 1, "close": 2, "volume": 0}
+    lines = "\n".join(
+        json.dumps(bar | {"time": ms(day)}) for day in ("2024-01-02", "2099-01-05", "2099-01-06")
+    )
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
+    done = cli("watch", "my-setup", "--symbol", "A", "--tf", "1d")
+    assert (done.code, done.err.count("bar_not_closed")) == (0, 1) and "line 2" in done.err
 
 
 def test_an_invalid_folder_names_its_line(cli, setup):

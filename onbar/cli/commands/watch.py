@@ -159,7 +159,11 @@ def _others(values: list[str], timeframe: str) -> "dict[str, Market | Bars]":
 
 def _lines(symbol: str, timeframe: str) -> "Iterator[Bars]":
     from onbar.market import Bars
+    from onbar.market.providers import SETTLE_MS
+    from onbar.market.timeframe import format_time
+    from onbar.store.columns import now_ms
 
+    has_warned = False
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.strip():
             continue
@@ -171,6 +175,15 @@ def _lines(symbol: str, timeframe: str) -> "Iterator[Bars]":
         closes = [row.pop("close_time")] if "close_time" in row else None
         extra = {name: [value] for name, value in row.items() if isinstance(value, int | float | None)}
         try:
-            yield Bars(*columns, timeframe=timeframe, symbol=symbol, close_time=closes, extra=extra)  # type: ignore[arg-type]
+            bar = Bars(*columns, timeframe=timeframe, symbol=symbol, close_time=closes, extra=extra)  # type: ignore[arg-type]
         except DataError as error:
             raise DataError(f"line {number}: {error}") from None
+        # The sender's clock may be the right one, so this is no error.
+        if not has_warned and bar.close_time[0] > now_ms() + SETTLE_MS:
+            has_warned = True
+            message = (
+                f"line {number}: the bar closes at {format_time(bar.close_time[0])}, which is still to come, "
+                'and is taken as closed; send only closed bars, with their opening as "time"'
+            )
+            print_warning("bar_not_closed", message)
+        yield bar
