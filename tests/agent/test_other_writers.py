@@ -5,7 +5,7 @@ from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 
 from onbar.tools.agent import Agent
 from tests.agent.script import Script
-from tests.tools.drafts import above
+from tests.tools.drafts import above, edit
 
 READ = ("get_flow_files", {})
 USERS = {"main.js": above(2), "lib.js": ""}
@@ -49,6 +49,27 @@ def test_an_edit_cannot_erase_a_save_that_the_model_has_not_read(box, steps):
 def test_edits_go_through_once_the_model_has_read_the_save(box, read):
     assert run(box, replace(3), read, [replace(3), replace(4)]) == above(4)
     assert box.flow.state().revision == 4
+
+
+@pytest.mark.parametrize(
+    ("changed", "turns", "level"),
+    [
+        (USERS, [[replace(3)]], 2),
+        (USERS, [[("get_flow_state", {})], [replace(3)]], 2),
+        (USERS, [[("apply_flow_edits", edit("> 2", "> 4")), replace(3)]], 4),
+        (USERS, [[replace(3), READ, replace(3)]], 3),
+        (USERS, [[("get_flow_files", {"paths": ["main.js"]})], [replace(3)]], 3),
+        ({"main.js": above(1), "lib.js": "// Mine."}, [[replace(3)]], 3),
+    ],
+    ids=["from memory", "a turn later", "after an edit", "once read", "read a turn before", "another file"],
+)
+def test_a_file_saved_between_turns_is_replaced_only_once_it_is_read(box, changed, turns, level):
+    box.flow.save({"main.js": above(1), "lib.js": ""})
+    Agent(box, Script(READ), max_steps=1).run("Look at it")
+    box.flow.save(changed)
+    for steps in turns:
+        Agent(box, Script(*steps), max_steps=len(steps)).run("Raise the level")
+    assert box.flow.draft().files["main.js"] == above(level)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,8 @@ class Turn:
     """In pydantic-ai's JSON. Empty once the turn is old."""
     unverified_revision: int | None = None
     """The revision at which it left a change that had not passed its checks."""
+    seen_revisions: dict[str, int] = field(default_factory=dict)
+    """The revision at which the model last saw each file."""
 
     def text(self, kind: str) -> str:
         return next((step.text for step in self.progress if step.kind == kind), "")
@@ -33,7 +35,7 @@ class Turn:
     def in_brief(self) -> "Turn":
         ends = [step for step in self.progress if step.kind in ("request", "reply")]
         kept = [Progress(step.kind, _shortened(step.text), step.data) for step in ends]
-        return Turn(self.id, kept, [], self.unverified_revision)
+        return Turn(self.id, kept, [], self.unverified_revision, self.seen_revisions)
 
 
 class Conversation:
@@ -75,6 +77,7 @@ def _read(stored: Any) -> list[Turn]:
             [Progress(**step) for step in turn["progress"]],
             turn["messages"],
             turn["unverified_revision"],
+            turn.get("seen_revisions", {}),
         )
         for turn in (stored or {}).get("turns", [])
     ]

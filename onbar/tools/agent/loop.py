@@ -29,7 +29,7 @@ from onbar.tools.agent.guards import LINT_ATTEMPTS, is_asked_for
 from onbar.tools.agent.messages import encodable, from_user, history, to_json, tool_return
 from onbar.tools.agent.progress import Progress, Reply, Status
 from onbar.tools.agent.provider import describe_failure
-from onbar.tools.agent.revisions import SeenRevisions
+from onbar.tools.agent.revisions import SeenRevisions, outdated_files
 from onbar.tools.agent.steps import GuardedTools
 from onbar.tools.authoring.wording import issue_lines
 from onbar.tools.results import ToolResult, clip, counted, names
@@ -90,7 +90,8 @@ class Loop:
         self._conversation.running = self._turn
         self._history = history(earlier)
         revision = self._revision()
-        self._tools.seen = SeenRevisions(revision)
+        seen = earlier[-1].seen_revisions if earlier else {}
+        self._tools.seen = SeenRevisions(revision, outdated_files(self._box.flow, revision, seen))
         self._inherited = bool(earlier) and earlier[-1].unverified_revision == revision
         request = encodable(request)
         self._requests = [*(turn.text("request") for turn in earlier), request]
@@ -284,6 +285,7 @@ class Loop:
     def _save(self) -> None:
         revision = self._revision()
         self._turn.unverified_revision = revision if self._unfinished(revision) else None
+        self._turn.seen_revisions = self._tools.seen.to_dict()
         self._turn.messages = to_json(self._messages)
         self._conversation.save(self._turn)
 

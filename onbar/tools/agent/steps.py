@@ -22,7 +22,7 @@ class GuardedTools:
 
     def __init__(self, box: Toolbox, show: Callable[[Progress], None]) -> None:
         self.verification = Verification()
-        self.seen = SeenRevisions(0)
+        self.seen = SeenRevisions(0, {})
         self.edited = False
         self.stuck_on: list[Diagnostic] = []
         self.proposed: set[tuple[str, int]] = set()
