@@ -1,4 +1,5 @@
 import os
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A shell's background job inherits an ignored SIGINT, and the tests of Ctrl+C need it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     onbar.Runtime.__init__.__kwdefaults__["engine"] = config.getoption("engine")
 
 

@@ -63,6 +63,9 @@ class LiveCollection:
         """The store knows the market by `name`, and the definition by `symbol`."""
         self.key = CollectionKey(setup.id, setup.version, setup.params, name, setup.timeframe)
         self._setup, self._store, self._symbol = setup, setup.store, symbol
+        self._base: Collection | None
+        self.bars: Bars | None
+        self.others: dict[str, Bars]
         self._base, self.bars, self.others = load_collection(setup.store, self.key) or (None, None, {})
         self._stream: Stream | None = None
         self._since, self._tick_size = setup.started_at, setup.tick_size
