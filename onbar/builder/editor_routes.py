@@ -9,6 +9,7 @@ from pydantic import Field
 
 from onbar.builder.feed import draft_scene
 from onbar.builder.routes import Name, reply
+from onbar.builder.threads import OwnThreadRoute
 from onbar.chart.state import Part
 from onbar.core.merge import Side, merge_files
 from onbar.linker.paths import is_well_formed
@@ -46,7 +47,7 @@ class Cursor(FilePath):
 
 
 def editor_routes(box: Toolbox) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(route_class=OwnThreadRoute)
 
     @router.post("/save")
     def save(edits: Edits) -> Response:

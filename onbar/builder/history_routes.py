@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from onbar.builder.routes import Name, reply
+from onbar.builder.threads import OwnThreadRoute
 from onbar.chart.state import Part
 from onbar.core.errors import UsageError
 from onbar.tools import Toolbox
@@ -32,7 +33,7 @@ class Publishing(Revision):
 
 
 def history_routes(box: Toolbox, may_publish: bool) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(route_class=OwnThreadRoute)
 
     @router.post("/revisions")
     def revisions(page: Page) -> Response:

@@ -71,7 +71,7 @@ def create_host_app(
         view = store_of(tenant)
         existing_flow(view, flow)
         own = {
-            "runtime": shared.for_tenant(tenant, limits=limits(tenant), quota=quota(tenant)),
+            "runtime": shared.for_tenant(tenant, limits=limits(tenant), quota=view.quota),
             "markets": offered(tenant) if callable(offered) else offered,
         }
         with ExitStack() as stack:

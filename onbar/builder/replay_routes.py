@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from onbar.builder.routes import reply
+from onbar.builder.threads import OwnThreadRoute
 from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
 from onbar.market import Bars
@@ -27,7 +28,7 @@ class Scope(Part):
 
 
 def replay_routes(box: Toolbox) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(route_class=OwnThreadRoute)
 
     def previewed() -> tuple[int, dict[str, Any]]:
         """The revision that the chart shows, and the runtime's arguments that repeat its run."""

@@ -10,6 +10,7 @@ from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr
 from onbar.builder.chat import Chat
 from onbar.builder.feed import Feed
 from onbar.builder.notifier import ChangeNotifier
+from onbar.builder.threads import OwnThreadRoute
 from onbar.chart.page.paintings import painting_problems, painting_scene
 from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
@@ -62,7 +63,7 @@ def reply(content: object, status: int = 200) -> Response:
 
 
 def draft_routes(box: Toolbox, feed: Feed, notifier: ChangeNotifier) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(route_class=OwnThreadRoute)
 
     @router.post("/changes")
     async def changes(known: Known) -> Response:
@@ -81,7 +82,7 @@ def draft_routes(box: Toolbox, feed: Feed, notifier: ChangeNotifier) -> APIRoute
 
 
 def chart_routes(box: Toolbox) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(route_class=OwnThreadRoute)
 
     @router.post("/display")
     def display(arguments: dict[str, Any]) -> Response:
@@ -111,7 +112,7 @@ def chart_routes(box: Toolbox) -> APIRouter:
 
 
 def chat_routes(chat: Chat) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(route_class=OwnThreadRoute)
 
     @router.post("/chat/send")
     async def send(message: ChatMessage) -> None:

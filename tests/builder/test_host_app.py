@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from anyio import to_thread
 from sqlalchemy import event, text
 
 import onbar
@@ -100,6 +101,34 @@ def test_each_tenant_has_its_own_quota(store, runtime):
         bob, ann = (client.post("/v1/flows", json={"id": "d"}, headers={"user": u}) for u in ("bob", "ann"))
     assert (bob.status_code, ann.status_code) == (403, 200)
     assert "Quota.flows" in bob.json()["error"]
+
+
+def test_a_quota_of_the_whole_store_bounds_each_tenants_calls(store, runtime, monkeypatch):
+    quota, given, for_tenant = onbar.Quota(workers=1, queue=0), [], runtime.for_tenant
+
+    def noting(tenant, **options):
+        given.append(options["quota"])
+        return for_tenant(tenant, **options)
+
+    monkeypatch.setattr(runtime, "for_tenant", noting)
+    with hosted(store.for_tenant("bob", quota=quota), runtime) as client:
+        assert client.get("/v1/flows/a/tools").status_code == 200
+    assert given == [quota]
+
+
+def test_a_page_that_waits_for_a_definition_holds_no_shared_thread(store):
+    borrowed = []
+
+    def note(_):
+        borrowed.append(
+            client.portal.call(lambda: to_thread.current_default_thread_limiter().borrowed_tokens)
+        )
+
+    with onbar.Runtime(on_usage=note) as metered, hosted(store, metered) as client:
+        span = {"startMs": int(BARS.time[0]), "endMs": int(BARS.time[-1])}
+        for path, body in {"logs": span, "funnel": {}, "revisions/changes": {"revision": 1}}.items():
+            assert client.post(f"/flows/a/api/{path}", json=body).status_code == 200
+    assert set(borrowed) == {0}
 
 
 def test_the_chat_takes_a_turn(store, runtime):
