@@ -14,6 +14,7 @@ import os
 import random
 import signal
 import socket
+import sys
 import time
 from contextlib import ExitStack
 from multiprocessing.sharedctypes import Synchronized
@@ -64,6 +65,7 @@ class Tenant:
         self.name, self.page, self.saver = name, page, saver
         self.http = httpx.AsyncClient(headers={"user": name}, timeout=120, verify=False, trust_env=False)
         self.saved, self.shown, self.faults = 1, 0, 0
+        self.stopped_runs = 0
         self.changed = asyncio.Event()
 
     async def keep_page_open(self) -> None:
@@ -97,7 +99,11 @@ class Tenant:
 
     async def flood(self, address: str) -> None:
         while True:
-            await self.http.post(f"{address}/v1/flows/a/runs", json={})
+            # A flood that was refused would cost the others nothing.
+            response = await self.http.post(f"{address}/v1/flows/a/runs", json={})
+            if response.raise_for_status().json()["status"] != "failed":
+                raise RuntimeError(f"the endless loop did not run: {response.text}")
+            self.stopped_runs += 1
 
 
 async def measure(options: argparse.Namespace, addresses: list[str], queries: "Synchronized[int]"):
@@ -130,10 +136,19 @@ async def measure(options: argparse.Namespace, addresses: list[str], queries: "S
             tasks.append(group.create_task(flooder.flood(addresses[number % len(addresses)])))
         report["flooded"] = flooded = await editing()
         report["p95_ratio"] = round(flooded["p95_s"] / calm["p95_s"], 2)
+        while not flooder.stopped_runs:
+            await asyncio.sleep(0.1)
+        report["endless_runs_stopped"] = flooder.stopped_runs
         report["failed_previews"] = sum(each.faults for each in editors)
         for task in tasks:
             task.cancel()
     return report, {each.name: each.saved for each in editors}
+
+
+def interrupt(*_: object) -> None:
+    """`timeout` signals twice, and the second must not cut short the stopping of PostgreSQL."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def main() -> None:
@@ -146,8 +161,9 @@ def main() -> None:
     options = parser.parse_args()
     if not 0 < options.editors < options.tenants:
         parser.error("there must be an editor, and one more tenant to flood")
-    # PostgreSQL must be stopped, however this ends.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if not (0 <= options.pause < options.seconds and options.idle > 0 and options.servers > 0):
+        parser.error("--seconds must be longer than --pause, and --idle and --servers above 0")
+    signal.signal(signal.SIGTERM, interrupt)
     processes = multiprocessing.get_context("spawn")
     queries = processes.Value("q", 0)
     with ExitStack() as stack:
@@ -155,10 +171,13 @@ def main() -> None:
         store = stack.enter_context(onbar.Store(location))
         addresses, servers = [], []
         for _ in range(options.servers):
-            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0), backlog=1024))
-            addresses.append(f"http://127.0.0.1:{listener.getsockname()[1]}")
-            servers.append(server := processes.Process(target=serve, args=(location, listener, queries)))
-            server.start()
+            # Only the server keeps the socket, so one that dies refuses its clients at once.
+            with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
+                # asyncio skips this for such a socket, and each answer would wait for a delayed ACK.
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                addresses.append(f"http://127.0.0.1:{listener.getsockname()[1]}")
+                servers.append(server := processes.Process(target=serve, args=(location, listener, queries)))
+                server.start()
             stack.callback(server.join)
             stack.callback(server.kill)
         for number in range(options.tenants):
@@ -172,6 +191,13 @@ def main() -> None:
             for revision in range(1, last + 1)
         )
         print(json.dumps(report, indent=2))
+    targets = {
+        "nothing lost": not report["lost_edits"] and not report["failed_previews"],
+        "a 95th percentile within 3 times": report["p95_ratio"] <= 3,
+        "under 10 queries a second when idle": report["idle_queries_per_s"] < 10,
+    }
+    if missed := [name for name, is_met in targets.items() if not is_met]:
+        sys.exit(f"Missed: {'; '.join(missed)}.")
 
 
 if __name__ == "__main__":
