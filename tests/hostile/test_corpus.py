@@ -68,8 +68,19 @@ def test_case(runtime_for, name):
         assert_healthy(runtime_for(type(case.limits)()))
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.function is test_case_on_v8:
+        # Each case starts a Deno process, so only `make test-v8` runs them all.
+        is_whole = metafunc.config.getoption("engine") == "v8"
+        names = [
+            name
+            for number, name in enumerate(NAMES)
+            if is_whole or number % 4 == 0 or name.startswith("memory/")
+        ]
+        metafunc.parametrize("name", names)
+
+
 @needs_jail
-@pytest.mark.parametrize("name", NAMES)
 def test_case_on_v8(runtime_for, name):
     case = read_case(name, "v8")
     check_case(runtime_for(case.limits, "v8"), case)
@@ -87,7 +98,7 @@ def test_case_on_v8(runtime_for, name):
 )
 def test_case_without_the_jail(name):
     case = read_case(name)
-    with forced("process"), Runtime(case.limits) as runtime:
+    with forced("process"), Runtime(case.limits, engine="quickjs") as runtime:
         check_case(runtime, case)
         assert runtime.run(flow(""), rising(1)).usage["isolation"] == "process"
 
