@@ -56,7 +56,7 @@ function furnishContext({ ask, cpuSeconds, checkMemory }) {
   }
 
   let unchecked = 0;
-  const TypedArray = getPrototypeOf(Int8Array);
+  const TypedArray = /** @type {Function} */ (getPrototypeOf(Int8Array));
   for (const name of Object.getOwnPropertyNames(scope)) {
     const real = scope[name];
     if (real !== ArrayBuffer && (typeof real !== "function" || getPrototypeOf(real) !== TypedArray)) continue;
