@@ -1,5 +1,6 @@
 """One market's collection, kept equal to a run over its bars as those grow."""
 
+import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -17,7 +18,7 @@ from onbar.market import Bars
 from onbar.runtime import Event, Runtime
 from onbar.runtime.stream import Stream
 from onbar.store import Store
-from onbar.store.alerts import add_alerts, first_start, record_start
+from onbar.store.alerts import add_alerts, first_start, has_other_source, record_source, record_start
 from onbar.store.collections import EVENT_FIELDS, Collection, CollectionKey, events_between, load_collection
 from onbar.store.staging import OvertakenError, Staging
 
@@ -47,6 +48,8 @@ class Setup:
     definition: Definition
     id: str
     version: int
+    source: str | None
+    """Where an unpublished flow comes from."""
     params: dict[str, ParamValue]
     manifest: Manifest
     symbols: tuple[str, ...]
@@ -71,6 +74,13 @@ class LiveCollection:
         self._since, self._tick_size = setup.started_at, setup.tick_size
         self._told: set[Notice] = set()
         if base := self._base:
+            if setup.source and has_other_source(setup.store, self.key.digest, setup.source):
+                which = ["--version", str(setup.version), "--symbol", name, "--tf", setup.timeframe]
+                raise UsageError(
+                    f'the stored events of "{setup.id}" on {name} come from another folder, file or draft '
+                    "of that name; rename this one, or give it its own --store. To delete those events "
+                    f"and start over, run: {shlex.join(['onbar', 'forget', setup.id, *which])}"
+                )
             if base.start > base.first_bar_time:
                 raise UsageError(
                     f"the collection of {name} was made with --from; "
@@ -212,6 +222,8 @@ class LiveCollection:
         def enqueue(connection: Connection) -> None:
             # A start that stores nothing, as with a misspelt symbol, does not count as the first.
             record_start(connection, tenant, digest, self._since)
+            if self._setup.source:
+                record_source(connection, tenant, digest, self._setup.source, self._since)
             for destination in self._setup.destinations:
                 add_alerts(connection, tenant, queue_of(digest, destination), outgoing)
 

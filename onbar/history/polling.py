@@ -108,13 +108,18 @@ def next_poll(bars: Bars, now: int) -> int:
     return now + min(max(-wait // 2, _SHORTEST_PAUSE_MS), GRACE_MS)
 
 
+def is_overdue(timeframe: str, since: int, now: int) -> bool:
+    """Whether an open market would have given enough bars for their absence to tell."""
+    return now - GRACE_MS - since >= _MISSED_BARS * Timeframe.parse(timeframe).ms
+
+
 def is_quiet(bars: Bars, now: int, arrived_at: int = 0) -> bool:
     """Whether bars are missing. Nights and weekends are told by the same hours of the week before.
 
     A delayed feed is not quiet while its bars keep coming: the last one came at `arrived_at`.
     """
     last, until = int(bars.close_time[-1]), now - GRACE_MS
-    if until - max(last, arrived_at) < _MISSED_BARS * Timeframe.parse(bars.timeframe).ms:
+    if not is_overdue(bars.timeframe, max(last, arrived_at), now):
         return False
     if until - last > WEEK or bars.time[0] > last - WEEK:
         return True

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from onbar.core.definition import Definition
@@ -18,6 +19,7 @@ from onbar.history.delivery import Delivery, Destination
 from onbar.history.follower import Follower
 from onbar.history.live_collection import Setup, WatchFailedError
 from onbar.history.polling import Market
+from onbar.history.silence import SilenceMonitor
 from onbar.linker import load
 from onbar.market import Bars, Timeframe
 from onbar.market.columns import checked_tick_size
@@ -99,9 +101,13 @@ def watch_bars(
     **options: Unpack[WatchOptions],
 ) -> Generator[Alert, None, None]:
     """As `watch`, on one market whose closed bars the caller gives, until they end."""
-    with _following(store, flow, {symbol: symbol}, params, timeframe, options) as (follower,):
-        for bars in [feed] if isinstance(feed, Bars) else feed:
-            yield from follower.take(bars, options.get("clock", now_ms)())
+    clock = options.get("clock", now_ms)
+    with (
+        _following(store, flow, {symbol: symbol}, params, timeframe, options) as (follower,),
+        SilenceMonitor(follower.live, clock) as monitor,
+    ):
+        for bars in monitor.follow([feed] if isinstance(feed, Bars) else feed):
+            yield from follower.take(bars, clock())
 
 
 @contextmanager
@@ -152,6 +158,7 @@ def _setup(
         definition=definition,
         id=definition.name,
         version=version,
+        source=_source(flow) if version == UNPUBLISHED else None,
         params=dict(derived.params),
         manifest=derived.manifest,
         symbols=derived.symbols,
@@ -173,6 +180,17 @@ def _definition(store: Store, flow: Watched, version: int | None) -> tuple[Defin
     if version is not None:
         raise UsageError("only a published flow has versions")
     return flow.definition if isinstance(flow, Draft) else load(flow), UNPUBLISHED
+
+
+def _source(flow: Watched) -> str:
+    """What an edit leaves the same, and two flows of one name do not share."""
+    if isinstance(flow, Draft):
+        return "draft"
+    if not isinstance(flow, str | os.PathLike):
+        return "definition"
+    path = Path(flow).expanduser().resolve()
+    # A folder and its entry file are one flow.
+    return (path.parent if path.stem == "main" and path.is_file() else path).as_uri()
 
 
 def _other(given: Mapping[str, Any], symbol: str) -> Market | Bars:

@@ -1,5 +1,6 @@
-"""When each watch first started, and the alerts that wait for delivery."""
+"""When each watch first started and from which source, and the alerts that wait for delivery."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,22 @@ def record_start(connection: Connection, tenant: str, digest: str, now: int) -> 
     if found is None:
         connection.execute(watches.insert().values(tenant=tenant, digest=digest, started_at=now))
     return now if found is None else int(found)
+
+
+def record_source(connection: Connection, tenant: str, digest: str, source: str, now: int) -> None:
+    """The source of an unpublished flow has a row of its own, beside its collection's."""
+    record_start(connection, tenant, _source_key(digest, source), now)
+
+
+def has_other_source(store: Store, digest: str, source: str) -> bool:
+    query = select(watches.c.digest).filter_by(tenant=store.tenant)
+    with store._database.read() as connection:
+        found = connection.scalars(query.where(watches.c.digest.startswith(f"{digest}:"))).all()
+    return any(key != _source_key(digest, source) for key in found)
+
+
+def _source_key(digest: str, source: str) -> str:
+    return f"{digest}:{hashlib.sha256(source.encode()).hexdigest()}"
 
 
 def add_alerts(connection: Connection, tenant: str, queue: str, bodies: Sequence[dict[str, Any]]) -> None:

@@ -151,7 +151,8 @@ def delete_collection(store: Store, key: CollectionKey) -> None:
     """With any unfinished one, and its watch's start and waiting alerts. A running collect starts over."""
     with store._database.write(store.tenant, "collection", key.digest) as connection:
         connection.execute(collections.delete().filter_by(tenant=store.tenant, digest=key.digest))
-        connection.execute(watches.delete().filter_by(tenant=store.tenant, digest=key.digest))
+        with_source = watches.c.digest.startswith(key.digest)
+        connection.execute(watches.delete().filter_by(tenant=store.tenant).where(with_source))
         is_its = alerts.c.queue.startswith(f"{key.digest}:")
         connection.execute(alerts.delete().filter_by(tenant=store.tenant).where(is_its))
 

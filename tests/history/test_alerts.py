@@ -98,7 +98,8 @@ def test_forget_takes_the_start_and_the_waiting_alerts_of_that_collection(start,
     start(emitting("x"), BARS[:3], hooks, store)
     assert len(history.forget(store, "cross")) == 1
     left = contents(location)
-    assert (len(left["onbar_watches"]), len(left["onbar_alerts"])) == (1, 3)
+    # The other collection keeps its first start and its source.
+    assert (len(left["onbar_watches"]), len(left["onbar_alerts"])) == (2, 3)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 import io
 import json
+import shlex
 import sys
 import threading
 from types import SimpleNamespace
 
 import pytest
 
-from onbar.history import watching
+import onbar
+from onbar.cli.commands import watch as watch_command
+from onbar.history import silence, watching
 from onbar.market.fetching import find_provider
 from tests.history.flows import BARS
 from tests.history.watching import receiver
@@ -133,6 +136,80 @@ def test_a_forming_bar_on_standard_input_is_warned_of_once(cli, setup, monkeypat
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
     done = cli("watch", "my-setup", "--symbol", "A", "--tf", "1d")
     assert (done.code, done.err.count("bar_not_closed")) == (0, 1) and "line 2" in done.err
+
+
+def line_at(time):
+    return json.dumps({"time": ms(time), "open": 2, "high": 3, "low": 1, "close": 2, "volume": 0}).encode()
+
+
+def test_silence_on_standard_input_is_told_while_it_lasts(cli, setup, monkeypatch):
+    clock, told, checked = SimpleNamespace(now=ms("2024-03-13T15:00")), [], threading.Semaphore(0)
+    warned = threading.Semaphore(0)
+
+    def warn(code, _):
+        told.append(code)
+        if code == "feed_quiet":
+            warned.release()
+
+    def now():
+        if threading.current_thread().name == "onbar-silence":
+            checked.release()
+        return clock.now
+
+    def wait_until(time, expected):
+        clock.now = ms(time)
+        while checked.acquire(blocking=False):
+            pass
+        if expected[-1] == "feed_quiet":
+            assert warned.acquire(timeout=30)
+        else:
+            # The second check begins after the first has ended.
+            assert checked.acquire(timeout=30) and checked.acquire(timeout=30)
+        assert told == expected
+
+    def lines():
+        pair = ["feed_quiet", "feed_resumed"]
+        wait_until("2024-03-13T15:11", pair[:1])
+        yield line_at("2024-03-13T15:05")
+        wait_until("2024-03-13T15:21", pair)
+        yield line_at("2024-03-13T15:05")
+        wait_until("2024-03-13T15:22", [*pair, "feed_quiet"])
+        yield line_at("2024-03-13T15:10")
+        assert told == pair * 2
+
+    monkeypatch.setattr(silence, "_CHECK_SECONDS", 0.01)
+    monkeypatch.setattr(watching, "now_ms", now)
+    monkeypatch.setattr(watch_command, "print_warning", warn)
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=lines()))
+    done = cli("watch", "my-setup", "--symbol", "A", "--tf", "5m")
+    assert (done.code, len(told)) == (0, 4), done.err
+    assert "onbar-silence" not in [thread.name for thread in threading.enumerate()]
+
+
+@pytest.mark.parametrize("second", [["other/my-setup"], ["--flow", "my-setup"]], ids=["folder", "draft"])
+def test_another_flow_of_the_same_name_is_refused(cli, setup, tmp_path, monkeypatch, second):
+    def start(*flow):
+        monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=[line_at("2024-03-13T15:05")]))
+        return cli("watch", *flow, "--symbol", "A", "--tf", "5m")
+
+    def labels():
+        return [event["label"] for event in json.loads(cli("events", "my-setup", "--json").out)["events"]]
+
+    text = EVERY_BAR.replace("ctx.symbol", '"second"')
+    (tmp_path / "other" / "my-setup").mkdir(parents=True)
+    (tmp_path / "other" / "my-setup" / "main.js").write_text(text)
+    with onbar.Store(tmp_path / "new.db") as store:
+        store.flow("my-setup", create=True).save({"main.js": text})
+    assert start("my-setup").code == 0
+    refused = start(*second)
+    assert (refused.code, labels()) == (2, ["A"]) and "rename" in refused.err
+
+    setup.write_text(EVERY_BAR.replace("ctx.symbol", '"edited"'))
+    assert "events_changed" in start(str(setup.parent)).err and labels() == ["edited"]
+
+    assert cli(*shlex.split(refused.err.partition("run:")[2])[1:]).code == 0
+    assert (start(*second).code, labels()) == (0, ["second"])
+    assert start("my-setup").code == 2
 
 
 def test_an_invalid_folder_names_its_line(cli, setup):

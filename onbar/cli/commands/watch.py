@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -91,6 +92,9 @@ def watch(
         if published[1] and version not in (None, published[1]):
             raise UsageError("give ID@N or --version, not both")
         watched, version = published[0], published[1] or version
+    elif definition:
+        # A watch tells folders of one name apart by their paths.
+        watched = Path(definition)
     secret = os.environ.get("ONBAR_WEBHOOK_SECRET", "")
     options: WatchOptions = {
         "version": version,
@@ -104,6 +108,8 @@ def watch(
         "warn": lambda notice: print_warning(notice.code, notice.message),
     }
     with open_store(store, tenant) as opened, Runtime(engine=engine) as options["runtime"]:
+        if flow is not None:
+            watched = opened.flow(flow).draft()
         if symbol:
             feed = _lines(symbol, tf)
             alerts = history.watch_bars(opened, watched, feed, params, symbol=symbol, timeframe=tf, **options)
