@@ -19,7 +19,12 @@ from onbar.linker.target import Target
 from onbar.market.presets import preset
 from tests.linker.packages import entry
 
-WORKLOADS = sorted((Path(__file__).parents[2] / "benchmarks/workloads").glob("*.js"))
+# The classifier is there to be too slow for QuickJS.
+WORKLOADS = sorted(
+    path
+    for path in (Path(__file__).parents[2] / "benchmarks/workloads").glob("*.js")
+    if path.stem != "classifier"
+)
 BARS = preset("equity-5m")[:1500]
 
 
