@@ -2,6 +2,7 @@ import asyncio
 import signal
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
 import httpx
@@ -37,8 +38,10 @@ def test_a_tenant_logs_in_sees_the_market_grow_and_is_metered(address):
         with ann.stream("GET", f"{FLOW}/updates") as stream:
             kinds = (kind for kind, _ in server_sent(stream.iter_lines()))
             assert next(kinds) == "ready"
-            assert "preview_ready" in kinds
-        assert ann.get(f"{FLOW}/preview").json()["result"]["bars"] > first["bars"]
+            # The first announcement may be of the preview that was just read.
+            previews = islice((kind for kind in kinds if kind == "preview_ready"), 3)
+            counts = (ann.get(f"{FLOW}/preview").json()["result"]["bars"] for _ in previews)
+            assert any(count > first["bars"] for count in counts)
         assert ann.get("/usage").json()["bars"] > 2 * first["bars"]
         assert bob.get("/usage").json() == {}
 
