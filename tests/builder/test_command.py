@@ -48,7 +48,9 @@ def test_a_taken_port_is_named(cli):
 
 def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    monkeypatch.delitem(sys.modules, "onbar.builder")
+    # A submodule that another test imported would be found without its package being run.
+    for name in [name for name in sys.modules if name.startswith("onbar.builder")]:
+        monkeypatch.delitem(sys.modules, name)
     outcome = cli("builder")
     assert outcome.code == 2
     assert 'pip install "onbar[builder]"' in outcome.err
