@@ -88,6 +88,9 @@ class Chat:
         """That proposal and those after it in its turn. Empty for one that the agent did not make."""
         for steps in reversed(self._agent.turns().values()):
             made = [(step.data["id"], step.data["version"]) for step in steps if step.kind == "proposal"]
+            # Its card shows, and can be answered, before the call that makes it has returned.
+            if self._turn and steps and steps[-1].data.get("name") == "request_add_indicator":
+                made.append(proposal)
             if proposal in made:
                 return set(made[made.index(proposal) :])
         return set()

@@ -6,7 +6,7 @@ import pytest
 
 from onbar.tools.agent import Agent
 from tests.agent.script import Script
-from tests.browser.chart import eventually, time_of
+from tests.browser.chart import PATIENCE_SECONDS, eventually, time_of
 from tests.browser.definitions import MARK_ONE_BAR
 from tests.builder.script import create, held
 
@@ -120,6 +120,23 @@ def test_the_agent_goes_on_after_an_answer_to_its_proposal(connect, box, during_
     idle_with(page, "I will do without.")
     requests = [step.text for step in Agent(box).transcript() if step.kind == "request"]
     assert requests == ["Use an average", "I declined sma, version 1. Go on."]
+
+
+def test_the_agent_goes_on_after_an_answer_that_comes_before_its_call_returns(connect, box, monkeypatch):
+    answered, request_approval = threading.Event(), box.flow.request_approval
+
+    def slowly(*arguments):
+        approval = request_approval(*arguments)
+        answered.wait(PATIENCE_SECONDS)
+        return approval
+
+    monkeypatch.setattr(box.flow, "request_approval", slowly)
+    page = connect(agent=Agent(box, Script(PROPOSE, "May I?", "I will do without.")))
+    page.ask("chat/send", text="Use an average")
+    eventually(box.flow.approvals)
+    page.ask("chat/decide", id="sma", version=1, approved=False)
+    answered.set()
+    idle_with(page, "I will do without.")
 
 
 def test_an_answer_to_another_clients_proposal_starts_no_turn(connect, box):
