@@ -16,7 +16,12 @@ def checker():
 
 @pytest.mark.parametrize("first", (0, 30))
 def test_generated_definitions_keep_the_properties(checker, first):
-    outcomes = [checker.check(generate(seed), on_v8=seed % 6 == 0) for seed in range(first, first + 30)]
+    cases = [generate(seed) for seed in range(first, first + 30)]
+    outcomes = [checker.check(case) for case in cases]
+    for case in cases:
+        checker.check_window(case)
+    for case in cases[::6]:
+        checker.check_on_v8(case)
     # A generator whose definitions mostly fail would test little.
     assert outcomes.count("ok") >= 20
 

@@ -1,31 +1,11 @@
 """The properties of explanations: watching a run changes nothing, and what it tells agrees with the run."""
 
 import json
-import time
 from collections import Counter
-from contextlib import closing
 from random import Random
-from typing import Literal
 
 import onbar
 from fuzz.definitions.generator import Case
-from onbar.runtime.batch import run_in_parts
-from onbar.runtime.execution import Execution
-from onbar.runtime.explaining.messages import listen
-from onbar.runtime.explaining.plan import Plan
-from onbar.runtime.window import Window
-
-
-def traced_run(runtime: onbar.Runtime, case: Case, mode: Literal["bar", "funnel"]) -> onbar.Result:
-    """A whole run, drawings included, in which every bar after the warm-up is watched."""
-    definition = onbar.load(case.files)
-    with closing(runtime._assembly(case.resolver, None, None, case.others)) as assembly:
-        assembly.rewrite(definition, Plan(mode, assembly.allowance.budget).prepare)
-        execution = Execution(assembly, assembly.build(definition, None), "")
-        if execution.root.engine:
-            listen(execution.root.engine, lambda _row: None)
-        (result,) = run_in_parts(execution, case.bars, Window(), time.monotonic(), None, whole=True)
-    return result
 
 
 def check_explanations(runtime: onbar.Runtime, case: Case, full: onbar.Result) -> Counter[str]:

@@ -1,14 +1,16 @@
 """What must hold for every definition. Any exception is a finding, since the host never raises."""
 
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 from random import Random
 from typing import Any, Self
 
 import onbar
 from fuzz.definitions.engines import without_wording
-from fuzz.definitions.explanations import check_explanations, traced_run
+from fuzz.definitions.explanations import check_explanations
 from fuzz.definitions.generator import Case
+from fuzz.definitions.running import run_once
 from fuzz.definitions.windows import check_windows
 
 _LIMITS = onbar.Limits(execution_seconds=1, memory_mb=64)
@@ -25,21 +27,28 @@ class Checker:
         self._optimized = onbar.Runtime(_LIMITS, workers=1)
         self._plain = onbar.Runtime(_LIMITS, workers=1, optimize=False)
         self._v8 = onbar.Runtime(_LIMITS, workers=1, engine="v8")
+        # Parsing does not depend on the passes, and would be a tenth of the work.
+        self._plain._linker._parsed = self._v8._linker._parsed = self._optimized._linker._parsed
 
-    def check(self, case: Case, *, on_v8: bool = True) -> str:
+    def check(self, case: Case) -> str:
         """The status of the case's run, or "exhausted". Raises AssertionError where a property fails."""
         try:
             full = _run(self._optimized, case, case.bars)
             assert full["status"] != "invalid", f"the definition is invalid: {full['issues']}"
             _same("with optimisations off", full, _run(self._plain, case, case.bars))
-            if on_v8:
-                _same("on V8", without_wording(full), without_wording(_run(self._v8, case, case.bars)))
             self._check_cuts(case, full)
-            if not case.is_hostile:
-                check_windows(self._optimized, case, count=1)
         except ExhaustedError:
             return "exhausted"
         return str(full["status"])
+
+    def check_window(self, case: Case) -> None:
+        if not case.is_hostile:
+            check_windows(self._optimized, case, count=1)
+
+    def check_on_v8(self, case: Case) -> None:
+        with suppress(ExhaustedError):
+            expected, found = (_run(runtime, case, case.bars) for runtime in (self._optimized, self._v8))
+            _same("on V8", without_wording(expected), without_wording(found))
 
     def check_explaining(self, case: Case) -> Counter[str]:
         """Counts the outcomes that were checked. Raises AssertionError where a property fails."""
@@ -47,7 +56,7 @@ class Checker:
         try:
             plain = _unexplained(_content(full))
             for mode in ("bar", "funnel"):
-                traced = _content(traced_run(self._optimized, case, mode))
+                traced = _content(run_once(self._optimized, case, case.bars, traced=mode))
                 _same(f"when traced for the {mode}", plain, _unexplained(traced))
         except ExhaustedError:
             return Counter()
@@ -77,7 +86,7 @@ class Checker:
 
 
 def _run(runtime: onbar.Runtime, case: Case, bars: onbar.Bars) -> Plain:
-    return _content(runtime.run(case.files, bars, resolver=case.resolver, others=case.others))
+    return _content(run_once(runtime, case, bars))
 
 
 def _content(result: onbar.Result) -> Plain:
