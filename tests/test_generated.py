@@ -19,7 +19,7 @@ def test_generated_definitions_keep_the_properties(checker, first):
     cases = [generate(seed) for seed in range(first, first + 30)]
     outcomes = [checker.check(case) for case in cases]
     for case in cases:
-        checker.check_window(case)
+        checker.check_parts(case)
     for case in cases[::6]:
         checker.check_on_v8(case)
     # A generator whose definitions mostly fail would test little.

@@ -24,7 +24,7 @@ def check_seeds(one_in: int, seeds: range) -> Counter[str]:
             try:
                 outcome = checker.check(case := generate(seed))
                 if seed % one_in == 0:
-                    checker.check_window(case)
+                    checker.check_parts(case)
                     checker.check_on_v8(case)
                     checker.check_explaining(case)
                 outcomes[outcome] += 1
@@ -43,7 +43,7 @@ def main() -> int:
         type=int,
         default=50,
         metavar="N",
-        help="the share that is also run in a window, on V8 and explained, which takes five times as long",
+        help="the share that is also run in parts, on V8 and explained, which takes six times as long",
     )
     parser.add_argument("--processes", type=int, default=os.cpu_count())
     parser.add_argument("--show", action="store_true", help="print each definition")

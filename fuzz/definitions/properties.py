@@ -36,12 +36,23 @@ class Checker:
             full = _run(self._optimized, case, case.bars)
             assert full["status"] != "invalid", f"the definition is invalid: {full['issues']}"
             _same("with optimisations off", full, _run(self._plain, case, case.bars))
-            self._check_cuts(case, full)
+            pushes = self._pushes(case)
+            _same("as a stream", _joined([full]), _joined(pushes))
+            # The first push is a run that was given only those bars.
+            count = _prefix_length(case)
+            _same(f"on the first {count} bars", _before(full, count), _before(pushes[0], count))
         except ExhaustedError:
             return "exhausted"
         return str(full["status"])
 
-    def check_window(self, case: Case) -> None:
+    def check_parts(self, case: Case) -> None:
+        """Batches on a prefix, and in a window."""
+        count = _prefix_length(case)
+        with suppress(ExhaustedError):
+            # A whole run shows only the last state of an item. The stream's first push has the earlier one.
+            expected, prefix = self._pushes(case)[0], _run(self._optimized, case, case.bars[:count])
+            _same(f"as a batch of {count} bars", _before(expected, count), _before(prefix, count))
+            _same(f"as a batch of {count} bars", _joined([expected]), _joined([prefix]))
         if not case.is_hostile:
             check_windows(self._optimized, case, count=1)
 
@@ -62,19 +73,13 @@ class Checker:
             return Counter()
         return check_explanations(self._optimized, case, full)
 
-    def _check_cuts(self, case: Case, full: Plain) -> None:
-        bars, random = case.bars, Random(case.seed)
-        count = random.randrange(1, len(bars) - 1)
+    def _pushes(self, case: Case) -> list[Plain]:
+        bars, count = case.bars, _prefix_length(case)
         with self._optimized.stream(
             case.files, bars.timeframe, resolver=case.resolver, others=case.others
         ) as stream:
             edges = 0, count, count + 1, len(bars)
-            pushes = [_content(stream.push(bars[start:stop])) for start, stop in pairwise(edges)]
-        _same("as a stream", _joined([full]), _joined(pushes))
-        prefix = _run(self._optimized, case, bars[:count])
-        _same(f"on the first {count} bars", _before(full, count), _before(prefix, count))
-        # A result shows only the last state of an item. The stream's first push has the earlier one.
-        _same(f"on the first {count} bars", _joined(pushes[:1]), _joined([prefix]))
+            return [_content(stream.push(bars[start:stop])) for start, stop in pairwise(edges)]
 
     def __enter__(self) -> Self:
         return self
@@ -83,6 +88,10 @@ class Checker:
         self._optimized.close()
         self._plain.close()
         self._v8.close()
+
+
+def _prefix_length(case: Case) -> int:
+    return Random(case.seed).randrange(1, len(case.bars) - 1)
 
 
 def _run(runtime: onbar.Runtime, case: Case, bars: onbar.Bars) -> Plain:
