@@ -21,8 +21,8 @@ stops after --repeats rounds, or sooner (but not before 3) to stay within --seco
 contender's best time. A ratio is, for each peer, the median over rounds of its time over onbar's in that
 round; and then the least of those. A target is judged by V8's ratio on the clock.
 
-onbar's processor time is its host's and its engine's. It leaves out the start of the next run's worker, which
-goes on meanwhile and so does show on the clock of a machine with two cores.
+onbar's processor time is its host's and its engine's. Neither that nor the clock has the start of V8's
+process, which onbar does ahead of need, between runs.
 
 The first run installs the peers into benchmarks/.peers.
 """
@@ -34,6 +34,7 @@ import platform
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -58,6 +59,7 @@ COMPARED = harness.WORKLOADS | {"regression": "edge", "classifier": "distance"}
 # At the default, the classifier runs out of time in QuickJS.
 LIMITS = onbar.Limits(execution_seconds=60)
 ENVIRONMENT = {"PYTHONPATH": str(PYTHON_PEERS), "TQDM_DISABLE": "1", "PYNE_SAVE_SCRIPT_TOML": "0"}
+_START_SECONDS = 0.4
 MEASURES = (attrgetter("seconds"), attrgetter("cpu"))
 
 
@@ -115,7 +117,10 @@ def time_peer(peer: str, process: subprocess.Popen, script: str, count: int) -> 
 
 
 def time_onbar(runtime: onbar.Runtime, workload: str, bars: onbar.Bars, count: int) -> Timing:
-    return harness.time_run(runtime, harness.workload(workload), bars[:count], COMPARED[workload])
+    timing = harness.time_run(runtime, harness.workload(workload), bars[:count], COMPARED[workload])
+    # The next worker starts now, and must not slow the contender whose turn it is.
+    time.sleep(_START_SECONDS * (runtime.engine == "v8"))
+    return timing
 
 
 def choose_counts(row: Row, runners: dict[str, Callable[[int], Timing]], patience: int) -> dict[str, int]:

@@ -9,19 +9,21 @@ import struct
 from onbar.sandbox import Worker, WorkerError
 
 MAX_BYTES = 400
-_HEADER = struct.Struct("<BQIQQd")
+_HEADER = struct.Struct("<BQIIQQd")
 REPLY, ASK, THROWN = 2, 3, 4
 _MAX_REPLY_BYTES = 64
+_MAX_DATA_BYTES = 8
 _MEMORY_BYTES = 1 << 20
 
 
-def frame(kind: int, body: bytes, call: int = 1, memory: int = 0, cpu: float = 0) -> bytes:
-    return _HEADER.pack(kind, call, len(body), memory, memory, cpu) + body
+def frame(kind: int, body: bytes, call: int = 1, memory: int = 0, cpu: float = 0, data: bytes = b"") -> bytes:
+    return _HEADER.pack(kind, call, len(body), len(data), memory, memory, cpu) + body + data
 
 
 # The first byte is the size of the pieces.
 SEEDS = [
     b"\x01" + frame(REPLY, "é".encode()),
+    b"\x03" + frame(REPLY, b"{}", data=b"\xff\0"),
     b"\xff" + frame(THROWN, b"Error\0at f"),
     b"\x01" + frame(ASK, b"zone") + frame(REPLY, b"{}", memory=9, cpu=0.5),
 ]
@@ -55,22 +57,28 @@ class _Recording:
         self.released = True
 
 
-def _expected(stream: bytes, piece: int) -> tuple[str, str | None]:
+def _expected(stream: bytes, piece: int) -> tuple[str, object]:
     at = 0
     while at + _HEADER.size <= len(stream):
-        kind, call, length, _, _, cpu = _HEADER.unpack_from(stream, at)
-        start, at = at + _HEADER.size, at + _HEADER.size + length
+        kind, call, length, data_length, _, _, cpu = _HEADER.unpack_from(stream, at)
+        start, at = at + _HEADER.size, at + _HEADER.size + length + data_length
         takes_turns = at == len(stream) or (at < len(stream) and at % piece == 0)
         if kind not in (REPLY, ASK, THROWN) or call != 1 or not 0 <= cpu < math.inf or not takes_turns:
             break
+        if data_length > (_MAX_DATA_BYTES if kind == REPLY else 0):
+            break
         try:
-            text = stream[start:at].decode()
+            text = stream[start : start + length].decode()
         except UnicodeDecodeError:
             break
         if kind == THROWN:
             return "script", text.split("\0")[0]
         if kind == REPLY:
-            return ("reply", text) if length <= _MAX_REPLY_BYTES else ("crash", None)
+            return (
+                ("reply", (text, stream[start + length : at]))
+                if length <= _MAX_REPLY_BYTES
+                else ("crash", None)
+            )
     return "crash", None
 
 
@@ -79,7 +87,9 @@ def check(data: bytes) -> None:
     process = _Recording(stream, piece)
     worker = Worker(process, _MEMORY_BYTES, lambda: None)
     try:
-        outcome = "reply", worker.call("", "", seconds=10, max_bytes=_MAX_REPLY_BYTES, answer=str.upper)
+        worker.send("", "", seconds=10)
+        text = worker.receive(max_bytes=_MAX_REPLY_BYTES, answer=str.upper, max_data_bytes=_MAX_DATA_BYTES)
+        outcome = "reply", (text, worker.take_data())
     except WorkerError as error:
         outcome = error.kind, error.message if error.kind == "script" else None
         assert process.released

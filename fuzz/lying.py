@@ -21,13 +21,15 @@ _ODD_VALUES = [
 
 
 @contextmanager
-def lying(lie: Lie) -> Iterator[None]:
+def lying(lie: Lie, about_data: Callable[[bytes], bytes] = bytes) -> Iterator[None]:
+    """`about_data` changes the raw bytes of a reply that has some."""
     honest = Worker._next_frame
 
     def next_frame(worker: Worker, *arguments: Any) -> Any:
         frame = honest(worker, *arguments)
         kind = {2: "reply", 3: "ask"}.get(frame.kind)
-        return frame._replace(text=lie(kind, frame.text)) if kind else frame
+        data = frame.data and about_data(frame.data)
+        return frame._replace(text=lie(kind, frame.text), data=data) if kind else frame
 
     with mock.patch.object(Worker, "_next_frame", next_frame):
         yield

@@ -12,6 +12,8 @@ Share = Literal["host_mb", "result_mb", "series_mb"]
 _EMPTY_TEXT_BYTES = sys.getsizeof("")
 _CONTAINER_BYTES = 200
 _VALUE_BYTES = 64
+MOST_PARSED_PER_CHARACTER = _CONTAINER_BYTES + 4
+"""A bound on `parsed_bytes` that needs no counting."""
 
 
 def text_bytes(text: str) -> int:

@@ -47,7 +47,7 @@ class AccumReader:
         elif cut:
             self._unread.add(result)
             # A result must not keep its stream's engine alive.
-            result.defer_accum(partial(_read, weakref.ref(self), self._notice("late")))
+            result._defer("accum", partial(_read, weakref.ref(self), self._notice("late"), result.accum))
 
     def move_on(self) -> None:
         """Call this before the engine is sent more bars, which change its accum."""
@@ -109,7 +109,7 @@ class AccumReader:
 
 
 def _read(
-    reader: "weakref.ref[AccumReader]", late: Notice, result: Result, brief: dict[str, Any]
+    reader: "weakref.ref[AccumReader]", late: Notice, brief: dict[str, Any], result: Result
 ) -> dict[str, Any]:
     alive = reader()
     whole = alive.read(result) if alive else None

@@ -1,26 +1,26 @@
 """Holds an engine's rows to its manifest, to the limits, and to the bars that it was sent."""
 
-import binascii
-from base64 import b64decode
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import ge, gt
 from types import NoneType
 from typing import Any
 
 import numpy as np
 from pydantic_core import from_json, to_json
 
-from onbar.core.constants import FAILURE_WINDOW_BARS, MOST_ACTIVE_ITEMS, MOST_FAILED_BARS
+from onbar.core.constants import FAILURE_WINDOW_BARS, MOST_ACTIVE_ITEMS, MOST_FAILED_BARS, SLICE_BARS
 from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest, PayloadField
-from onbar.core.output_kinds import OUTPUT_KINDS, REMOVABLE_KINDS, SERIES_KINDS
+from onbar.core.output_kinds import OUTPUT_KINDS, REMOVABLE_KINDS
 from onbar.market import Bars
-from onbar.market.bars import EARLIEST, LATEST, Values
+from onbar.market.bars import EARLIEST, LATEST
 from onbar.runtime.drawing_rows import ROW_LAYOUTS, RowLayout, cell_texts
-from onbar.runtime.per_bar import Codes
+from onbar.runtime.per_bar import SliceNumbers
 from onbar.runtime.replies import Page, SliceReply, columns_of, violation
 
-_BAR_OF = columns_of("events", "bar")
+_BAR_OF, _NUMBER_OF, _VALUES_OF = (columns_of("events", name) for name in ("bar", "number", "values"))
 _TYPES: dict[str, set[type]] = {
     "number": {float, int},
     "integer": {int},
@@ -46,13 +46,6 @@ def read_data(text: str) -> Any:
     return value
 
 
-def read_codes(text: str) -> Codes:
-    try:
-        return np.frombuffer(b64decode(text, validate=True), dtype=np.uint16)
-    except (binascii.Error, ValueError):
-        raise violation("its colors are not base64 of codes") from None
-
-
 def _fits(field: PayloadField, column: Sequence[Any]) -> bool:
     types = set(map(type, column))
     if not (types - {NoneType} if field.nullable else types) <= _TYPES[field.type]:
@@ -64,13 +57,19 @@ def _fits(field: PayloadField, column: Sequence[Any]) -> bool:
     return bool(below < min(whole) and max(whole) < above)
 
 
-def _by_number(numbers: Sequence[int], payloads: Sequence[Any]) -> Iterable[tuple[int, Sequence[Any]]]:
-    if numbers.count(numbers[0]) == len(numbers):
-        return [(numbers[0], payloads)]
+def _by_number(rows: Sequence[tuple[Any, ...]]) -> Iterable[tuple[int, Sequence[tuple[Any, ...]]]]:
+    """The rows of each event or output."""
+    numbers = list(map(_NUMBER_OF, rows))
+    if len(set(numbers)) == 1:
+        return [(numbers[0], rows)]
     groups = defaultdict(list)
-    for number, payload in zip(numbers, payloads, strict=True):
-        groups[number].append(payload)
+    for number, row in zip(numbers, rows, strict=True):
+        groups[number].append(row)
     return groups.items()
+
+
+def _longest(texts: Iterable[str | None]) -> int:
+    return max(map(len, filter(None, texts)), default=0)
 
 
 class Audit:
@@ -81,9 +80,11 @@ class Audit:
         self._payloads = [list(event.payload.values()) for event in manifest.events.values()]
         outputs = list(manifest.outputs.values())
         self._kinds = {number: output.kind for number, output in enumerate(outputs)}
-        self._series_count = sum(output.kind in SERIES_KINDS for output in outputs)
-        self.column_count = sum(len(OUTPUT_KINDS[output.kind].columns) for output in outputs)
-        """Of all the numbers that its outputs have for one bar."""
+        kinds = [OUTPUT_KINDS[output.kind] for output in outputs]
+        self._column_count = sum(len(kind.columns) for kind in kinds)
+        self.most_data_bytes = SLICE_BARS * (8 * self._column_count + 2 * sum(k.is_per_bar for k in kinds))
+        self._palette_sizes: dict[int, int] = {}
+        """By output number, for the colors of this slice, whose codes come with its reply."""
         self._reasons = {
             number: {output.mode, "manual", "evicted"} - {"extend"} for number, output in enumerate(outputs)
         }
@@ -105,7 +106,7 @@ class Audit:
             self._check_items(page)
         limits = self._limits
         if page.colors:
-            self._check_colors(page, first)
+            self._check_palettes(page)
         for _, number, key in page.removals:
             if self._kinds.get(number) not in REMOVABLE_KINDS or len(key) > limits.key_chars:
                 raise violation("it removed what cannot be removed, or by a key that is too long")
@@ -129,8 +130,8 @@ class Audit:
         """How many items are active, by output number."""
         return {number: len(active) for number, active in self._active.items()}
 
-    def check_slice(self, reply: SliceReply, first: int, bars: Bars) -> list[Values]:
-        """Checks the reply that follows a slice's last page, and returns the series, then other columns."""
+    def check_slice(self, reply: SliceReply, data: bytes, first: int, bars: Bars) -> SliceNumbers:
+        """Checks the reply that follows a slice's last page."""
         is_short = reply.processed < len(bars) or reply.halt is not None
         has_cause = reply.halt is not None or self._fails_too_often()
         if (
@@ -141,19 +142,24 @@ class Audit:
             raise violation(f"it claims {reply.processed} of the {len(bars)} bars that it was sent")
         if self._last_row >= first + reply.processed:
             raise violation("it sent a row of a bar that it did not process")
-        texts, declared = (
-            reply.series + reply.columns,
-            (len(self._payloads), self._series_count, self.column_count),
-        )
-        if (len(reply.suppressed), len(reply.series), len(texts)) != declared:
-            raise violation("it reports other events or series than those declared")
-        try:
-            series = [np.frombuffer(b64decode(text, validate=True), dtype=np.float64) for text in texts]
-        except (binascii.Error, ValueError):
-            raise violation("a series is not base64 of numbers") from None
-        if any(len(values) != reply.processed or np.isinf(values).any() for values in series):
-            raise violation("a series has the wrong length, or is not finite")
-        return series
+        if len(reply.suppressed) != len(self._payloads):
+            raise violation("it reports other events than those declared")
+        return self._read_numbers(data, reply.processed)
+
+    def _read_numbers(self, data: bytes, count: int) -> SliceNumbers:
+        sizes, self._palette_sizes = self._palette_sizes, {}
+        doubles = self._column_count * count
+        if len(data) != 8 * doubles + 2 * len(sizes) * count or (sizes and not count):
+            raise violation("its series or colors have the wrong length, or are not those declared")
+        if not (self._column_count or sizes):
+            return SliceNumbers([], {})
+        columns = np.frombuffer(data, "<f8", doubles).reshape(self._column_count, count)
+        codes = np.frombuffer(data, "<u2", offset=8 * doubles).reshape(len(sizes), count)
+        if np.isinf(columns).any():
+            raise violation("a series is not finite")
+        if sizes and (codes.max(axis=1) > list(sizes.values())).any():
+            raise violation("its colors are not in their palette")
+        return SliceNumbers(list(columns), dict(zip(sizes, codes, strict=True)))
 
     def _check_indexes(self, table: str, indexes: list[int], first: int, stop: int) -> None:
         ordered = sorted(indexes)
@@ -165,13 +171,13 @@ class Audit:
         self._latest[table] = ordered[-1]
         self._last_row = max(self._last_row, ordered[-1])
 
-    def _check_colors(self, page: Page, first: int) -> None:
-        for last, number, colors, text in page.colors:
+    def _check_palettes(self, page: Page) -> None:
+        for _, number, colors in page.colors:
             if number not in self._kinds or not OUTPUT_KINDS[self._kinds[number]].is_per_bar:
                 raise violation("it colored the bars of an output that has none")
-            codes = read_codes(text)
-            if len(codes) != last - first + 1 or codes.max() > len(colors):
-                raise violation("its colors have the wrong length, or are not in their palette")
+            if number in self._palette_sizes:
+                raise violation("it colored the same bars twice")
+            self._palette_sizes[number] = len(colors)
 
     def _check_drawings(self, layout: RowLayout, rows: list[tuple[Any, ...]]) -> None:
         kind = layout.kind.name
@@ -185,12 +191,12 @@ class Audit:
 
     def _check_events(self, page: Page, first: int, bars: Bars) -> None:
         limits = self._limits
-        indexes, numbers, labels, subtitles, _, starts, payloads = zip(*page.events, strict=True)
-        for number, rows in _by_number(numbers, payloads):
-            self._check_payloads(number, rows)
+        indexes, _, labels, subtitles, _, starts, _ = zip(*page.events, strict=True)
+        for number, rows in _by_number(page.events):
+            self._check_payloads(number, list(map(_VALUES_OF, rows)))
         if any(len(label) > limits.label_chars or not label.strip(" \t\r\n") for label in set(labels)):
             raise violation("a label is blank or too long")
-        if max(map(len, filter(None, subtitles)), default=0) > limits.subtitle_chars:
+        if _longest(subtitles) > limits.subtitle_chars:
             raise violation("a subtitle is too long")
         # As a float, a missing start is NaN, which is after nothing. Every time is exact as one.
         if (
@@ -212,24 +218,32 @@ class Audit:
             raise violation("a payload is too large")
 
     def _check_items(self, page: Page) -> None:
-        limits, kinds, next_serial = self._limits, self._kinds, self._next_serial
-        for bar, number, serial, key, top, bottom, label, _, _, data in page.puts:
-            if kinds.get(number) != ("hline" if bottom is None else "range") or (
-                bottom is not None and top < bottom
-            ):
-                raise violation("it drew an hline or range that is not declared, or is upside down")
-            active = self._active[number]
-            if serial == next_serial[number]:
-                next_serial[number] = serial + 1
-            elif serial not in active:
-                raise violation("it updated an item that is not active")
-            active[serial] = bar
-            if (key and len(key) > limits.key_chars) or (label and len(label) > limits.label_chars):
-                raise violation("an item's key or label is too long")
-            if data is not None and len(data) > limits.payload_bytes:
-                raise violation("an item's data is too large")
-        for bar, number, serial, reason in page.ends:
-            if self._active.get(number, {}).pop(serial, bar + 1) > bar or reason not in self._reasons[number]:
+        for number, rows in _by_number(page.puts):
+            self._check_puts(number, rows)
+        for number, rows in _by_number(page.ends):
+            bars, _, serials, reasons = zip(*rows, strict=True)
+            drawn_on = map(self._active.get(number, {}).pop, serials, repeat(np.inf))
+            if any(map(gt, drawn_on, bars)) or not self._reasons[number].issuperset(reasons):
                 raise violation("it ended an item that is not active, or for a reason that does not apply")
         if any(len(active) > MOST_ACTIVE_ITEMS for active in self._active.values()):
             raise violation("it has too many active items")
+
+    def _check_puts(self, number: int, rows: Sequence[tuple[Any, ...]]) -> None:
+        limits, kind = self._limits, self._kinds.get(number)
+        bars, _, serials, keys, tops, bottoms, labels, _, _, data = zip(*rows, strict=True)
+        is_hline = kind == "hline" and set(bottoms) == {None}
+        if not (is_hline or (kind == "range" and None not in bottoms and all(map(ge, tops, bottoms)))):
+            raise violation("it drew an hline or range that is not declared, or is upside down")
+        active = self._active[number]
+        first_new = following = self._next_serial[number]
+        for serial in serials:
+            if serial == following:
+                following += 1
+            elif serial not in active and not first_new <= serial < following:
+                raise violation("it updated an item that is not active")
+        self._next_serial[number] = following
+        active.update(zip(serials, bars, strict=True))
+        if _longest(keys) > limits.key_chars or _longest(labels) > limits.label_chars:
+            raise violation("an item's key or label is too long")
+        if _longest(data) > limits.payload_bytes:
+            raise violation("an item's data is too large")

@@ -12,7 +12,7 @@ from onbar.core.manifest import Manifest
 from onbar.core.output_kinds import OUTPUT_KINDS
 from onbar.market import Bars
 from onbar.runtime.execution import Execution, Progress
-from onbar.runtime.result import Event, Failure, Log, Result
+from onbar.runtime.result import Failure, Log, Result
 from onbar.runtime.window import Window
 
 NEVER_EMITTED = "was never emitted; onbar explain, or explain_bar, shows the condition that turns bars away"
@@ -52,10 +52,10 @@ def run_in_parts(
 
 
 def _count_from(earlier: int, result: Result) -> Result:
-    """The engines count from the first bar that they processed, and a result from the first of its own."""
+    """Engines count from the first bar that they processed, and logs and failures from the result's."""
     if not earlier:
         return result
-    rows: list[Event | Log | Failure] = [*result.events, *result.logs, *result.failures]
+    rows: list[Log | Failure] = [*result.logs, *result.failures]
     for row in rows:
         if row.bar_index is not None:
             row.bar_index = row.bar_index - earlier if row.bar_index >= earlier else None
@@ -83,7 +83,7 @@ def _explain_silence(
             else NEVER_EMITTED
         )
         yield Notice("emit_never_reached", f'{event.site.path}:{event.site.line}: the event "{id}" {why}')
-    if result.outputs and not manifest.events and not any(map(_shows_something, result.outputs.values())):
+    if not manifest.events and result.outputs and not any(map(_shows_something, result.outputs.values())):
         message = "nothing was drawn: there may be too few bars for its periods, or its conditions never held"
         yield Notice("nothing_drawn", message)
 

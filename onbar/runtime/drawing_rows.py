@@ -27,6 +27,7 @@ class RowLayout:
 
     def item(self, values: list[Any]) -> dict[str, Any]:
         """It has a key only if it was given one."""
+        values = list(values)
         for at, _ in self.cells:
             values[at] = [[_cell(cell) for cell in row] for row in values[at]]
         rest = iter(values)
@@ -60,6 +61,7 @@ def _columns(field: OutputField) -> Iterator[OutputField]:
 
 
 ROW_LAYOUTS = [RowLayout(kind) for kind in OUTPUT_KINDS.values() if kind.table]
+LAYOUT_BY_KIND = {layout.kind.name: layout for layout in ROW_LAYOUTS}
 SHAPE_LAYOUTS = [layout for layout in ROW_LAYOUTS if layout.kind.storage == "shapes"]
 LATEST_LAYOUTS = [layout for layout in ROW_LAYOUTS if layout.kind.storage == "latest"]
 (RECORD_LAYOUT,) = (layout for layout in ROW_LAYOUTS if layout.kind.storage == "records")

@@ -14,7 +14,14 @@ from numpy.typing import NDArray
 from onbar.core.constants import MOST_QUESTIONS
 from onbar.core.diagnostics import FailureKind, Position
 from onbar.core.limits import Limits
-from onbar.core.memory import Charge, MemoryBudget, OverBudgetError, parsed_bytes, text_bytes
+from onbar.core.memory import (
+    MOST_PARSED_PER_CHARACTER,
+    Charge,
+    MemoryBudget,
+    OverBudgetError,
+    parsed_bytes,
+    text_bytes,
+)
 from onbar.core.pine_names import thrown_repair
 from onbar.linker import Linked
 from onbar.market import Bars
@@ -136,18 +143,25 @@ class Engine:
         )
         self._request.set(size)
 
-    def receive(self, on_page: Callable[[Page], None] | None = None, extra_bytes: int = 0) -> str:
-        """A reply may hold one page, and `extra_bytes`. Earlier pages go to `on_page`."""
+    def receive(
+        self, on_page: Callable[[Page], None] | None = None, extra_bytes: int = 0, data_bytes: int = 0
+    ) -> str:
+        """A reply may hold one page, `extra_bytes` and raw `data_bytes`. Earlier pages go to `on_page`."""
         return self._worker.receive(
             max_bytes=self._page_chars + extra_bytes,
             answer=_Conversation(self, on_page, self._page_chars).answer,
             deadline=self._allowance.deadline,
             admit=partial(self.budget.require, _REPLY),
+            max_data_bytes=data_bytes,
         )
 
+    def take_data(self) -> bytes:
+        return self._worker.take_data()
+
     def parse(self, shape: type[M], text: str) -> M:
-        # The parser builds a tree of its own first.
-        self.budget.require(_REPLY, text_bytes(text) + 2 * parsed_bytes(text))
+        # The parser builds a tree of its own first. Most replies fit whatever they hold, and are not counted.
+        if 3 * MOST_PARSED_PER_CHARACTER * len(text) > self.budget.room():
+            self.budget.require(_REPLY, text_bytes(text) + 2 * parsed_bytes(text))
         return parse(shape, text)
 
     def close(self) -> None:

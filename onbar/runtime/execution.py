@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -17,6 +17,7 @@ from onbar.market.timeframe import DAY
 from onbar.runtime import pipeline
 from onbar.runtime.accum import AccumReader
 from onbar.runtime.assembly import Assembly, Node, Resampling
+from onbar.runtime.contents import Contents
 from onbar.runtime.engine import FailedError
 from onbar.runtime.others import OtherSymbols
 from onbar.runtime.pipeline import Slice, Stage, run_stages
@@ -55,6 +56,7 @@ class Execution:
         self._accum: AccumReader | None = None
         self._told: set[tuple[str, str, int]] = set()
         self._has_failed = False
+        self._earlier = 0
         self._cpu_reported = 0.0
         self.warmup = Warmup(0, 0)
         self.others = OtherSymbols(root.symbols, root.columns)
@@ -105,7 +107,9 @@ class Execution:
         if self.root in causes:
             self._stop(causes[self.root])
 
-    def advance(self, bars: Bars, warmup_bars: int, earlier: int = 0) -> Iterator[int]:
+    def advance(
+        self, bars: Bars, warmup_bars: int, earlier: int = 0, *, is_push: bool = False
+    ) -> Iterator[int]:
         """Yields how many of the bars are done, after each slice.
 
         The first `earlier` bars are left out of the result, and the warm-up follows them.
@@ -120,9 +124,9 @@ class Execution:
         self._reserve_series(len(bars) - earlier)
         if self.is_stopped:
             return
-        first = self.bars_done
+        first, self._earlier = self.bars_done, earlier
         self.others.begin(bars)
-        pieces = self._slices(bars, warmup_bars, earlier)
+        pieces = self._slices(bars, warmup_bars, earlier, is_push)
         for outcome in run_stages(self._stages_on(None), pieces, self._recorder):
             self.bars_done += outcome.processed
             if call := current_call.get():
@@ -131,13 +135,14 @@ class Execution:
                 self._stop(outcome.failure)
             yield self.bars_done - first
 
-    def _slices(self, bars: Bars, warmup_bars: int, earlier: int) -> Iterator[Slice]:
+    def _slices(self, bars: Bars, warmup_bars: int, earlier: int, is_push: bool) -> Iterator[Slice]:
         first, counted = self.bars_done, earlier + warmup_bars
         for start, stop in ((0, earlier), (earlier, counted), (counted, len(bars))):
             at = start
             for part in self._cut(bars[start:stop]):
                 result_from = int(bars.time[earlier]) if at < earlier else None
-                yield Slice(first + at, part, at < counted, at == 0 and first > 0, result_from)
+                ends_push = is_push and at + len(part) == len(bars)
+                yield Slice(first + at, part, at < counted, at == 0 and first > 0, result_from, ends_push)
                 at += len(part)
 
     def _cut(self, bars: Bars) -> Iterator[Bars]:
@@ -184,13 +189,8 @@ class Execution:
             result.dependencies = [
                 {"id": u.id, "alias": u.alias, "version": u.version, "kind": u.kind} for u in uses
             ]
-        if manifest and self._recorder:
-            contents = self._recorder.cut()
-            result.market, result.warmup_bars = bars[: contents.bars], contents.warmup_bars
-            result.events, result.failures = contents.events, list(contents.failures.values())
-            result.emits_by_event, result.suppressed_by_event = contents.emits, contents.suppressed
-            result.logs, result.logs_dropped = contents.logs, contents.logs_dropped
-            result.outputs = {} if self._events_only else contents.outputs(manifest)
+        if self._recorder:
+            self._add_contents(result, self._recorder.cut(), bars)
             if with_state:
                 result.warnings += self.others.take_warnings()
                 self._add_state(result, is_over)
@@ -204,6 +204,17 @@ class Execution:
         result.status = "invalid" if is_invalid else "failed" if has_failed else "ok"
         result.usage = self._usage(started)
         return result
+
+    def _add_contents(self, result: Result, contents: Contents, bars: Bars) -> None:
+        result.market, result.warmup_bars = bars[: contents.bars], contents.warmup_bars
+        result.emits_by_event, result.suppressed_by_event = contents.events.counts(), contents.suppressed
+        result.logs, result.logs_dropped = contents.logs, contents.logs_dropped
+        result.failures = list(contents.failures.values())
+        if contents.events:
+            make = partial(contents.events.events, bars, contents.first, self._earlier)
+            result._defer("events", lambda _: make())
+        if not self._events_only:
+            result._defer("outputs", lambda _: contents.outputs())
 
     def warmup_emits(self) -> dict[str, int]:
         return self._recorder.warmup_emits if self._recorder else {}
@@ -236,8 +247,10 @@ class Execution:
         engine, is_root = stage.engine, stage is self._stages[-1]
         with engine.doing("collecting the warnings"):
             stage.drain()
-            engine.send("summary", json.dumps({"isOver": is_over}), spare=True)
-            reply = engine.parse(SummaryReply, engine.receive())
+            reply, stage.summary = stage.summary, None
+            if reply is None:
+                engine.send("summary", json.dumps({"isOver": is_over}), spare=True)
+                reply = engine.parse(SummaryReply, engine.receive())
         for code, message, place in reply.warnings:
             at = engine.position(place)
             where = f"{'' if is_root else f'in the dependency {stage.node.name}, '}{at.path}:{at.line}"

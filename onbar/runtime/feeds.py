@@ -1,10 +1,9 @@
 """A dependency's checked rows, on their way to its dependents."""
 
-import json
-
 from pydantic_core import to_json
 
 from onbar.core.memory import Charge
+from onbar.market.bars import Values
 from onbar.runtime.audit import read_data
 from onbar.runtime.replies import Page, columns_of
 
@@ -12,14 +11,14 @@ _TABLES = ("events", "puts", "ends")
 
 
 class Feed:
-    """One slice of one dependency as JSON. It is kept as UTF-8, in pieces that only a request joins."""
+    """One slice of one dependency. Its rows are JSON in UTF-8, in pieces that only a request joins."""
 
     def __init__(self, charge: Charge, readers: int) -> None:
         self.items = 0
         self._charge = charge
         self._readers = readers
         self._tables: dict[str, list[bytes]] = {name: [] for name in _TABLES}
-        self._series = b"[]"
+        self.series: list[Values] = []
 
     @property
     def size(self) -> int:
@@ -36,14 +35,15 @@ class Feed:
                 self._charge.add(len(part))
                 parts += (b",", part) if parts else (part,)
 
-    def add_series(self, series: list[str]) -> None:
-        self._charge.add(sum(map(len, series)))
-        self._series = json.dumps(series).encode()
+    def add_series(self, series: list[Values]) -> None:
+        self._charge.add(sum(values.nbytes for values in series))
+        # A view would keep the reply's other columns too.
+        self.series = [values.copy() for values in series]
 
     def parts(self) -> list[bytes]:
-        parts = [b'{"series":', self._series]
+        parts: list[bytes] = []
         for name, rows in self._tables.items():
-            parts += (f',"{name}":['.encode(), *rows, b"]")
+            parts += (b"," if parts else b"{", f'"{name}":['.encode(), *rows, b"]")
         return [*parts, b"}"]
 
     def done(self) -> None:
@@ -51,5 +51,5 @@ class Feed:
         self._readers -= 1
         if not self._readers:
             self._tables.clear()
-            self._series = b"[]"
+            self.series = []
             self._charge.release()

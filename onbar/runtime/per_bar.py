@@ -1,7 +1,7 @@
 """What outputs hold for each bar of a result: columns of numbers, and colors."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,13 @@ from onbar.market.bars import Values
 
 Codes = NDArray[np.unsignedinteger[Any]]
 _PALETTE_ENTRY_BYTES = 200
+
+
+class SliceNumbers(NamedTuple):
+    columns: list[Values]
+    """Those of each output in turn."""
+    codes: dict[int, Codes]
+    """By output number. They count from 1 in the slice's own palette, and 0 is no color."""
 
 
 class BarColors(Sequence[str | None]):
@@ -52,8 +59,10 @@ class _ColorColumn:
         self.codes: Codes = np.zeros(count, np.uint8)
         self.palette: dict[str | None, int] = {None: 0}
         self._charge = charge
+        self._slice_codes: Codes = np.zeros(1, np.uint8)
+        """For each of the slice's own codes, that in the whole palette."""
 
-    def write(self, start: int, colors: list[str], codes: Codes) -> None:
+    def add_palette(self, colors: list[str]) -> None:
         palette = self.palette
         self._charge.add(_PALETTE_ENTRY_BYTES * sum(color not in palette for color in colors))
         own_codes = [0, *(palette.setdefault(color, len(palette)) for color in colors)]
@@ -62,7 +71,10 @@ class _ColorColumn:
             self._charge.add(needed.itemsize * len(self.codes))
             self.codes = self.codes.astype(needed)
             self._charge.add(-held)
-        self.codes[start : start + len(codes)] = np.array(own_codes)[codes]
+        self._slice_codes = np.array(own_codes, self.codes.dtype)
+
+    def write(self, span: slice, codes: Codes) -> None:
+        self.codes[span] = self._slice_codes[codes]
 
 
 class PerBarOutputs:
@@ -71,10 +83,9 @@ class PerBarOutputs:
     def __init__(self, manifest: Manifest, charge: Charge) -> None:
         kinds = {id: OUTPUT_KINDS[output.kind] for id, output in manifest.outputs.items()}
         self.kinds = {id: kind for id, kind in kinds.items() if kind.is_per_bar}
-        # On the wire, the series come before the other columns.
-        ids = sorted(self.kinds, key=lambda id: kinds[id].storage != "series")
+        self._ids = list(kinds)
         self._columns: dict[tuple[str, str], Values] = {
-            (id, name): np.empty(0) for id in ids for name in kinds[id].columns
+            (id, name): np.empty(0) for id, kind in kinds.items() for name in kind.columns
         }
         self._colors: dict[str, _ColorColumn] = {}
         self._charge = charge
@@ -89,14 +100,18 @@ class PerBarOutputs:
             if not kind.columns:
                 self._colors[id] = _ColorColumn(count, self._charge)
 
-    def write_numbers(self, span: slice, columns: list[Values] | None) -> None:
-        for index, values in enumerate(self._columns.values()):
-            values[span] = np.nan if columns is None else columns[index]
-
-    def write_colors(self, id: str, start: int, colors: list[str], codes: Codes) -> None:
+    def add_palette(self, number: int, colors: list[str]) -> None:
+        """Comes before the slice's numbers."""
+        id = self._ids[number]
         if id not in self._colors:
             self._colors[id] = _ColorColumn(self._count, self._charge)
-        self._colors[id].write(start, colors, codes)
+        self._colors[id].add_palette(colors)
+
+    def write(self, span: slice, numbers: SliceNumbers | None) -> None:
+        for index, values in enumerate(self._columns.values()):
+            values[span] = np.nan if numbers is None else numbers.columns[index]
+        for number, codes in numbers.codes.items() if numbers else ():
+            self._colors[self._ids[number]].write(span, codes)
 
     def output(self, id: str, count: int) -> dict[str, Any]:
         """Its first `count` bars."""

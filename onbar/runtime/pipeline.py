@@ -9,11 +9,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any, Protocol
 
 from onbar.core.constants import SLICE_BARS as SLICE_BARS
 from onbar.core.manifest import Manifest
 from onbar.core.memory import Charge
+from onbar.core.output_kinds import OUTPUT_KINDS, SERIES_KINDS
 from onbar.linker.past_items import can_read_past_items
 from onbar.market import Bars, Timeframe
 from onbar.market.bars import Values
@@ -26,10 +28,10 @@ from onbar.runtime.feeds import Feed
 from onbar.runtime.memory_estimate import MemoryEstimate
 from onbar.runtime.needs import unmet_needs
 from onbar.runtime.others import Closed, OtherSymbols, SymbolReader
-from onbar.runtime.replies import Page, Problem, SliceReply
+from onbar.runtime.per_bar import SliceNumbers
+from onbar.runtime.replies import Page, Problem, SliceReply, SummaryReply
 from onbar.runtime.result import Failure
 
-_SERIES_BYTES = 11 * SLICE_BARS
 _ACTIVE_BYTES = 128
 _SYMBOL_BAR_BYTES = 64
 
@@ -43,6 +45,8 @@ class Slice:
     begins_result: bool
     result_from: int | None = None
     """If these bars come before the result's own, the opening time of the first of those."""
+    ends_push: bool = False
+    """If so, its reply brings the summary along, which saves a round trip."""
 
     @cached_property
     def columns(self) -> tuple[bytes, bytes]:
@@ -68,7 +72,9 @@ class Outcome:
     piece: Slice
     processed: int = 0
     reply: SliceReply | None = None
+    numbers: SliceNumbers | None = None
     series: list[Values] = field(default_factory=list)
+    """Those of its columns that a dependent can read."""
     feed: Feed | None = None
     """What a dependent is sent."""
     symbols: dict[str, Closed] = field(default_factory=dict)
@@ -111,7 +117,7 @@ class Relay:
     def finish(self, outcome: Outcome) -> None:
         try:
             with self._engine.doing(_Span(outcome.piece.bars)):
-                self._feed.add_series(outcome.reply.series if outcome.reply else [])
+                self._feed.add_series(outcome.series)
         except FailedError as error:
             outcome.failure = outcome.piece.stamp(error.failure, outcome.piece.first)
             self._thrown = None
@@ -124,7 +130,7 @@ class Relay:
             outcome.processed = min(outcome.processed, outcome.failure.bar_index - outcome.piece.first)
             outcome.is_stopped = True
         # Outcomes queue up for a dependent that is several layers away, so only what is charged is kept.
-        outcome.feed, outcome.reply, outcome.series = self._feed, None, []
+        outcome.feed, outcome.reply, outcome.numbers, outcome.series = self._feed, None, None, []
         self._clear()
 
 
@@ -138,9 +144,16 @@ class Stage:
         self.engine = node.engine
         self.manifest = node.loaded.manifest
         self.is_alive = True
+        self.summary: SummaryReply | None = None
+        """That of the last slice, if it came with one."""
         self._audit = Audit(self.manifest, self.engine.limits)
+        kinds = [output.kind for output in self.manifest.outputs.values()]
+        self._is_series = [kind in SERIES_KINDS for kind in kinds for _ in OUTPUT_KINDS[kind].columns]
+        """For each column of a reply."""
         self._active = Charge(self.engine.budget, "active hlines and ranges")
-        self._symbol_bytes = Charge(self.engine.budget, "the bars of other symbols")
+        self._sent_columns = Charge(
+            self.engine.budget, "the bars of other symbols, and the series of dependencies"
+        )
         has_items = bool(node.inputs) or any(output.mode for output in self.manifest.outputs.values())
         self._keeps_past_items = has_items and can_read_past_items(node.linked)
         self._estimate = MemoryEstimate(self.manifest, keeps_past_items=self._keeps_past_items)
@@ -268,7 +281,7 @@ class Stage:
             return waiting
         except FailedError as error:
             self.is_alive = False
-            self._symbol_bytes.release()
+            self._sent_columns.release()
             failure = (
                 error.failure
                 if error.failure.bar_index is not None
@@ -279,18 +292,20 @@ class Stage:
     def _request(self, planned: Outcome, fed: list[Feed]) -> tuple[list[bytes], bytes]:
         piece = planned.piece
         symbols, planned.symbols = list(planned.symbols.values()), {}
-        self._symbol_bytes.set(3 * _wire_bytes(symbols))
+        series_bytes = sum(values.nbytes for feed in fed for values in feed.series)
+        self._sent_columns.set(3 * (_wire_bytes(symbols) + series_bytes))
         head = {
             "count": planned.processed,
             "sent": len(piece.bars),
             "isNewResult": piece.begins_result,
             "isWarmup": piece.is_warmup,
             "isEarlier": piece.result_from is not None,
+            "endsPush": piece.ends_push,
         }
         request = [f'{json.dumps(head)[:-1]},"feeds":['.encode()]
         for feed in fed:
             request += feed.parts() if feed is fed[0] else (b",", *feed.parts())
-        names, data = self._columns(piece, symbols)
+        names, data = self._columns(piece, symbols, fed)
         return [*request, b"]}\n", names], data
 
     def _send(self, planned: Outcome, fed: list[Feed], request: list[bytes], data: bytes) -> None:
@@ -299,23 +314,25 @@ class Stage:
         self.engine.span_sent = earliest, int(piece.bars.close_time[-1])
         sizes = sum(feed.size for feed in fed), sum(feed.items for feed in fed)
         self._estimate.note_slice(planned.processed, *sizes)
-        self._symbol_bytes.release()
+        self._sent_columns.release()
         self.engine.send("bars", request, data=data)
         for feed in fed:
             feed.done()
         self._is_busy = True
 
-    def _columns(self, piece: Slice, symbols: list[Closed]) -> tuple[bytes, bytes]:
+    def _columns(self, piece: Slice, symbols: list[Closed], fed: list[Feed]) -> tuple[bytes, bytes]:
         names = [use.name for use in self.manifest.columns]
         extra = with_columns(piece.bars, names).extra if names else {}
         more: dict[str, Any] = {f"extra {number}": extra[name] for number, name in enumerate(names)}
         for number, each in enumerate(symbols):
             more |= {f"closing {number}": each.counts, **bar_columns(each.bars, f"symbol {number} ")}
+        for number, feed in enumerate(fed):
+            more |= {f"feed {number} {index}": values for index, values in enumerate(feed.series)}
         return encode_columns(piece.bars, more) if more else piece.columns
 
     def _receive(self, take: Callable[[Page], None] | None) -> str:
         self._is_busy = False
-        return self.engine.receive(take, _SERIES_BYTES * self._audit.column_count)
+        return self.engine.receive(take, data_bytes=self._audit.most_data_bytes)
 
     def _take(self, piece: Slice, asked: Bars, sink: Sink, page: Page) -> None:
         self._audit.check_page(page, piece.first, asked)
@@ -326,8 +343,10 @@ class Stage:
 
     def _settle(self, outcome: Outcome, reply: SliceReply) -> None:
         piece = outcome.piece
-        outcome.series = self._audit.check_slice(reply, piece.first, piece.head(outcome.processed))
-        outcome.reply, outcome.processed = reply, reply.processed
+        data, asked = self.engine.take_data(), piece.head(outcome.processed)
+        outcome.numbers = self._audit.check_slice(reply, data, piece.first, asked)
+        outcome.series = list(compress(outcome.numbers.columns, self._is_series))
+        outcome.reply, outcome.processed, self.summary = reply, reply.processed, reply.summary
         if reply.is_stopped:
             outcome.is_stopped, outcome.failure = True, None
         if halt := reply.halt:

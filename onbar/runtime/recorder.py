@@ -2,7 +2,6 @@
 
 import itertools
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,53 +10,38 @@ import numpy as np
 from onbar.core.manifest import Manifest
 from onbar.core.memory import Charge, text_bytes
 from onbar.market.bars import EARLIEST
-from onbar.market.trading_dates import date_at
-from onbar.runtime.audit import read_codes, read_data
-from onbar.runtime.contents import ROW_BYTES, Contents, Item, Where
+from onbar.runtime.audit import read_data
+from onbar.runtime.contents import Contents, Where
 from onbar.runtime.drawing_rows import LATEST_LAYOUTS, RECORD_LAYOUT, SHAPE_LAYOUTS, cell_texts
 from onbar.runtime.engine import Engine, FailedError
+from onbar.runtime.event_rows import ROW_BYTES, VALUE_BYTES, event_bytes
+from onbar.runtime.items import Level, key_of
 from onbar.runtime.pipeline import Outcome, Slice
-from onbar.runtime.replies import EventRow, Page, columns_of, violation
-from onbar.runtime.result import Event, Log
+from onbar.runtime.replies import EndRow, EventRow, Page, PutRow, columns_of, violation
+from onbar.runtime.result import Log
 
 _MOST_FAILURES = 200
 """How many places one result lists. A long run can fail rarely, and in another way each time."""
-_VALUE_BYTES = 32
-"""What each value of a row counts for, besides its text."""
 _CELL_BYTES = 128
 _FAILURE_BYTES = 800
 _MOST_PLACES_HELD = 10_000
-_ITEM_FIELDS = ("label", "color", "data", "start", "created_at", "ended_at", "end_reason")
-# Copying a dict is quicker than growing one.
-_HLINE: Item = dict.fromkeys(("key", "price", *_ITEM_FIELDS))
-_RANGE: Item = dict.fromkeys(("key", "top", "bottom", *_ITEM_FIELDS))
 _COMMON_TABLES = {"events", "puts", "ends"}
-_LABEL_OF, _SUBTITLE_OF, _VALUES_OF = (columns_of("events", name) for name in ("label", "subtitle", "values"))
+_BAR_OF = columns_of("puts", "bar")
+_ITEM_OF = columns_of("puts", "number", "serial")
+_TEXTS_OF = columns_of("puts", "key", "label", "data")
 
 
 def _data_bytes(text: str | None) -> int:
     """Parsed, a list or an object takes many times the room of its JSON."""
     if text is None:
         return 0
-    return text_bytes(text) + 64 * (text.count("[") + text.count("{")) + _VALUE_BYTES * text.count(",")
-
-
-def _event_bytes(rows: Sequence[EventRow]) -> int:
-    values = list(itertools.chain.from_iterable(map(_VALUES_OF, rows)))
-    texts = [*map(_LABEL_OF, rows), *filter(None, map(_SUBTITLE_OF, rows))]
-    texts += [value for value in values if type(value) is str]
-    size_of = len if all(map(str.isascii, texts)) else text_bytes
-    return ROW_BYTES * len(rows) + _VALUE_BYTES * len(values) + sum(map(size_of, texts))
+    return text_bytes(text) + 64 * (text.count("[") + text.count("{")) + VALUE_BYTES * text.count(",")
 
 
 def _times_of(rows: Sequence[tuple[Any, ...]], piece: Slice) -> list[int]:
     """Of the rows' bars. Most slices have far fewer rows than bars."""
-    time_at, first = piece.bars.time.item, piece.first
-    return [time_at(row[0] - first) for row in rows]
-
-
-def _or_else(given: Sequence[Any], defaults: Sequence[Any]) -> Sequence[Any]:
-    return [default if value is None else value for value, default in zip(given, defaults, strict=True)]
+    times: list[int] = piece.bars.time[np.fromiter(map(_BAR_OF, rows), int, len(rows)) - piece.first].tolist()
+    return times
 
 
 class Recorder:
@@ -69,9 +53,9 @@ class Recorder:
         self._engine = engine
         self._manifest = manifest
         self._events_only = events_only
-        self._events = [(each.id, each.intent, list(each.payload)) for each in manifest.events.values()]
+        self._event_ids = list(manifest.events)
         self._outputs = list(manifest.outputs.values())
-        self._active: list[dict[int, Item]] = [{} for _ in self._outputs]
+        self._active: list[dict[int, Level]] = [{} for _ in self._outputs]
         self._carried: dict[tuple[int, object], int] = {}
         """The sizes of the active items that belong to earlier results."""
         self._carried_bytes = 0
@@ -121,21 +105,21 @@ class Recorder:
             self._take_logs(page, piece)
         if piece.is_warmup:
             for number in map(columns_of("events", "number"), page.events):
-                id, _, _ = self._events[number]
-                self.warmup_emits[id] += 1
+                self.warmup_emits[self._event_ids[number]] += 1
         elif page.events:
             self._take_events(page.events, piece)
         if not self._events_only:
             if piece.result_from is not None:
                 page = self._still_active(page)
-            if page.puts or page.ends:
-                self._take_items(page, piece)
+            if page.puts:
+                self._take_puts(page.puts, piece)
+            if page.ends:
+                self._take_ends(page.ends, piece)
             if not page.model_fields_set <= _COMMON_TABLES:
                 self._take_drawings(page, piece)
             self._take_removals(page, piece)
-            for _, number, colors, codes in page.colors if piece.result_from is None else ():
-                id, start = self._outputs[number].id, self.contents.bars
-                self.contents.per_bar.write_colors(id, start, colors, read_codes(codes))
+            for _, number, colors in page.colors if piece.result_from is None else ():
+                self.contents.per_bar.add_palette(number, colors)
         self.contents.row_charge.set(self.contents.bytes)
 
     def finish(self, outcome: Outcome) -> None:
@@ -150,7 +134,7 @@ class Recorder:
         contents.warmup_bars += outcome.processed * outcome.piece.is_warmup
         if not self._events_only:
             span = slice(contents.bars - outcome.processed, contents.bars)
-            contents.per_bar.write_numbers(span, outcome.series if reply else None)
+            contents.per_bar.write(span, outcome.numbers)
         if reply:
             contents.logs_dropped += reply.logs_dropped
             for id, count in zip(contents.suppressed, reply.suppressed, strict=True):
@@ -188,32 +172,16 @@ class Recorder:
         room = self._most_bytes - contents.bytes
         allowed = len(rows) if self._events_only else self._engine.limits.events - len(contents.events)
         kept = rows[:allowed]
-        if (size := _event_bytes(kept)) > room:
-            kept = kept[: bisect_right(range(len(kept)), room, key=lambda at: _event_bytes(rows[: at + 1]))]
-            size = _event_bytes(kept)
+        if (size := event_bytes(kept)) > room:
+            kept = kept[: bisect_right(range(len(kept)), room, key=lambda at: event_bytes(rows[: at + 1]))]
+            size = event_bytes(kept)
         contents.bytes += size
-        if kept:
-            self._add_events(kept, piece)
+        contents.first = piece.first - contents.bars
+        contents.events.add(kept)
         if len(kept) < len(rows):
             index, number, *_ = rows[len(kept)]
             limit = "events" if len(kept) == allowed else "result_mb"
-            raise self._too_much(limit, piece, index, self._events[number][0])
-
-    def _add_events(self, rows: list[EventRow], piece: Slice) -> None:
-        indexes, numbers, labels, subtitles, prices, starts, values = zip(*rows, strict=True)
-        ids, intents, names = zip(*map(self._events.__getitem__, numbers), strict=True)
-        bars, at = piece.bars, np.array(indexes) - piece.first
-        times, known = bars.time[at].tolist(), bars.close_time[at].tolist()
-        moments = indexes, times, _or_else(starts, times), known
-        payloads = map(dict, map(zip, names, values))
-        own_prices = _or_else(prices, bars.close[at].tolist())
-        events = list(map(Event, ids, intents, labels, subtitles, *moments, own_prices, payloads))
-        if bars.trading_date is not None:
-            for event in events:
-                event.trading_date = date_at(bars, event.bar_time)
-        self.contents.events += events
-        for id, count in Counter(ids).items():
-            self.contents.emits[id] += count
+            raise self._too_much(limit, piece, index, self._event_ids[number])
 
     def _still_active(self, page: Page) -> Page:
         """Forgets the items that end before the result's bars, so that they count toward no limit."""
@@ -221,40 +189,39 @@ class Recorder:
         for number, serial in ended:
             if self._active[number].pop(serial, None):
                 self.contents.remove(number, serial)
-        item_of = columns_of("puts", "number", "serial")
-        puts = [row for row in page.puts if item_of(row) not in ended]
+        puts = [row for row in page.puts if _ITEM_OF(row) not in ended]
         return page.model_copy(update={"puts": puts, "ends": []})
 
-    def _take_items(self, page: Page, piece: Slice) -> None:
-        kept = self.contents.items
-        for row, time in zip(page.puts, _times_of(page.puts, piece), strict=True):
-            index, number, serial, key, top, bottom, label, color, start, data = row
-            active = self._active[number]
-            earlier = active.get(serial)
-            item = (_HLINE if bottom is None else _RANGE).copy()
-            item["key"] = f"auto:{serial}" if key is None else key
-            if bottom is None:
-                item["price"] = top
-            else:
-                item["top"], item["bottom"] = top, bottom
-            item["label"], item["color"] = label, color
-            item["start"] = time if start is None else start
-            item["created_at"] = earlier["created_at"] if earlier else time
-            size = ROW_BYTES
-            if key or label or data is not None:
-                item["data"] = None if data is None else read_data(data)
-                size += text_bytes(key or "") + text_bytes(label or "") + _data_bytes(data)
-            self._keep(number, serial, item, size, piece, index)
-            active[serial] = item
-            if earlier and self._carried:
+    def _take_puts(self, rows: list[PutRow], piece: Slice) -> None:
+        contents, active, times = self.contents, self._active, _times_of(rows, piece)
+        count, size = contents.item_count + len(rows), contents.bytes + ROW_BYTES * len(rows)
+        fits = count <= self._engine.limits.items and size <= self._most_bytes
+        # Rows with no key are new items, and with no text they are of one size, so they are counted at once.
+        if fits and not contents.serials and set(map(_TEXTS_OF, rows)) == {(None, None, None)}:
+            contents.item_count, contents.bytes, kept = count, size, contents.items
+            for row, (number, serial), time in zip(rows, map(_ITEM_OF, rows), times, strict=True):
+                kept[number][serial] = active[number][serial] = row, time, time, None, None, None
+            return
+        for row, time in zip(rows, times, strict=True):
+            index, number, serial, key, _, _, label, _, _, data = row
+            _, _, created_at, *_ = active[number].get(serial) or (None, None, time)
+            level = row, time, created_at, None if data is None else read_data(data), None, None
+            size = ROW_BYTES + text_bytes(key or "") + text_bytes(label or "") + _data_bytes(data)
+            self._keep(number, serial, level, size, piece, index)
+            active[number][serial] = level
+            if self._carried:
                 self._take_over(number, serial)
-        for (index, number, serial, reason), time in zip(page.ends, _times_of(page.ends, piece), strict=True):
-            item = self._active[number].pop(serial)
-            if serial not in kept[number]:
-                # The item belongs to an earlier result, which must stay as it was.
-                item = dict(item)
-                self._keep(number, serial, item, self._take_over(number, serial), piece, index)
-            item["ended_at"], item["end_reason"] = time, reason
+
+    def _take_ends(self, rows: list[EndRow], piece: Slice) -> None:
+        kept, active = self.contents.items, self._active
+        for (index, number, serial, reason), time in zip(rows, _times_of(rows, piece), strict=True):
+            row, drawn_at, created_at, data, _, _ = active[number].pop(serial)
+            level = row, drawn_at, created_at, data, time, reason
+            if serial in kept[number]:
+                kept[number][serial] = level
+            else:
+                # An earlier result has it too, and stays as it was.
+                self._keep(number, serial, level, self._take_over(number, serial), piece, index)
 
     def _take_drawings(self, page: Page, piece: Slice) -> None:
         """Of those drawn before the result's bars, only the ones that reach into them are kept."""
@@ -270,13 +237,12 @@ class Recorder:
                     size = ROW_BYTES * max(len(layout.times), 1)
                     size += sum(text_bytes(values[at] or "") for at, _ in layout.texts)
                     name = next(self._unkeyed) if key is None else key
-                    self._keep(number, name, layout.item(values), size, piece, index)
+                    self._keep(number, name, values, size, piece, index)
         for layout in LATEST_LAYOUTS:
             for index, number, *values in page.drawing_rows(layout):
                 cells = [text for at, _ in layout.cells for text in cell_texts(values[at])]
                 size = ROW_BYTES + sum(_CELL_BYTES + text_bytes(text) for text in cells)
-                item = {"time": times[index - first], **layout.item(values)}
-                self._keep(number, "latest", item, size, piece, index)
+                self._keep(number, "latest", (times[index - first], values), size, piece, index)
         for index, number, key, start, data in page.drawing_rows(RECORD_LAYOUT):
             time = times[index - first]
             start = time if start is None else start
@@ -305,7 +271,7 @@ class Recorder:
             self._places_held += 1
             self.contents.items[number][key] = None
 
-    def _keep(self, number: int, name: object, item: Item, size: int, piece: Slice, index: int) -> None:
+    def _keep(self, number: int, name: object, item: Any, size: int, piece: Slice, index: int) -> None:
         """Adds an item to the result, or replaces the one of that name."""
         contents, limits = self.contents, self._engine.limits
         items = contents.items[number]
@@ -314,7 +280,7 @@ class Recorder:
         else:
             contents.item_count += 1
         contents.bytes += size
-        if size != ROW_BYTES and ("key" in item or type(name) is str):
+        if size != ROW_BYTES and (self._outputs[number].mode or type(name) is str):
             contents.replaceable_bytes[number, name] = size
         if contents.item_count > limits.items or contents.bytes > self._most_bytes:
             raise self._too_much(
@@ -322,7 +288,7 @@ class Recorder:
             )
         items[name] = item
         if number in contents.serials and isinstance(name, int):
-            contents.serials[number][item["key"]] = name
+            contents.serials[number][key_of(item)] = name
 
     def _too_much(self, limit: str, piece: Slice, index: int, source: str | int) -> FailedError:
         """`source` is an event's id, or an output's number."""

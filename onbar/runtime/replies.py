@@ -39,8 +39,8 @@ PutRow = tuple[
 ]
 """An hline has its price as its top, and no bottom. The data is JSON."""
 EndRow = tuple[Count, Count, Count, str]
-ColorsRow = tuple[Count, Count, Annotated[list[Color], Field(max_length=SLICE_BARS, fail_fast=True)], str]
-"""The slice's last bar, the output's number, its distinct colors, and the codes of its bars in base64."""
+ColorsRow = tuple[Count, Count, Annotated[list[Color], Field(max_length=SLICE_BARS, fail_fast=True)]]
+"""The slice's last bar, the output's number, and its distinct colors. The reply's data has the codes."""
 RemovalRow = tuple[Count, Count, str]
 """The slice's last bar, the output's number, and a key. These follow all that the slice drew."""
 _Content = str | bool | Annotated[int, Field(gt=-(2**53), lt=2**53)] | float | None
@@ -128,18 +128,6 @@ class LoadReply(Message):
     page: Page
 
 
-class SliceReply(Message):
-    processed: Count
-    is_stopped: bool
-    halt: Problem | None
-    page: Page
-    series: list[str] = _table()
-    columns: list[str] = _table()
-    """Those of outputs that have several numbers a bar, which dependents are not sent."""
-    suppressed: list[Count] = _table()
-    logs_dropped: Count
-
-
 WarningCode = Literal[
     "accum_cut",
     "items_evicted",
@@ -166,6 +154,18 @@ class SummaryReply(Message):
     ]
     has_used_accum: bool = True
     """False saves a push the round trip that would fetch an empty accum."""
+
+
+class SliceReply(Message):
+    """Its data is the doubles of each output's columns in turn, then 16-bit codes for each `ColorsRow`."""
+
+    processed: Count
+    is_stopped: bool
+    halt: Problem | None
+    page: Page
+    suppressed: list[Count] = _table()
+    logs_dropped: Count
+    summary: SummaryReply | None = None
 
 
 def violation(what: str) -> WorkerError:

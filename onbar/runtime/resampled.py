@@ -1,6 +1,5 @@
 """Runs an indicator on the periods of a timeframe, or on another symbol, for one dependent."""
 
-from base64 import b64encode
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,7 +13,7 @@ from onbar.market.extra import with_columns
 from onbar.market.periods import Periods
 from onbar.runtime.others import Closed
 from onbar.runtime.pipeline import Outcome, Relay, Slice, Stage, run_stages
-from onbar.runtime.replies import Page, SliceReply
+from onbar.runtime.replies import Page
 
 _START = ROW_COLUMNS["puts"].index("start")
 
@@ -53,8 +52,7 @@ class Resampled:
                 index = self._closing[(failure.bar_index or 0) - self._done]
                 whole.failure = piece.stamp(failure, index)
         self._done += len(bars)
-        series = [b64encode(np.concatenate(parts).data).decode() for parts in zip(*self._series, strict=True)]
-        whole.reply = SliceReply.model_construct(series=series)
+        whole.series = [np.concatenate(parts) for parts in zip(*self._series, strict=True)]
         self._relay.finish(whole)
         return whole
 
@@ -74,7 +72,7 @@ class Resampled:
 
     def finish(self, outcome: Outcome) -> None:
         if outcome.reply:
-            self._series.append(outcome.series[: len(outcome.reply.series)])
+            self._series.append(outcome.series)
 
     def _slices(self, bars: Bars, like: Slice) -> Iterator[Slice]:
         first = self._done

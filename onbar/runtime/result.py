@@ -72,21 +72,23 @@ class Result:
     accum: dict[str, Any] = field(default_factory=dict)
     usage: dict[str, Any] = field(default_factory=dict)
 
-    def defer_accum(self, read: Callable[["Result", dict[str, Any]], dict[str, Any]]) -> None:
-        """For a stream. When `accum` is first used, `read` gets the part copied so far, and gives it."""
-        vars(self)["_deferred"] = read, vars(self).pop("accum")
+    def _defer(self, name: str, make: Callable[["Result"], Any]) -> None:
+        """That field is made when it is first read. Two threads may call `make` at once."""
+        del vars(self)[name]
+        vars(self).setdefault("_deferred", {})[name] = make
 
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
-            if name == "accum" and (deferred := vars(self).get("_deferred")):
-                read, part = deferred
-                self.accum = read(self, part)
-                vars(self).pop("_deferred", None)
+            deferred = vars(self).get("_deferred", {})
+            if make := deferred.get(name):
+                vars(self).setdefault(name, make(self))
+                deferred.pop(name, None)
             return object.__getattribute__(self, name)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"accum": self.accum} | vars(self)
+        made = {name: getattr(self, name) for name in list(vars(self).get("_deferred", ()))}
+        return made | {name: value for name, value in vars(self).items() if name != "_deferred"}
 
     @property
     def bars(self) -> int:
@@ -94,7 +96,7 @@ class Result:
 
     @property
     def events_total(self) -> int:
-        return len(self.events)
+        return len(self.events) if "events" in vars(self) else sum(self.emits_by_event.values())
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data."""

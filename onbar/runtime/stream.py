@@ -117,7 +117,7 @@ class Stream:
                 execution.start(self._sample)
             self.last_time = int(bars.time[-1])
             warmup_bars = execution.warmup.count_in(bars, execution.bars_done, self._first_time)
-            deque(execution.advance(bars, warmup_bars), maxlen=0)
+            deque(execution.advance(bars, warmup_bars, is_push=True), maxlen=0)
         return execution.cut(bars, started, is_over=False)
 
     def close(self) -> None:

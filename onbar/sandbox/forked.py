@@ -210,9 +210,11 @@ def _rights(descriptors: list[int]) -> tuple[int, int, bytes]:
 
 
 class ForkingSpawner:
+    spares = 2
+
     def __init__(self, image: Image) -> None:
-        # A spare V8 worker costs a whole start of Deno, even if it is never used.
-        self.spares = 1 if image.engine == "v8" else 2
+        # Starting Deno takes as much of a processor as a run of 100,000 bars.
+        self.waits_for_calls = image.engine == "v8"
         self._image = image
         self._parent: _WarmParent | None = None
         self._started: weakref.WeakSet[ForkedProcess] = weakref.WeakSet()

@@ -114,6 +114,7 @@ class PlainProcess:
 
 class PlainSpawner:
     spares = 1
+    waits_for_calls = False
 
     def __init__(self, image: Image) -> None:
         self._image = image

@@ -55,13 +55,15 @@ class Sandbox:
         """A fresh process with one engine, killed on exit. `memory_mb` is on top of the image."""
         _require_whole("memory_mb", memory_mb, least=1)
         check = partial(self._check, cancel)
-        worker = Worker(self._spares_of(image).take(check), memory_mb << 20, check)
+        spares = self._spares_of(image)
+        worker = Worker(spares.take(check), memory_mb << 20, check)
         if call := current_call.get():
             call.workers.append(worker)
         try:
             yield worker
         finally:
             worker.close()
+            spares.replace_used()
 
     def prepare(self, image: Image) -> None:
         """Starts the image's first worker, and returns before it is ready."""

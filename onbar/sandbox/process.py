@@ -84,6 +84,8 @@ class Spawner(Protocol):
 
     spares: int
     """How many workers to keep ready."""
+    waits_for_calls: bool
+    """Whether they are started when a worker ends, so as not to compete with it, or when one is taken."""
 
     def start(self) -> Process:
         """Returns before the process is ready. Raises OSError where the system refuses."""

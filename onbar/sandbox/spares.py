@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
+from onbar.core.errors import OnbarError
 from onbar.sandbox import wire
 from onbar.sandbox.cancellation import TICK_SECONDS
 from onbar.sandbox.frames import FrameReader
@@ -20,13 +21,14 @@ class SpareWorkers:
         self._spawner = spawner
         self._lock = threading.Lock()
         self._spares: deque[Process] = deque()
+        self._is_closed = False
 
     def take(self, check: Callable[[], None]) -> Process:
         """A process that is ready and was never used. `check` raises when the caller should stop waiting."""
         for _ in range(_ATTEMPTS):
             with self._lock:
                 check()
-                self._refill()
+                self._refill(1 if self._spawner.waits_for_calls else 1 + self._spawner.spares)
                 process = self._spares.popleft()
             try:
                 if _becomes_ready(process, check):
@@ -44,9 +46,18 @@ class SpareWorkers:
             if not self._spares:
                 self._spares.append(self._spawner.start())
 
-    def _refill(self) -> None:
+    def replace_used(self) -> None:
+        """Call when a worker has ended. It never waits, since the garbage collector may be ending it."""
+        if self._spawner.waits_for_calls and self._lock.acquire(blocking=False):
+            try:
+                with suppress(OnbarError):
+                    self._refill(0 if self._is_closed else self._spawner.spares)
+            finally:
+                self._lock.release()
+
+    def _refill(self, count: int) -> None:
         try:
-            while len(self._spares) <= self._spawner.spares:
+            while len(self._spares) < count:
                 self._spares.append(self._spawner.start())
         except OSError as error:
             # A call that has its own worker can do without spares.
@@ -55,11 +66,13 @@ class SpareWorkers:
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             while self._spares:
                 self._spares.pop().release()
             self._spawner.close()
 
     def disown(self) -> None:
+        self._is_closed = True
         self._spawner.disown()
 
 

@@ -1,6 +1,6 @@
 """The frames that the host and a worker exchange. Both sides import this, so it imports nothing of onbar.
 
-A frame is a fixed header and then UTF-8 text, which in a request raw bytes may follow.
+A frame is a fixed header and then UTF-8 text, which raw bytes may follow.
 Nothing is ever unpickled or evaluated from a worker.
 """
 
@@ -12,8 +12,8 @@ EVALUATE = 1
 ESCAPED = 2
 """The text is a JSON string, because the binding cannot carry a NUL or a lone surrogate."""
 
-# From a worker: kind, call number, text length, bytes in use, peak bytes, processor seconds.
-RESPONSE = struct.Struct("<BQIQQd")
+# From a worker: kind, call number, lengths of text and data, bytes in use, peak bytes, processor seconds.
+RESPONSE = struct.Struct("<BQIIQQd")
 READY, REPLY, ASK, THROWN = range(1, 5)
 
 MAX_ASK_BYTES = 1 << 20

@@ -28,6 +28,7 @@ class Worker:
         self.memory_bytes = 0
         """What the engine held after the last reply, on top of the image."""
         self.peak_memory_bytes = 0
+        self._data = b""
         self._process = process
         self._check = check
         self._owner = os.getpid()
@@ -86,6 +87,7 @@ class Worker:
         answer: Callable[[str], str] | None = None,
         deadline: float | None = None,
         admit: Callable[[int], None] | None = None,
+        max_data_bytes: int = 0,
     ) -> str:
         """Waits for the reply. `answer` serves `host.ask`; `deadline` is an instant of `time.monotonic()`.
 
@@ -94,13 +96,20 @@ class Worker:
         self._require_usable()
         if self._pending is None:
             raise UsageError("send the worker a call before waiting for its reply")
+        allowed = {wire.REPLY: max_bytes, wire.THROWN: wire.MAX_THROWN_BYTES, wire.ASK: wire.MAX_ASK_BYTES}
+        reader = FrameReader(self._calls, allowed, admit, max_data_bytes)
         try:
-            reply = self._converse(self._pending, max_bytes, answer, deadline, admit)
+            reply = self._converse(self._pending, reader, answer, deadline)
         except BaseException:
             self.close()
             raise
-        self._pending = None
-        return reply
+        self._pending, self._data = None, reply.data
+        return reply.text
+
+    def take_data(self) -> bytes:
+        """The raw bytes that the entry gave to `host.attach` for the last reply."""
+        data, self._data = self._data, b""
+        return data
 
     def call(
         self,
@@ -138,13 +147,10 @@ class Worker:
     def _converse(
         self,
         stopwatch: Stopwatch,
-        max_bytes: int,
+        reader: FrameReader,
         answer: Callable[[str], str] | None,
         deadline: float | None,
-        admit: Callable[[int], None] | None,
-    ) -> str:
-        allowed = {wire.REPLY: max_bytes, wire.THROWN: wire.MAX_THROWN_BYTES, wire.ASK: wire.MAX_ASK_BYTES}
-        reader = FrameReader(self._calls, allowed, admit)
+    ) -> Frame:
         for _ in range(MAX_ASKS + 1):
             frame = self._next_frame(reader, stopwatch, deadline)
             # Otherwise a worker that never reads would make the host buffer every request.
@@ -152,7 +158,7 @@ class Worker:
                 raise violation("it spoke before it had read what it was sent")
             self._account(frame)
             if frame.kind == wire.REPLY:
-                return frame.text
+                return frame
             if frame.kind == wire.THROWN:
                 message, _separator, stack = frame.text.partition("\0")
                 raise WorkerError("script", message, stack)

@@ -1,6 +1,8 @@
 """A broken engine invents replies and calendar requests. The run is a crash, and keeps none of them."""
 
 import json
+import math
+import struct
 import tracemalloc
 from unittest import mock
 
@@ -57,14 +59,20 @@ LIES = {
     "too many logs": (SLICE, "page.logs", [[0, ""]] * 1001),
     "more bars than were sent": (SLICE, "processed", 4),
     "fewer bars, for no reason": (SLICE, "processed", 2),
-    "a series of the wrong length": (SLICE, "series.0", "AAAAAAAAJEA="),
-    "an undeclared series": (SLICE, "series", ["", ""]),
-    "a candle with a column missing": (SLICE, "columns", []),
     "colors of an hline": (SLICE, "page.colors.0.1", 1),
     "a bar's color that is markup": (SLICE, "page.colors.0.2", ["<b>"]),
     "a code beyond the palette": (SLICE, "page.colors.0.2", []),
-    "codes for more bars than were sent": (SLICE, "page.colors.0.3", "AQABAAEAAQA="),
-    "codes that are not base64": (SLICE, "page.colors.0.3", "?"),
+    "two palettes for one output": (SLICE, "page.colors", [[2, 4, ["#112233"]]] * 2),
+    "a palette with no codes": (SLICE, "page.colors", [[2, 0, ["#112233"]], [2, 4, ["#112233"]]]),
+    "codes with no palette": (SLICE, "page.colors", []),
+    "an hline with a bottom": (SLICE, "page.puts.1.5", 0),
+    "an item that skips a serial": (SLICE, "page.puts.2.2", 3),
+    "an item's huge label": (SLICE, "page.puts.1.6", "x" * 121),
+    "an item's data that is not JSON": (SLICE, "page.puts.1.9", "{"),
+    "an end before its item": (SLICE, "page.ends", [[0, 1, 2, "manual"]]),
+    "two ends of one item": (SLICE, "page.ends", [[2, 1, 0, "manual"]] * 2),
+    "an end for another mode's reason": (SLICE, "page.ends", [[2, 1, 0, "replace"]]),
+    "an end in an undeclared output": (SLICE, "page.ends", [[2, 9, 0, "manual"]]),
     "a huge cell": (SLICE, "page.tables.0.2", [["x" * 121]]),
     "too many cells": (SLICE, "page.tables.0.2", [[1] * 21]),
     "a cell that is not finite": (SLICE, "page.tables.0.2", [[10**400]]),
@@ -124,6 +132,25 @@ def test_the_truth_retold_is_accepted(runtime):
 @pytest.mark.parametrize("lie", LIES)
 def test_a_run_is_a_crash_if_its_engine_sends(runtime, lie):
     with lying(replacing(*LIES[lie])):
+        result = runtime.run(HONEST, rising(3))
+    assert_crash(runtime, result)
+
+
+# Three bars of a line and of a candle's four columns, and then the background's codes.
+DATA_LIES = {
+    "no series": lambda data: b"",
+    "a short series": lambda data: data[8:],
+    "an undeclared series": lambda data: data[:24] + data,
+    "an infinite value": lambda data: struct.pack("<d", math.inf) + data[8:],
+    "an infinite value in a candle": lambda data: data[:112] + struct.pack("<d", -math.inf) + data[120:],
+    "codes for more bars than were sent": lambda data: data + b"\1\0",
+    "a code beyond the palette": lambda data: data[:-2] + b"\2\0",
+}
+
+
+@pytest.mark.parametrize("lie", DATA_LIES)
+def test_a_run_is_a_crash_if_its_raw_bytes_hold(runtime, lie):
+    with lying(lambda _kind, true: true, DATA_LIES[lie]):
         result = runtime.run(HONEST, rising(3))
     assert_crash(runtime, result)
 

@@ -22,8 +22,9 @@ OUTPUT = 0 if sys.argv[1] == "parent" else 1
 run_javascript = Engine.call
 
 
-def frame(kind, body, call=1, length=None, memory=0, cpu=0.0):
-    return wire.RESPONSE.pack(kind, call, len(body) if length is None else length, memory, memory, cpu) + body
+def frame(kind, body, call=1, length=None, memory=0, cpu=0.0, data=b""):
+    length = len(body) if length is None else length
+    return wire.RESPONSE.pack(kind, call, length, len(data), memory, memory, cpu) + body + data
 
 
 def send(data):

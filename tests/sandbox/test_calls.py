@@ -39,6 +39,15 @@ def test_bytes_reach_the_script_beside_the_text(sandbox):
             assert worker.receive(max_bytes=100) == expected
 
 
+@pytest.mark.parametrize("count", [0, 3, 2_000_000])
+def test_bytes_come_back_beside_the_reply_and_last_for_that_call(sandbox, count):
+    with spawn(sandbox) as worker:
+        worker.send("script", f"host.attach(new Uint8Array({count}).map((_, at) => 254 + at)), 'é'", seconds=20)
+        assert worker.receive(max_bytes=100, max_data_bytes=count) == "é"
+        assert worker.take_data() == bytes((254 + at) % 256 for at in range(count))
+        assert (ask(worker, "1"), worker.take_data()) == ("1", b"")
+
+
 def test_a_reply_is_not_cut_short_by_what_the_binding_cannot_carry(sandbox):
     assert evaluate(sandbox, r"'a\0b\ud800c' + 'd'.repeat(600)") == "a\ufffdb\ufffdc" + "d" * 600
 

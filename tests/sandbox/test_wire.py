@@ -14,6 +14,7 @@ FORGERIES = {
     "one byte too many": ("send(frame(wire.REPLY, b'x' * 1001))", "at most 1,000"),
     "oversized question": ("send(frame(wire.ASK, b'', length=2**30))", "1,073,741,824 bytes"),
     "oversized error": ("send(frame(wire.THROWN, b'', length=2**20))", "1,048,576 bytes"),
+    "raw bytes that were not asked for": ("send(frame(wire.REPLY, b'', data=b'x'))", "1 raw bytes"),
     "truncated header": ("send(frame(wire.REPLY, b'')[:9]); os._exit(0)", "before it replied"),
     "truncated text": ("send(frame(wire.REPLY, b'abc', length=9)); os._exit(0)", "before it replied"),
     "unknown kind": ("send(frame(99, b''))", "not waiting for"),

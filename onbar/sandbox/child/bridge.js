@@ -14,12 +14,13 @@
   const evaluate = eval;
   const { parse } = JSON;
   const { TypeError, String } = globalThis;
-  const { fromBase64 } = /** @type {any} */ (Uint8Array);
+  const { fromBase64, prototype: bytePrototype } = /** @type {any} */ (Uint8Array);
   const { call } = Function.prototype;
   const slice = call.bind(String.prototype.slice);
   const toWellFormed = call.bind(String.prototype.toWellFormed);
   const replaceAll = call.bind(String.prototype.replaceAll);
   const indexOf = call.bind(String.prototype.indexOf);
+  const toBase64 = call.bind(bytePrototype.toBase64);
 
   /**
    * The binding refuses a lone surrogate and a string that is still a rope of its parts, and cuts one short
@@ -27,6 +28,9 @@
    * @param {string} text @returns {string}
    */
   const portable = (text) => toWellFormed(indexOf(text, "\0") < 0 ? text : replaceAll(text, "\0", "\ufffd"));
+
+  /** @type {Uint8Array | null} */
+  let attached = null;
 
   const host = Object.freeze({
     /** @param {string} question @returns {string} */
@@ -36,6 +40,10 @@
     },
     /** @returns {number} */
     cpuSeconds: () => cpuSeconds(),
+    /** These go out after the text of this call's reply. @param {Uint8Array} bytes */
+    attach(bytes) {
+      attached = bytes;
+    },
   });
 
   /** Reading a thrown value runs script code, which may throw again. @param {() => unknown} read */
@@ -58,6 +66,7 @@
    * @param {Uint8Array | string} data Base64, where the binding carries no bytes.
    */
   function invoke(operation, text, flags, data) {
+    attached = null;
     try {
       let argument = flags & ESCAPED ? parse(text) : text;
       if (flags & EVALUATE) argument = evaluate(argument);
@@ -80,5 +89,10 @@
     return wantStack ? textOf(() => thrown.stack ?? "") : textOf(() => thrown) || "a value with no text was thrown";
   }
 
-  return (/** @type {string} */ name) => (name === "invoke" ? invoke : describe);
+  /** @param {boolean} asBase64 */
+  const attachment = (asBase64) => (asBase64 && attached ? toBase64(attached) : attached);
+
+  /** @type {Record<string, Function>} */
+  const parts = { invoke, describe, attachment };
+  return (/** @type {string} */ name) => parts[name];
 })();

@@ -44,9 +44,9 @@ class Channel:
             size -= len(chunk)
         return b"".join(chunks)
 
-    def write(self, header: bytes, body: bytes) -> None:
+    def write(self, *parts: bytes) -> None:
         # One write wakes the host once; a large body is not worth copying for that.
-        for part in (header + body,) if len(body) < 1 << 16 else (header, body):
+        for part in (b"".join(parts),) if sum(map(len, parts)) < 1 << 16 else parts:
             unsent = memoryview(part)
             while unsent:
                 unsent = unsent[os.write(self._output, unsent) :]

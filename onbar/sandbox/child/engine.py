@@ -46,7 +46,7 @@ class Engine:
         context.add_callable("cpuSeconds", lambda: self.cpu_seconds())
         self.start_clock()
         bridge = context.eval(channel.read_text(channel.read_request())[1])
-        self._invoke, self._describe = bridge("invoke"), bridge("describe")
+        self._invoke, self._describe, self._attachment = map(bridge, ("invoke", "describe", "attachment"))
         request = channel.read_request()
         self.call(*channel.read_text(request), request.flags | wire.EVALUATE)
         context.gc()
@@ -59,6 +59,10 @@ class Engine:
         if reply is None:
             raise ScriptError(self._describe(False), self._describe(True))
         return reply
+
+    def attachment(self) -> bytes:
+        """The raw bytes that go with the last call's reply."""
+        return binascii.a2b_base64(self._attachment(True) or "")
 
     def memory_bytes(self) -> int:
         """The memory that the engine uses beyond that of its image."""

@@ -39,24 +39,21 @@ class Server:
         self._memory.allow(request.memory_bytes)
         self._set_timer(request.seconds)
         try:
-            kind, text = (
-                wire.REPLY,
-                self._engine.call(
-                    *self._channel.read_text(request), request.flags, self._channel.read_data(request)
-                ),
-            )
+            operation, argument = self._channel.read_text(request)
+            text = self._engine.call(operation, argument, request.flags, self._channel.read_data(request))
+            kind, data = wire.REPLY, self._engine.attachment()
         except ScriptError as error:
-            kind, text = wire.THROWN, "\0".join(error.args)
+            kind, text, data = wire.THROWN, "\0".join(error.args), b""
         self._set_timer(0)
         self._memory.settle()
-        self._send(kind, text)
+        self._send(kind, text, data)
 
     def _ask(self, question: str) -> str:
         self._send(wire.ASK, question)
         answer = self._channel.read_request()
         return ("e" if answer.flags & wire.ESCAPED else "p") + self._channel.read_text(answer)[1]
 
-    def _send(self, kind: int, text: str) -> None:
+    def _send(self, kind: int, text: str, data: bytes = b"") -> None:
         body = text.encode()
         usage = self._engine.memory_bytes(), self._memory.peak_bytes, self._engine.cpu_seconds()
-        self._channel.write(wire.RESPONSE.pack(kind, self._call, len(body), *usage), body)
+        self._channel.write(wire.RESPONSE.pack(kind, self._call, len(body), len(data), *usage), body, data)

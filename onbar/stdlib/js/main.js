@@ -8,7 +8,7 @@ import { declaredSymbols } from "./declarations/markets.js";
 import { overrides, paramValues, wrongOverrides } from "./declarations/params.js";
 import { showAccum } from "./engine/accum.js";
 import { checkBudget, pauseClock, restartBudget, resumeClock } from "./engine/budget.js";
-import { fault, halted, problemOf, warnings } from "./engine/faults.js";
+import { fault, halted, problemOf } from "./engine/faults.js";
 import { replaceFunctionToString } from "./engine/function_text.js";
 import { linkerHooks } from "./engine/hooks.js";
 import { resetQuestions, withLastPage } from "./engine/journal.js";
@@ -16,13 +16,12 @@ import { runSlice, startRun } from "./engine/loop.js";
 import { setBlankLines } from "./engine/engines.js";
 import { AT_REST, limits, run } from "./engine/state.js";
 import { lockDown } from "./engine/subset.js";
+import { summary } from "./engine/summary.js";
 import { paintFrame } from "./outputs/painting.js";
 import { streamMakers } from "./ta/streams.js";
-import { warnOfSchedules } from "./time/schedules.js";
 
 /** @type {(ctx: object) => unknown} */
 let definedOnBar;
-let hasUsedAccum = false;
 
 /** @param {string} text */
 function configure(text) {
@@ -59,14 +58,6 @@ function load(program) {
     params: { ...paramValues },
     wrong_params: isComplete ? wrongOverrides() : [],
   });
-}
-
-/** @param {{ isOver: boolean }} request */
-function summary({ isOver }) {
-  for (const { timeframe } of declared.timeframes) timeframe.warnIfMostlyLate();
-  warnOfSchedules(isOver);
-  hasUsedAccum ||= Object.keys(accum).length > 0;
-  return { warnings: [...warnings.values()], has_used_accum: hasUsedAccum };
 }
 
 /** @type {Record<string, (argument: any, data: Uint8Array) => unknown>} */

@@ -5,7 +5,7 @@ export const [EVALUATE, ESCAPED] = [1, 2];
 export const EXIT_MEMORY = 31;
 
 const REQUEST_BYTES = 37;
-const RESPONSE_BYTES = 37;
+const RESPONSE_BYTES = 41;
 const BUFFER_BYTES = 1 << 20;
 
 /**
@@ -68,21 +68,27 @@ export class Channel {
   }
 
   /**
-   * @param {number} kind @param {bigint} call @param {string} text
+   * @param {number} kind @param {bigint} call @param {string} text @param {Uint8Array | null} data
    * @param {{ liveBytes: number, peakBytes: number }} memory @param {number} cpuSeconds
    */
-  write(kind, call, text, memory, cpuSeconds) {
+  write(kind, call, text, data, memory, cpuSeconds) {
     const { read, written } = this.#encoder.encodeInto(text, this.#buffer.subarray(RESPONSE_BYTES));
     const rest = read < text.length ? this.#encoder.encode(text.slice(read)) : null;
     const header = this.#header;
     header.setUint8(0, kind);
     header.setBigUint64(1, call, true);
     header.setUint32(9, written + (rest?.length ?? 0), true);
-    header.setBigUint64(13, BigInt(memory.liveBytes), true);
-    header.setBigUint64(21, BigInt(memory.peakBytes), true);
-    header.setFloat64(29, cpuSeconds, true);
-    this.#write(this.#buffer.subarray(0, RESPONSE_BYTES + written));
+    header.setUint32(13, data?.length ?? 0, true);
+    header.setBigUint64(17, BigInt(memory.liveBytes), true);
+    header.setBigUint64(25, BigInt(memory.peakBytes), true);
+    header.setFloat64(33, cpuSeconds, true);
+    const end = RESPONSE_BYTES + written;
+    // One write wakes the host once.
+    const joins = data !== null && rest === null && end + data.length <= BUFFER_BYTES;
+    if (joins) this.#buffer.set(data, end);
+    this.#write(this.#buffer.subarray(0, joins ? end + data.length : end));
     if (rest) this.#write(rest);
+    if (data && !joins) this.#write(data);
   }
 
   /** @param {Uint8Array} bytes */

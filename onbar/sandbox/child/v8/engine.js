@@ -96,6 +96,7 @@ function furnishContext({ ask, cpuSeconds, checkMemory }) {
 export class Engine {
   #invoke;
   #describe;
+  #attachment;
   /** The context's own Uint8Array, and the buffer that each call's data is read into. */
   #Bytes;
   #buffer;
@@ -109,6 +110,7 @@ export class Engine {
     const parts = vm.runInContext(bridge, context);
     this.#invoke = parts("invoke");
     this.#describe = parts("describe");
+    this.#attachment = parts("attachment");
     this.call("", image, EVALUATE, this.roomForData(0));
     // V8 reads the zone's files when it is first asked for a local time.
     new Date(0).toString();
@@ -128,5 +130,10 @@ export class Engine {
     const reply = this.#invoke(operation, text, flags, data);
     if (reply === null) throw new ScriptError(`${this.#describe(false)}\0${this.#describe(true)}`);
     return reply;
+  }
+
+  /** The raw bytes that go with the last call's reply. @returns {Uint8Array | null} */
+  attachment() {
+    return this.#attachment(false);
   }
 }

@@ -60,17 +60,19 @@ class Server {
     this.#system.setTimer(request.seconds);
     let kind = REPLY;
     let text;
+    let attachment = null;
     try {
       const [operation, argument] = this.#channel.readText(request);
       const data = this.#channel.readInto(this.#engine.roomForData(request.dataLength));
       text = this.#engine.call(operation, argument, request.flags, data);
+      attachment = this.#engine.attachment();
     } catch (error) {
       if (!(error instanceof ScriptError)) throw error;
       [kind, text] = [THROWN, error.message];
     }
     this.#system.setTimer(0);
     this.#memory.check();
-    this.#send(kind, text);
+    this.#send(kind, text, attachment);
   }
 
   /** @param {string} question */
@@ -93,9 +95,10 @@ class Server {
     return (this.#cpuShown = Math.max(this.#cpuShown, this.#cpuAtReading + (now - this.#readAt) / 1000));
   }
 
-  /** @param {number} kind @param {string} text */
-  #send(kind, text) {
-    this.#channel.write(kind, this.#call, text, this.#memory, this.#system.cpuSeconds() - this.#cpuAtStart);
+  /** @param {number} kind @param {string} text @param {Uint8Array | null} data */
+  #send(kind, text, data = null) {
+    const cpuSeconds = this.#system.cpuSeconds() - this.#cpuAtStart;
+    this.#channel.write(kind, this.#call, text, data, this.#memory, cpuSeconds);
     // The wait for the host that follows is not processor time.
     this.#readAt = -Infinity;
   }

@@ -51,7 +51,8 @@ function barFieldReader(name) {
   return (/** @type {any} */ n) => {
     if (n !== checked) {
       bars.back("n in ctx.bar(n)", n);
-      column = bars[name];
+      // In V8, storing an object costs more than the rest of a read.
+      if (column !== bars[name]) column = bars[name];
       checked = n;
     }
     const at = (bars.at - n) | 0;

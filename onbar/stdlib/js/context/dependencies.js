@@ -7,13 +7,13 @@ import { show } from "../engine/snapshot.js";
 import { hasItems, isSeries } from "../outputs/kinds.js";
 import { Ledger, makeItem, withLifecycle } from "../outputs/ledger.js";
 import { frozenData, unknownName } from "./arguments.js";
-import { bars, decoded, decodeInto } from "./history.js";
+import { bars } from "./history.js";
 
 /**
  * @typedef {{ outputs: { id: string, kind: string }[], events: { id: string, intent: string, fields: string[]
  * }[] }} Contract
  */
-/** @typedef {{ series: string[], puts: any[][], ends: any[][], events: any[][] }} Feed */
+/** @typedef {{ puts: any[][], ends: any[][], events: any[][] }} Feed */
 
 /** Where each column is in a row. @param {string[]} names */
 const positions = (names) => Object.fromEntries(names.map((name, position) => [name, position]));
@@ -36,7 +36,7 @@ export class Dependency {
   /** The events of the last bar that had any. @type {any[]} */
   recentEvents = [];
   /** @type {Feed} */
-  feed = { series: [], puts: [], ends: [], events: [] };
+  feed = { puts: [], ends: [], events: [] };
   done = { puts: 0, ends: 0, events: 0 };
   /** The index of the next bar that has a row. */
   nextRow = Infinity;
@@ -74,13 +74,17 @@ export class Dependency {
     });
   }
 
-  /** For the slice that is about to be added to the bars. @param {Feed} feed */
-  take(feed) {
+  /**
+   * For the slice that is about to be added to the bars.
+   * @param {Feed[]} feeds @param {Map<string, Float64Array>} sent @param {number} number Of its own feed.
+   */
+  take(feeds, sent, number) {
     const columns = [...this.series.values()];
-    if (this.history === bars)
-      columns.forEach((column, index) => decodeInto(column, bars.end, feed.series[index]));
-    else [this.waiting, this.next] = [columns.map((_, index) => decoded(feed.series[index] ?? "")), 0];
-    this.feed = feed;
+    // None is sent where no period closes.
+    const values = columns.map((_, index) => sent.get(`feed ${number} ${index}`) ?? new Float64Array(0));
+    if (this.history === bars) columns.forEach((column, index) => column.set(values[index], bars.end));
+    else [this.waiting, this.next] = [values, 0];
+    this.feed = feeds[number];
     this.done = { puts: 0, ends: 0, events: 0 };
     this.nextRow = 0;
   }

@@ -117,21 +117,6 @@ export class History {
 export const bars = new History();
 
 /**
- * Writes base64 doubles into a column.
- * @param {Float64Array} column @param {number} position @param {string} text
- */
-export function decodeInto(column, position, text) {
-  new Uint8Array(column.buffer, position * 8).setFromBase64(text);
-}
-
-/** @param {string} text Base64 doubles. */
-export function decoded(text) {
-  const values = new Float64Array((text.length * 3) >> 5);
-  decodeInto(values, 0, text);
-  return values;
-}
-
-/**
  * A request is a line of JSON and a line that gives the columns' lengths by name. Its data is each one's doubles in turn.
  * @param {string} request @param {Uint8Array} data
  * @returns {[string, Map<string, Float64Array>]} The columns last only for this call.

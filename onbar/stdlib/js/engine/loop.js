@@ -11,16 +11,15 @@ import { paramValues } from "../declarations/params.js";
 import { declaredSeries } from "../declarations/series.js";
 import { openAllEvents, takeSuppressed } from "../events/events.js";
 import { pastItems } from "../outputs/ledger.js";
-import { itemOutputs, openOutputs, plotReturned, takeDrawn } from "../outputs/outputs.js";
+import { itemOutputs, openOutputs, plotReturned, sendDrawn } from "../outputs/outputs.js";
 import { openSeries } from "../series/computing.js";
 import { catchUpSessions } from "../time/sessions.js";
 import { CHECK_BARS, checkBudget, restartBudget } from "./budget.js";
 import { halted, problemOf } from "./faults.js";
 import { record, tables, withLastPage } from "./journal.js";
 import { AT_REST, effects, IN_HANDLER, IN_ON_BAR, INVALIDATING, limits, run } from "./state.js";
+import { summary } from "./summary.js";
 import { beginWatching, endWatching } from "./tracing.js";
-
-// A run stops once so many bars have failed among so many in a row.
 
 /** The higher timeframes, shortest first, and then the other symbols. @type {import("../time/timeframes.js").Timeframe[]} */
 let higher = [];
@@ -200,7 +199,7 @@ const isStopped = () => halted !== null || failsTooOften;
  */
 export function runSlice(onBar, request, data) {
   const [head, columns] = splitRequest(request, data);
-  const { count, sent, isNewResult, isWarmup, isEarlier, feeds } = JSON.parse(head);
+  const { count, sent, isNewResult, isWarmup, isEarlier, endsPush, feeds } = JSON.parse(head);
   if (isNewResult) logCount.kept = 0;
   if (isNewResult || run.isEarlier) Object.assign(run, fullRoom);
   // Only the host can tell which of the earlier drawings will be in the result.
@@ -211,7 +210,7 @@ export function runSlice(onBar, request, data) {
   if (!isStopped() && count > 0) {
     bars.makeRoom(sent);
     bars.receive(columns);
-    fed.forEach((dependency, index) => dependency.take(feeds[feedOf[index]]));
+    fed.forEach((dependency, index) => dependency.take(feeds, columns, feedOf[index]));
     others.forEach((other, index) => other.take(columns, index));
     run.sliceStart = bars.end;
     bars.extend(count);
@@ -228,8 +227,10 @@ export function runSlice(onBar, request, data) {
   const processed = bars.base + bars.at - before;
   const { dropped } = logCount;
   logCount.dropped = 0;
-  const tallies = { ...takeDrawn(processed), suppressed: takeSuppressed(), logs_dropped: dropped };
-  return withLastPage({ processed, is_stopped: isStopped(), halt: halted, ...tallies });
+  sendDrawn(processed);
+  const tallies = { suppressed: takeSuppressed(), logs_dropped: dropped };
+  const news = endsPush ? summary({ isOver: false }) : undefined;
+  return withLastPage({ processed, is_stopped: isStopped(), halt: halted, ...tallies, summary: news });
 }
 
 function tidyUp() {

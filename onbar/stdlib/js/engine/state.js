@@ -2,7 +2,7 @@
 
 export { EARLIEST_TIME, LATEST_TIME, SLICE_BARS } from "../../../core/constants.json";
 
-/** @typedef {{ ask(question: string): string, cpuSeconds(): number }} Host */
+/** @typedef {{ ask(question: string): string, cpuSeconds(): number, attach(bytes: Uint8Array): void }} Host */
 /**
  * A line and column of the linked program, or 0 and one of the linker's site numbers.
  * @typedef {[number, number] | null} Place

@@ -27,7 +27,7 @@ import {
   OUTPUT_KINDS,
 } from "./kinds.js";
 import { withLifecycle } from "./ledger.js";
-import { PerBar } from "./per_bar.js";
+import { attachPerBar, PerBar } from "./per_bar.js";
 import { keyColumn, shapeWriter, writerOf } from "./shapes.js";
 
 /**
@@ -49,6 +49,8 @@ const RECORD_OPTIONS = fieldSet("key", "start");
 /** @type {Map<unknown, Drawn>} */
 const drawn = new Map();
 let hasSeries = false;
+/** @type {PerBar[]} */
+const perBarOutputs = [];
 /** @type {Items[]} */
 export const itemOutputs = [];
 /** @type {Map<unknown, import("./ledger.js").Ledger>} */
@@ -73,6 +75,7 @@ export function openOutputs(declared, ctx, onThrow) {
       latest: null,
     };
     hasSeries ||= isSeries(kind);
+    if (opened.perBar) perBarOutputs.push(opened.perBar);
     if (hasItems(kind))
       itemOutputs.push(
         (opened.items = new Items(output, number, ctx, (thrown) => onThrow(thrown, output.site))),
@@ -83,19 +86,15 @@ export function openOutputs(declared, ctx, onThrow) {
 }
 
 /**
- * At the end of a slice, sends the rows that waited for it, and gives the numbers of each bar.
+ * At the end of a slice, sends the rows that waited for it, and the numbers and colors of each bar.
  * @param {number} count Of the bars that were processed.
  */
-export function takeDrawn(count) {
-  /** @type {{ series: string[], columns: string[] }} */
-  const numbers = { series: [], columns: [] };
+export function sendDrawn(count) {
+  if (perBarOutputs.length > 0) attachPerBar(perBarOutputs, count);
   const waiting = [];
   for (const output of drawn.values()) {
-    const { perBar, removed, latest } = output;
-    if (perBar !== null) {
-      numbers[isSeries(output.kind) ? "series" : "columns"].push(...perBar.takeColumns(count));
-      perBar.sendColors(count);
-    } else if (removed.size > 0) {
+    const { removed, latest } = output;
+    if (removed.size > 0) {
       for (const key of removed) record(tables.removals, [bars.base + bars.at, output.number, key]);
       removed.clear();
     } else if (latest !== null) {
@@ -104,7 +103,6 @@ export function takeDrawn(count) {
     }
   }
   for (const { table, row } of waiting.sort((a, b) => a.row[0] - b.row[0])) record(table, row);
-  return numbers;
 }
 
 /** Plots a line's value for the runtime itself, in any phase of a bar. @param {string} id */

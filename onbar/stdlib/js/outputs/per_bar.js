@@ -11,7 +11,6 @@ import { isSeries, OUTPUT_KINDS } from "./kinds.js";
 const MOST_CHECKED_COLORS = 1000;
 /** Looking a color up is much quicker than matching it again. @type {Set<unknown>} */
 const checkedColors = new Set();
-const codes = new Uint16Array(SLICE_BARS);
 
 /** @param {string} what @param {any} color @returns {string} */
 export function checkRepeatedColor(what, color) {
@@ -116,19 +115,29 @@ export class PerBar {
     this.setColor(color === null ? null : checkRepeatedColor(this.colorName, color));
   }
 
-  /** Each column as base64 doubles, leaving it blank for the next slice. @param {number} count */
-  takeColumns(count) {
-    return this.columns.map((values) => {
-      const text = new Uint8Array(values.buffer, 0, count * 8).toBase64();
+  /**
+   * Copies the slice's numbers out, and leaves the columns blank for the next.
+   * @param {number} count @param {ArrayBuffer} buffer @param {number} offset
+   * @returns {number} The offset after them.
+   */
+  takeColumns(count, buffer, offset) {
+    for (const values of this.columns) {
+      new Float64Array(buffer, offset, count).set(values.subarray(0, count));
       values.fill(NaN, 0, count);
-      return text;
-    });
+      offset += 8 * count;
+    }
+    return offset;
   }
 
-  /** Sends the slice's distinct colors, and for each bar the number of its own, or 0. @param {number} count */
-  sendColors(count) {
+  /**
+   * Sends the slice's distinct colors as a row, and writes for each bar the number of its own, or 0.
+   * @param {number} count @param {ArrayBuffer} buffer @param {number} offset
+   * @returns {number} The offset after those numbers. With no color, there is no row and there are none.
+   */
+  takeColors(count, buffer, offset) {
     const { colors } = this;
-    if (colors === null) return;
+    if (colors === null) return offset;
+    const codes = new Uint16Array(buffer, offset, count);
     /** @type {Map<string | null, number>} */
     const palette = new Map([[null, 0]]);
     // The host keeps nothing of the bars before a result's own.
@@ -141,8 +150,23 @@ export class PerBar {
       codes[at] = code;
     }
     colors.fill(this.blank, 0, count);
-    if (palette.size === 1) return;
-    const text = new Uint8Array(codes.buffer, 0, count * 2).toBase64();
-    record(tables.colors, [bars.base + bars.at, this.number, [...palette.keys()].slice(1), text]);
+    if (palette.size === 1) return offset;
+    record(tables.colors, [bars.base + bars.at, this.number, [...palette.keys()].slice(1)]);
+    return offset + 2 * count;
   }
+}
+
+let attachment = new ArrayBuffer(0);
+
+/**
+ * Attaches the slice's doubles to the reply, column after column, and then the codes of its colors.
+ * @param {PerBar[]} outputs @param {number} count Of the bars that were processed.
+ */
+export function attachPerBar(outputs, count) {
+  const most = outputs.reduce((sum, each) => sum + count * (8 * each.columns.length + 2), 0);
+  if (most > attachment.byteLength) attachment = new ArrayBuffer(most);
+  let offset = 0;
+  for (const each of outputs) offset = each.takeColumns(count, attachment, offset);
+  for (const each of outputs) offset = each.takeColors(count, attachment, offset);
+  run.host.attach(new Uint8Array(attachment, 0, offset));
 }
