@@ -20,11 +20,12 @@ from onbar.runtime.assembly import Assembly, Node, Resampling
 from onbar.runtime.contents import Contents
 from onbar.runtime.engine import FailedError
 from onbar.runtime.others import OtherSymbols
-from onbar.runtime.pipeline import Slice, Stage, run_stages
+from onbar.runtime.pipeline import Stage, run_stages
 from onbar.runtime.recorder import Recorder
 from onbar.runtime.replies import SummaryReply
 from onbar.runtime.resampled import Resampled
 from onbar.runtime.result import Failure, Result
+from onbar.runtime.slices import Slice
 from onbar.runtime.window import Warmup
 
 Progress = Callable[[int, int], object]

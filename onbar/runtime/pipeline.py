@@ -7,10 +7,10 @@ A dependency is a little ahead of its dependent, which replays its rows bar by b
 import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from itertools import compress
-from typing import Any, Protocol
+from typing import Any
 
 from onbar.core.constants import SLICE_BARS as SLICE_BARS
 from onbar.core.manifest import Manifest
@@ -18,9 +18,7 @@ from onbar.core.memory import Charge
 from onbar.core.output_kinds import OUTPUT_KINDS, SERIES_KINDS
 from onbar.linker.past_items import can_read_past_items
 from onbar.market import Bars, Timeframe
-from onbar.market.bars import Values
 from onbar.market.extra import with_columns
-from onbar.market.timeframe import format_time
 from onbar.runtime.assembly import Node
 from onbar.runtime.audit import Audit
 from onbar.runtime.engine import FailedError, bar_columns, encode_columns
@@ -28,110 +26,13 @@ from onbar.runtime.feeds import Feed
 from onbar.runtime.memory_estimate import MemoryEstimate
 from onbar.runtime.needs import unmet_needs
 from onbar.runtime.others import Closed, OtherSymbols, SymbolReader
-from onbar.runtime.per_bar import SliceNumbers
-from onbar.runtime.replies import Page, Problem, SliceReply, SummaryReply
+from onbar.runtime.relay import Relay
+from onbar.runtime.replies import Page, SliceReply, SummaryReply
 from onbar.runtime.result import Failure
+from onbar.runtime.slices import BarSpan, Outcome, Sink, Slice
 
 _ACTIVE_BYTES = 128
 _SYMBOL_BAR_BYTES = 64
-
-
-@dataclass
-class Slice:
-    first: int
-    """Its first bar's index in the run."""
-    bars: Bars
-    is_warmup: bool
-    begins_result: bool
-    result_from: int | None = None
-    """If these bars come before the result's own, the opening time of the first of those."""
-    ends_push: bool = False
-    """If so, its reply brings the summary along, which saves a round trip."""
-
-    @cached_property
-    def columns(self) -> tuple[bytes, bytes]:
-        return encode_columns(self.bars)
-
-    @cached_property
-    def times(self) -> list[int]:
-        times: list[int] = self.bars.time.tolist()
-        return times
-
-    def head(self, count: int) -> Bars:
-        return self.bars if count == len(self.bars) else self.bars[:count]
-
-    def stamp(self, failure: Failure, index: int) -> Failure:
-        at = min(max(index - self.first, 0), len(self.bars) - 1)
-        return replace(failure, bar_index=self.first + at, bar_time=int(self.bars.time[at]))
-
-
-@dataclass
-class Outcome:
-    """What came of running one slice in one engine."""
-
-    piece: Slice
-    processed: int = 0
-    reply: SliceReply | None = None
-    numbers: SliceNumbers | None = None
-    series: list[Values] = field(default_factory=list)
-    """Those of its columns that a dependent can read."""
-    feed: Feed | None = None
-    """What a dependent is sent."""
-    symbols: dict[str, Closed] = field(default_factory=dict)
-    """The bars of other symbols that it is to be sent, by alias."""
-    failure: Failure | None = None
-    """What ended the run."""
-    is_stopped: bool = False
-
-
-class Sink(Protocol):
-    """Takes an engine's checked rows. `take` may raise FailedError or OverBudgetError."""
-
-    def take(self, page: Page, piece: Slice) -> None: ...
-
-    def finish(self, outcome: Outcome) -> None: ...
-
-
-class Relay:
-    """Keeps a dependency's rows for its dependents."""
-
-    def __init__(self, stage: "Stage", readers: int) -> None:
-        self._engine = stage.engine
-        self._what = f"the rows of the dependency {stage.node.name}"
-        self._readers = readers
-        self._clear()
-
-    def _clear(self) -> None:
-        self._feed = Feed(Charge(self._engine.budget, self._what), self._readers)
-        self._thrown: tuple[int, Problem] | None = None
-
-    def take(self, page: Page, piece: Slice) -> None:
-        self._feed.add_rows(page)
-        # Its dependent has to hold these rows several times over.
-        most_mb = self._engine.limits.memory_mb
-        if self._feed.size > (most_mb << 20) // 4:
-            message = f"it emits and draws too much at once for {most_mb} MB (Limits.memory_mb)"
-            raise FailedError(self._engine.failure("memory", message))
-        self._thrown = self._thrown or next(iter(page.failures), None)
-
-    def finish(self, outcome: Outcome) -> None:
-        try:
-            with self._engine.doing(_Span(outcome.piece.bars)):
-                self._feed.add_series(outcome.series)
-        except FailedError as error:
-            outcome.failure = outcome.piece.stamp(error.failure, outcome.piece.first)
-            self._thrown = None
-        if self._thrown:
-            index, problem = self._thrown
-            outcome.failure = outcome.piece.stamp(
-                self._engine.failure("script", problem.text, problem.place), index
-            )
-        if outcome.failure and outcome.failure.bar_index is not None:
-            outcome.processed = min(outcome.processed, outcome.failure.bar_index - outcome.piece.first)
-            outcome.is_stopped = True
-        # Outcomes queue up for a dependent that is several layers away, so only what is charged is kept.
-        outcome.feed, outcome.reply, outcome.numbers, outcome.series = self._feed, None, None, []
-        self._clear()
 
 
 class Stage:
@@ -233,7 +134,7 @@ class Stage:
             # The engine holds the feeds as text and as rows at once, so more than this can never fit.
             if planned.processed and sum(feed.size for feed in fed) > (most_mb << 20) // 2:
                 message = (
-                    f"the rows of its dependencies for {_Span(piece.bars)} are too many for {most_mb} MB "
+                    f"the rows of its dependencies for {BarSpan(piece.bars)} are too many for {most_mb} MB "
                     "(Limits.memory_mb); use fewer dependencies, or ones that emit and draw less"
                 )
                 failure = self.engine.failure("memory", message, self.manifest.dependencies[alias].site)
@@ -267,7 +168,7 @@ class Stage:
         assert current is not None
         piece = current.piece
         try:
-            with self.engine.doing(_Span(piece.bars)):
+            with self.engine.doing(BarSpan(piece.bars)):
                 take = partial(self._take, piece, piece.head(current.processed), sink)
                 # The engine is idle from its reply to the next request, so that is made ready beforehand.
                 request = self._request(following, fed) if following else None
@@ -359,16 +260,6 @@ class Stage:
             self._receive(None)
 
 
-class _Span:
-    """Describes a slice in an error message. The text is made only if the slice fails."""
-
-    def __init__(self, bars: Bars) -> None:
-        self._bars = bars
-
-    def __str__(self) -> str:
-        return f"the bars from {format_time(self._bars.time[0])} to {format_time(self._bars.time[-1])}"
-
-
 def _explain_memory(estimate: MemoryEstimate, audit: Audit, limit_bytes: int, others_bytes: int) -> str:
     return estimate.explain(limit_bytes, others_bytes, audit.active_counts())
 
@@ -395,7 +286,9 @@ def run_stages(stages: list[Stage], pieces: Iterator[Slice], sink: Sink) -> Iter
     for stage, own_pieces in zip(stages, _share(pieces, len(stages)), strict=True):
         feeds = {node: copies[node].pop() for node in stage.sources if node not in stage.resampled}
         count = readers.count(stage.node)
-        outcomes = stage.outcomes(own_pieces, feeds, sink if stage is stages[-1] else Relay(stage, count))
+        outcomes = stage.outcomes(
+            own_pieces, feeds, sink if stage is stages[-1] else Relay(stage.node, count)
+        )
         copies[stage.node] = _share(outcomes, count)
     return outcomes
 

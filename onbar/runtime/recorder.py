@@ -16,9 +16,9 @@ from onbar.runtime.drawing_rows import LATEST_LAYOUTS, RECORD_LAYOUT, SHAPE_LAYO
 from onbar.runtime.engine import Engine, FailedError
 from onbar.runtime.event_rows import ROW_BYTES, VALUE_BYTES, event_bytes
 from onbar.runtime.items import Level, key_of
-from onbar.runtime.pipeline import Outcome, Slice
 from onbar.runtime.replies import EndRow, EventRow, Page, PutRow, columns_of, violation
 from onbar.runtime.result import Log
+from onbar.runtime.slices import Outcome, Slice
 
 _MOST_FAILURES = 200
 """How many places one result lists. A long run can fail rarely, and in another way each time."""

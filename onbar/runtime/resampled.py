@@ -12,8 +12,10 @@ from onbar.market.bars import Values
 from onbar.market.extra import with_columns
 from onbar.market.periods import Periods
 from onbar.runtime.others import Closed
-from onbar.runtime.pipeline import Outcome, Relay, Slice, Stage, run_stages
+from onbar.runtime.pipeline import Stage, run_stages
+from onbar.runtime.relay import Relay
 from onbar.runtime.replies import Page
+from onbar.runtime.slices import Outcome, Slice
 
 _START = ROW_COLUMNS["puts"].index("start")
 
@@ -29,7 +31,7 @@ class Resampled:
         self._periods = None if on.symbol else Periods(on.tf or "", on.session)
         self._stages = stages
         self._cut = cut
-        self._relay = Relay(stages[-1], 1)
+        self._relay = Relay(stages[-1].node, 1)
         self._done = 0
         self._is_stopped = False
         self._closing: list[int] = []

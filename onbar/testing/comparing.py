@@ -14,7 +14,8 @@ from onbar.core.output_kinds import OUTPUT_KINDS
 from onbar.market import Bars
 from onbar.market.trading_dates import date_at
 from onbar.runtime import Event, Result
-from onbar.runtime.window import DateBound, bar_index
+from onbar.runtime.explaining.spans import bar_containing
+from onbar.runtime.window import DateBound
 from onbar.testing.case import Case, Expected
 
 # Loose enough for a figure worked out to seven digits, and tight enough to tell one tick from the next.
@@ -89,7 +90,7 @@ def _resolved(case: Case, result: Result, expected: Expected, place: str) -> tup
         _require(name, fields, f'{place}: the event "{expected.event}" has no payload field')
     times = {name for name, field in fields.items() if field.type == "time"}
     bars, time = result.market, case.instant(expected.time, f"{place}.time")
-    index = _bar_containing(bars, time)
+    index = bar_containing(bars, time)
     if index is None:
         span = " to ".join(written_time(case, bars, int(bars.time[at])) for at in (0, -1))
         raise UsageError(
@@ -97,17 +98,6 @@ def _resolved(case: Case, result: Result, expected: Expected, place: str) -> tup
             f"A time with no offset is in {case.tz}"
         )
     return int(bars.time[index]), _with_instants(case, bars, expected.payload, times, place)
-
-
-def _bar_containing(bars: Bars, time: int) -> int | None:
-    if isinstance(time, DateBound) and bars.trading_date is not None:
-        index = bar_index(bars, time)
-        if index < len(bars) and bars.trading_date[index] == time.date:
-            return index
-        if bars.timeframe == "1d":
-            return None
-    index = int(bars.time.searchsorted(time, side="right")) - 1
-    return index if index >= 0 and time < bars.close_time[index] else None
 
 
 def _with_instants(
@@ -118,7 +108,7 @@ def _with_instants(
         if isinstance(fields.get(name), str):
             time = case.instant(fields[name], f"{place}, {name}")
             is_date = isinstance(time, DateBound) and bars.trading_date is not None
-            index = _bar_containing(bars, time) if is_date else None
+            index = bar_containing(bars, time) if is_date else None
             resolved[name] = int(time if index is None else bars.time[index])
     return resolved
 

@@ -8,13 +8,13 @@ from typing import Any, Literal
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, Position, did_you_mean
 from onbar.core.errors import DataError, UsageError
+from onbar.core.paths import is_test
 from onbar.core.resolver import Resolver
 from onbar.linker import load
-from onbar.linker.paths import is_test
 from onbar.market import PRESETS, Bars, preset
 from onbar.market.presets import preset_symbols
 from onbar.runtime import Result, Runtime, default_runtime
-from onbar.runtime.runtime import Source
+from onbar.runtime.base import Source
 from onbar.sandbox import Cancellation
 from onbar.testing.case import Case, line_of_expectation, read_case
 from onbar.testing.comparing import Difference, differences

@@ -29,19 +29,33 @@ class Span(Window):
         return Selection(bars[: self.stop], self.first)
 
 
-def bar_at(bars: Bars, at: Time) -> int:
-    """The index of the bar that contains a time. For daily and longer bars, a date is a trading date."""
-    time = epoch_ms(at)
+def bar_containing(bars: Bars, time: int) -> int | None:
+    """For daily and longer bars, a date is a trading date."""
+    index, is_inside = _latest_bar(bars, time)
+    return index if is_inside else None
+
+
+def _latest_bar(bars: Bars, time: int) -> tuple[int, bool]:
+    """The last bar that begins by that time, or -1, and whether it contains the time."""
+    starts, ends = bars.time, bars.close_time
     if isinstance(time, DateBound) and bars.trading_date is not None:
         (starts, ends), time = dates_covered(bars.trading_date, Timeframe.parse(bars.timeframe)), time.date
-        asked = format_date(time)
-    else:
-        starts, ends, asked = bars.time, bars.close_time, format_time(time)
     index = int(starts.searchsorted(time, side="right")) - 1
-    if index >= 0 and time < ends[index]:
+    return index, index >= 0 and bool(time < ends[index])
+
+
+def bar_at(bars: Bars, at: Time) -> int:
+    """As `bar_containing`, but where there is none it raises, and names the nearest."""
+    time = epoch_ms(at)
+    index, is_inside = _latest_bar(bars, time)
+    if is_inside:
         return index
+    is_dated = bars.trading_date is not None
+    asked = format_date(time.date) if isinstance(time, DateBound) and is_dated else format_time(time)
     if index < 0 or index == len(bars) - 1:
-        is_first_day = len(bars) and isinstance(time, DateBound) and time < starts[0] < time + DAY
+        is_first_day = (
+            isinstance(time, DateBound) and not is_dated and len(bars) and 0 < bars.time[0] - time < DAY
+        )
         raise UsageError(f"no bar contains {asked}: {_extent(bars)}" + "; add a time of day" * is_first_day)
     before, after = (bar_name(bars, int(each)) for each in bars.time[index : index + 2])
     raise UsageError(f"no bar contains {asked}: the one before is {before}, and the one after is {after}")
