@@ -12,7 +12,7 @@ from onbar.builder.routes import Name, reply
 from onbar.builder.threads import OwnThreadRoute
 from onbar.chart.state import Part
 from onbar.core.merge import Side, merge_files
-from onbar.linker.paths import is_well_formed
+from onbar.core.paths import is_well_formed
 from onbar.store import MergeConflictError
 from onbar.tools import Toolbox
 from onbar.tools.arguments import read_arguments

@@ -37,7 +37,7 @@ class Part(BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
+        defer_build=True,
     )
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,13 +52,11 @@ class Rsi(Indicator):
     period: Period = 14
     lower_band: Percent = 30
     upper_band: Percent = 70
-    ma_period: Period = 14
-    """The period of the RSI's moving average."""
+    ma_period: Period = Field(default=14, description="The period of the RSI's moving average.")
     ma_type: MaType = "sma"
     ma_visible: bool = False
     bands_visible: bool = True
-    extreme_fill: bool = True
-    """Shade the RSI beyond the bands."""
+    extreme_fill: bool = Field(default=True, description="Shade the RSI beyond the bands.")
     line_color: Color = "#7e57c2"
     ma_color: Color = "#f5a623"
     band_color: Color = "#787b86"
@@ -95,8 +93,9 @@ class Atr(Indicator):
 
 
 class Vwap(Indicator):
-    reset_minutes: Annotated[int, Field(ge=0, le=1439)] = 0
-    """The daily restart, in minutes after midnight UTC."""
+    reset_minutes: Annotated[int, Field(ge=0, le=1439)] = Field(
+        default=0, description="The daily restart, in minutes after midnight UTC."
+    )
     color: Color = "#00acc1"
     width: Width = 2
 
@@ -120,22 +119,26 @@ class Ichimoku(Indicator):
 
 class FairValueGaps(Indicator):
     max_bars_back: Annotated[int, Field(ge=1, le=5000)] = 300
-    fill_type: Literal["close", "wick"] = "close"
-    """What must pass a gap's far edge to fill it."""
+    fill_type: Literal["close", "wick"] = Field(
+        default="close", description="What must pass a gap's far edge to fill it."
+    )
     delete_after_fill: bool = True
-    extend_boxes: bool = True
-    """Draw a gap until it is filled, instead of for boxLength bars."""
+    extend_boxes: bool = Field(
+        default=True, description="Draw a gap until it is filled, instead of for boxLength bars."
+    )
     box_length: Period = 20
     show_labels: bool = False
-    show_inverse: bool = False
-    """Go on drawing a filled gap as a zone of the other direction."""
+    show_inverse: bool = Field(
+        default=False, description="Go on drawing a filled gap as a zone of the other direction."
+    )
 
 
 class Volume(Indicator):
     enabled: bool = True
     opacity: Fraction = 0.4
-    height: Annotated[float, Field(gt=0, le=1)] = 0.2
-    """As a share of the price pane."""
+    height: Annotated[float, Field(gt=0, le=1)] = Field(
+        default=0.2, description="As a share of the price pane."
+    )
 
 
 class MovingAverage(Part):
@@ -156,8 +159,7 @@ class PriceLine(Part):
 
 
 class Point(Part):
-    time_ms: TimeMs
-    """Not always a bar's time, and it may lie after the last bar."""
+    time_ms: TimeMs = Field(description="Not always a bar's time, and it may lie after the last bar.")
     price: Price
 
 
@@ -171,12 +173,12 @@ class Drawing(Part):
     points: tuple[Point, ...]
     color: Color = "#2962ff"
     width: Width = 2
-    label: str | None = None
-    """Names it; not drawn."""
+    label: str | None = Field(default=None, description="Names it; not drawn.")
     fill: Color | None = None
-    locked: bool = False
-    """Set by the user. No tool changes or removes a locked drawing."""
-    meta: DrawingMeta = DrawingMeta()
+    locked: bool = Field(
+        default=False, description="Set by the user. No tool changes or removes a locked drawing."
+    )
+    meta: DrawingMeta = Field(default_factory=DrawingMeta)
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
@@ -204,21 +206,23 @@ class TimeRange(Part):
 
 
 class ChartState(Part):
-    rsi: Rsi = Rsi()
-    macd: Macd = Macd()
-    atr: Atr = Atr()
-    vwap: Vwap = Vwap()
-    bollinger_bands: BollingerBands = BollingerBands()
-    ichimoku: Ichimoku = Ichimoku()
-    fair_value_gaps: FairValueGaps = FairValueGaps()
-    volume: Volume = Volume()
+    rsi: Rsi = Field(default_factory=Rsi)
+    macd: Macd = Field(default_factory=Macd)
+    atr: Atr = Field(default_factory=Atr)
+    vwap: Vwap = Field(default_factory=Vwap)
+    bollinger_bands: BollingerBands = Field(default_factory=BollingerBands)
+    ichimoku: Ichimoku = Field(default_factory=Ichimoku)
+    fair_value_gaps: FairValueGaps = Field(default_factory=FairValueGaps)
+    volume: Volume = Field(default_factory=Volume)
     moving_averages: tuple[MovingAverage, ...] = ()
     price_lines: tuple[PriceLine, ...] = ()
     drawings: tuple[Drawing, ...] = ()
-    visible_range: TimeRange | None = None
-    """The view that the agent last asked for."""
-    visible_range_serial: int = 0
-    """Counts those requests. A page moves its view only when this changes, so it never snaps back."""
+    visible_range: TimeRange | None = Field(
+        default=None, description="The view that the agent last asked for."
+    )
+    visible_range_serial: int = Field(
+        default=0, description="Counts those requests. A page moves its view only when this changes."
+    )
     chart_type: ChartType = "candles"
     price_scale_mode: PriceScaleMode = "linear"
 

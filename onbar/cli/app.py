@@ -75,6 +75,8 @@ def _tune_process() -> None:
     atexit.register(gc.freeze)
     # onbar multiplies no matrices, and NumPy's threads for that spin as they start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # pydantic would read every installed package's metadata to look for them.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Collection, Iterator, Mapping
 
-from onbar.linker import paths
+from onbar.core import paths
 from onbar.linker.module import Module, Request
 from onbar.linker.problems import Problems, nearest, quoted
 

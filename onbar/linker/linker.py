@@ -6,12 +6,12 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from onbar.core import paths
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, FailureKind, Position, Report
 from onbar.core.errors import CancelledError
 from onbar.core.limits import Limits
 from onbar.core.memory import Charge, MemoryBudget, OverBudgetError, text_bytes
-from onbar.linker import paths
 from onbar.linker.cache import Cache
 from onbar.linker.emit import emit
 from onbar.linker.entry import find_entry, is_entry, looks_like_entry

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
+from onbar.core import paths
 from onbar.core.definition import Definition
 from onbar.core.diagnostics import Diagnostic, Position, Severity
 from onbar.core.errors import UsageError
-from onbar.linker import paths
 from onbar.linker.source import Source
 
 # The host's own limits apply when linking. These only keep reading cheap, whatever a folder holds.

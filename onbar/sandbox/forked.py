@@ -143,6 +143,7 @@ class _WarmParent:
             on_failure.callback(self.stop)
             self._control.settimeout(None)
             assert self.child.stdin is not None
+            _widen(self.child.stdin.fileno(), len(frames))
             unsent = memoryview(frames)
             with suppress(BrokenPipeError):
                 while unsent:
@@ -203,6 +204,14 @@ def _above_standard_streams(descriptor: int, closing: ExitStack) -> int:
     copy = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 3)
     closing.callback(os.close, copy)
     return copy
+
+
+def _widen(pipe: int, size: int) -> None:
+    """With room for its image, the host need not wait for the child to start. The system may refuse."""
+    import fcntl
+
+    with suppress(OSError):
+        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, min(size, _SEND_BUFFER_BYTES))
 
 
 def _rights(descriptors: list[int]) -> tuple[int, int, bytes]:

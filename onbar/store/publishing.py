@@ -52,7 +52,7 @@ def checked_manifest(definition: Definition, runtime: "Runtime | None", resolver
 
 def _require_passing_tests(definition: Definition, runtime: "Runtime", resolver: Resolver) -> None:
     """Of those that need no market from the caller."""
-    from onbar.linker.paths import states_expectations
+    from onbar.core.paths import states_expectations
     from onbar.testing import run_tests
 
     files = definition.files

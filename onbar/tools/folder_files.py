@@ -7,10 +7,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from onbar.core import paths
 from onbar.core.errors import UsageError
 from onbar.core.text import printable
-from onbar.linker import paths
-from onbar.linker.loading import load_chosen
 
 
 class FolderError(UsageError):
@@ -29,6 +28,8 @@ def is_document(path: str) -> bool:
 
 
 def read_files(root: Path, documents: Collection[str] = ()) -> dict[str, str]:
+    from onbar.linker.loading import load_chosen
+
     try:
         definition = load_chosen(root, lambda path: is_code(path) or path in documents)
     except OSError as error:

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from onbar.core.limits import Limits
-from onbar.linker.paths import is_test, is_well_formed
+from onbar.core.paths import is_test, is_well_formed
 from onbar.tools.arguments import Arguments
 from onbar.tools.results import Refusal, clip, no_such
 

@@ -22,7 +22,7 @@ from onbar.market.zones import shifted_zone
 from onbar.sandbox.cancellation import Cancellation
 from onbar.store import Approval, Store
 from onbar.tools.arguments import read_arguments
-from onbar.tools.catalog import WITHOUT_MARKET, built_in_tools
+from onbar.tools.catalog import WITHOUT_MARKET, built_in_tools, fixed_tool
 from onbar.tools.markets import Markets, MarketSource
 from onbar.tools.registry import Registry, SchemaFormat, Tool
 from onbar.tools.results import MOST_CHARACTERS, Refusal, ToolResult
@@ -70,7 +70,10 @@ class Toolbox(Workspace):
         known = markets if isinstance(markets, Markets) else Markets(markets)
         self._zone = None if tz in (None, "UTC") else shifted_zone(str(tz))
         self._own_tools = tuple(tools)
-        self._registry = len(known.descriptions), Registry([*built_in_tools(known), *self._own_tools])
+        self._registry: tuple[int, Registry] | None = None
+        if self._own_tools:
+            # A host's faulty tool is refused at once.
+            self._registry = len(known.descriptions), Registry([*built_in_tools(known), *self._own_tools])
         self._calls: set[Cancellation] = set()
         super().__init__(
             store,
@@ -88,7 +91,8 @@ class Toolbox(Workspace):
     @property
     def tools(self) -> Registry:
         # The markets' names are in a tool's schema, and the host may add one.
-        if (count := len(self.markets.descriptions)) != self._registry[0]:
+        count = len(self.markets.descriptions)
+        if self._registry is None or self._registry[0] != count:
             self._registry = count, Registry([*built_in_tools(self.markets), *self._own_tools])
         return self._registry[1]
 
@@ -110,7 +114,7 @@ class Toolbox(Workspace):
         try:
             if self._closed:
                 raise UsageError("this toolbox is closed")
-            tool = self.tools.find(str(name))
+            tool = fixed_tool(str(name)) or self.tools.find(str(name))
             given = read_arguments(tool.arguments, tool.schema, arguments)
             self.sync_folder()
             return _bounded(self._with_notices(tool, tool.function(self, given)))

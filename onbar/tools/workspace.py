@@ -25,6 +25,7 @@ from onbar.tools.patches import check_change
 from onbar.tools.preview import Previewer
 from onbar.tools.results import Refusal
 from onbar.tools.status import DraftStatus, examine
+from onbar.tools.stored_status import store_status, stored_status
 from onbar.tools.updates import Update, Updates
 
 if TYPE_CHECKING:
@@ -87,13 +88,19 @@ class Workspace:
 
     def status(self, revision: int | None = None, cancel: Cancellation | None = None) -> DraftStatus:
         """The draft with its manifest, and what keeps it from running."""
-        draft, derived, runtime = self.flow.draft(revision), self._last_derived, self.runtime
-        definition = draft.definition
+        draft, derived = self.flow.draft(revision), self._last_derived
+        is_cold = self._runtime is None and not self._closed
+        if is_cold and (stored := stored_status(self.flow, draft, self._engine)):
+            return stored
+        definition, runtime = draft.definition, self.runtime
         # Only a success is reused: a missing dependency may be published, and a timeout may not recur.
-        if not (derived and derived.ok and derived.linked.definition.digest == definition.digest):
-            derived = runtime.derive(definition, resolver=self.store, cancel=cancel or self.cancellation)
-            self._last_derived = derived
-        return examine(draft, derived, self.flow)
+        if derived and derived.ok and derived.linked.definition.digest == definition.digest:
+            return examine(draft, derived, self.flow)
+        derived = runtime.derive(definition, resolver=self.store, cancel=cancel or self.cancellation)
+        self._last_derived, status = derived, examine(draft, derived, self.flow)
+        if is_cold:
+            store_status(self.flow, status, self._engine)
+        return status
 
     def save(self, files: Mapping[str, str], *, base_revision: int, prefer: Side | None = None) -> Draft:
         """As the user, with `Flow.merge`: what others saved since `base_revision` is kept."""

@@ -42,7 +42,8 @@ def test_bytes_reach_the_script_beside_the_text(sandbox):
 @pytest.mark.parametrize("count", [0, 3, 2_000_000])
 def test_bytes_come_back_beside_the_reply_and_last_for_that_call(sandbox, count):
     with spawn(sandbox) as worker:
-        worker.send("script", f"host.attach(new Uint8Array({count}).map((_, at) => 254 + at)), 'é'", seconds=20)
+        source = f"host.attach(new Uint8Array({count}).map((_, at) => 254 + at)), 'é'"
+        worker.send("script", source, seconds=20)
         assert worker.receive(max_bytes=100, max_data_bytes=count) == "é"
         assert worker.take_data() == bytes((254 + at) % 256 for at in range(count))
         assert (ask(worker, "1"), worker.take_data()) == ("1", b"")

@@ -131,6 +131,19 @@ def test_workers_are_started_ahead_of_need(isolation):
                 assert second.pid in ready
 
 
+@needs_jail
+def test_v8_is_started_between_calls_and_not_beside_one():
+    started = watch_descendants()
+    with make_sandbox("v8") as sandbox:
+        with spawn(sandbox) as first:
+            assert ask(first, "1 + 1") == "2"
+            assert [process.pid for process in started()[1:]] == [first.pid]
+        wait_until(lambda: len({process.pid for process in started()} - {first.pid}) == 3)
+        ready = {process.pid for process in started()}
+        with spawn(sandbox) as second:
+            assert second.pid in ready
+
+
 def test_a_killed_worker_fails_only_its_own_call(sandbox):
     with spawn(sandbox) as bystander, spawn(sandbox) as worker:
         with pytest.raises(WorkerError, match="killed by SIGKILL") as caught:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 
 import onbar
 from onbar import history
@@ -30,6 +32,9 @@ def bars(first, closes):
 def test_the_current_format_has_a_dump_with_rows_in_every_table(location):
     restore(schema.FORMAT, location)
     assert {table for table, rows in contents(location).items() if rows} > set(schema.metadata.tables)
+    with connected(location) as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": schema.FORMAT_TABLE})
+        assert compare_metadata(context, schema.metadata) == []
 
 
 @pytest.mark.parametrize("format", ["0001", "0002"])

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from onbar.checks.typechecker.declared import declared_types
 from onbar.checks.typechecker.image import typechecker_image
 from onbar.checks.typechecker.names import DeclaredName, Question, read_names
+from onbar.core import paths
 from onbar.core.colors import COLOR_FORMS, COLOR_PATTERN
 from onbar.core.diagnostics import Diagnostic, Position, did_you_mean
 from onbar.core.errors import OnbarError
@@ -20,7 +21,7 @@ from onbar.core.limits import Limits
 from onbar.core.manifest import Manifest
 from onbar.core.pine_names import RENAMED_TA, pine_repair
 from onbar.core.text import printable
-from onbar.linker import Linked, paths
+from onbar.linker import Linked
 from onbar.linker.source import Source
 from onbar.sandbox import Cancellation, Sandbox, WorkerError
 

@@ -77,7 +77,7 @@ def sweep(
 ) -> None:
     """Run each definition on each file with each combination of params, on all cores or a cluster."""
     from onbar import history
-    from onbar.linker.paths import EXTENSIONS
+    from onbar.core.paths import EXTENSIONS
     from onbar.market import DEFAULT_PRESET
     from onbar.runtime.export import check_destination
 

@@ -86,7 +86,7 @@ def test(
 
 def _supplied(definition: Definition, source: DataFlags) -> "dict[str, Bars]":
     """The bars go by their file's name or their symbol, or by the only name that the tests leave open."""
-    from onbar.linker.paths import is_test
+    from onbar.core.paths import is_test
     from onbar.market import PRESETS
     from onbar.testing.case import read_case
 

@@ -23,7 +23,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from onbar.linker.paths import states_expectations
+from onbar.core.paths import states_expectations
 from onbar.tools.agent.conversation import Conversation, Turn
 from onbar.tools.agent.guards import LINT_ATTEMPTS, is_asked_for
 from onbar.tools.agent.messages import encodable, from_user, history, to_json, tool_return

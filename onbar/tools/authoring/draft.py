@@ -12,8 +12,6 @@ from onbar.core.merge import changed_paths
 from onbar.core.text import printable
 from onbar.store import StaleRevisionError
 from onbar.tools.arguments import Arguments
-from onbar.tools.authoring.layers import bench_every_layer
-from onbar.tools.authoring.verifying import verify
 from onbar.tools.authoring.wording import NO_FILES, as_dicts, compact, describe_market, not_runnable
 from onbar.tools.patches import Patch, apply_patches, with_line_feeds
 from onbar.tools.registry import tool
@@ -183,6 +181,10 @@ def save_and_report(
     verifies: bool = False,
 ) -> ToolResult:
     """Saves the next revision for a tool, and says whether it runs."""
+    # These bring in most other tools, which reading the draft can do without.
+    from onbar.tools.authoring.layers import bench_every_layer
+    from onbar.tools.authoring.verifying import verify
+
     paths: list[str] = []
 
     def noting_paths(files: dict[str, str]) -> dict[str, str]:

@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from onbar.chart.describe import describe_time, format_number
 from onbar.core.output_kinds import ITEM_KINDS, OUTPUT_KINDS
 from onbar.market import Bars
-from onbar.runtime import BarColors
 from onbar.tools.authoring.wording import compact
 from onbar.tools.results import clip, counted
+
+if TYPE_CHECKING:
+    from onbar.runtime import BarColors
 
 Output = Mapping[str, Any]
 _ITEMS_IN_DATA = 50
@@ -67,7 +69,7 @@ def _per_bar(output: Output, bars: Bars, window: slice | None) -> dict[str, Any]
     return summary | _colors(output["colors"], window) if "colors" in output else summary
 
 
-def _colors(colors: BarColors, window: slice | None) -> dict[str, Any]:
+def _colors(colors: "BarColors", window: slice | None) -> dict[str, Any]:
     if window:
         return {"colors": colors[window].tolist()}
     counts = np.bincount(colors.codes, minlength=1)
