@@ -36,6 +36,7 @@ FAULTS = r"""
     1n + 1 | 1n * o.n | +1n | if (k in u); | k instanceof u | k + Symbol() | [1].map((a) => a.b.c) | throw 1
     throw new Error("x") | JSON.parse("{") | ctx.emit("no") | ctx.ta["sma"](-1) | ctx.ta.sma?.(-1)
     o.x.y(k) | ++o.x.y | [...o.x] | new Date() | k*1n | o.o[k+1].y
+    (function deeper() { deeper(); })() | const down = (n) => {¶return 1 + down(n);¶}; down(1)
     "é😀\u2028"; u.a | o¶.x¶.y | f(¶o.x.y,¶1) | z.a =¶k
 """
 
