@@ -25,26 +25,16 @@ export function placesOf(error) {
 }
 
 /**
- * @typedef {{ getLineNumber(): number, getColumnNumber(): number, getEnclosingLineNumber(): number,
- * getEnclosingColumnNumber(): number }} Frame
- */
-
-/** @param {Frame} frame */
-const functionOf = (frame) => `${frame.getEnclosingLineNumber()}:${frame.getEnclosingColumnNumber()}`;
-
-/**
  * Deno's own trace would name the host's files, and would run the error's getters.
- * @param {object} error @param {Frame[]} frames
+ * @param {object} error @param {{ getLineNumber(): number, getColumnNumber(): number }[]} frames
  */
 function writeTrace(error, frames) {
   const own = frames.filter((frame) => frame.getLineNumber() > blankLines);
-  // V8 finds the stack full on entering a function, and QuickJS at the call.
-  const isOverflow = own[0] === frames[0] && stackText(error) === "Maximum call stack size exceeded";
-  if (isOverflow && own.slice(1).some((frame) => functionOf(frame) === functionOf(own[0]))) own.shift();
-  places.set(
-    error,
-    own.map((frame) => [frame.getLineNumber(), frame.getColumnNumber()]),
-  );
+  /** @type {[number, number][]} */
+  const found = own.map((frame) => [frame.getLineNumber(), frame.getColumnNumber()]);
+  // In a recursion V8 finds the stack full on entering a function, and QuickJS at the call.
+  const isFull = own[0] === frames[0] && stackText(error) === "Maximum call stack size exceeded";
+  places.set(error, isFull && new Set(found.map(String)).size < found.length ? found.slice(1) : found);
   return stackText(error);
 }
 
