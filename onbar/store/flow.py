@@ -263,9 +263,13 @@ class Flow:
             viewport: JsonObject | None = self._read(connection, flows.c.viewport)[0]
             return viewport
 
-    def set_viewport(self, viewport: JsonObject | None) -> None:
+    def set_viewport(
+        self, viewport: JsonObject | None, *, if_chart: Callable[[JsonObject], bool] | None = None
+    ) -> None:
+        """With `if_chart`, only if that accepts the chart's state, which cannot change meanwhile."""
         with self._write() as connection:
-            self._set(connection, viewport=viewport)
+            if if_chart is None or if_chart(self._read(connection, flows.c.chart)[0] or {}):
+                self._set(connection, viewport=viewport)
 
     def note(self, name: str) -> Any:
         """JSON kept under a name between processes, such as a conversation. None if there is none."""

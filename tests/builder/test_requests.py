@@ -50,6 +50,18 @@ def test_a_pan_from_before_the_agents_move_is_dropped(connect, box):
     assert box.viewport.end_ms == time_of(9)
 
 
+def test_a_pan_that_the_agents_move_overtakes_is_dropped(connect, box, monkeypatch):
+    page, set_viewport = connect(), box.flow.set_viewport
+
+    def overtaken(*arguments, **options):
+        assert box.call("set_viewport", {"lastBars": 50}).ok
+        set_viewport(*arguments, **options)
+
+    monkeypatch.setattr(box.flow, "set_viewport", overtaken)
+    page.ask("viewport", startMs=time_of(0), endMs=time_of(9), serial=0)
+    assert (box.chart.visible_range_serial, box.viewport) == (1, None)
+
+
 def test_bad_requests_name_their_cause_and_change_nothing(connect, box):
     box.flow.save({"main.js": MARK_ONE_BAR})
     page, before = connect(), box.flow.state()
