@@ -62,7 +62,13 @@ def main(path):
             with onbar.Store(path) as store:
                 so_far = as_emitted(history.events(store, "cross").events)
             assert so_far == expected[: len(so_far)]
-            progress.add(len(so_far))
+            # Where in its stride a kill falls depends on the machine, so the stride's start is what counts.
+            least, most = (
+                sum(event["bar_index"] < stride * STRIDE for event in expected)
+                for stride in (number, number + 1)
+            )
+            assert least <= len(so_far) <= most, "each kill falls in its own stride"
+            progress.add(least)
         assert len(progress) > 35 and max(progress) > 0.9 * len(expected), "the kills are spread over the run"
         assert server.posts, "some were killed while they delivered"
         server.is_up = True
