@@ -29,7 +29,9 @@ def address():
 
 
 def test_a_tenant_logs_in_sees_the_market_grow_and_is_metered(address):
-    with httpx.Client(base_url=address, timeout=60) as ann, httpx.Client(base_url=address) as bob:
+    # The server closes a connection that has been idle for five seconds, perhaps just as it is used again.
+    options = {"base_url": address, "timeout": 60, "limits": httpx.Limits(max_keepalive_connections=0)}
+    with httpx.Client(**options) as ann, httpx.Client(**options) as bob:
         assert ann.get(FLOW).status_code == 401
         assert "onbar builder" in ann.get("/login/ann", follow_redirects=True).text
         bob.get("/login/bob")
