@@ -19,7 +19,10 @@ from tests.builder.script import USES_SMA, create, held
 
 
 def type_source(page, text):
-    page.get_by_label("Source", exact=True).focus()
+    source = page.get_by_label("Source", exact=True)
+    # The editor may open after the chart, and `focus` does not wait for it to show.
+    expect(source).to_be_visible()
+    source.focus()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(text)
     expect(page.get_by_role("button", name="Save", exact=True)).to_be_enabled()

@@ -32,7 +32,10 @@ def page(tab, box, serve):
 
 def open_flows(page):
     page.get_by_role("button", name="Flows").click()
-    return page.get_by_role("dialog")
+    flows = page.get_by_role("dialog")
+    # The list clears the dialog's message when it arrives.
+    expect(flows.get_by_role("link").first).to_be_visible()
+    return flows
 
 
 def test_flows_are_created_switched_renamed_and_deleted(page, box):
