@@ -1,6 +1,6 @@
 """Pushes the same bars to many streams."""
 
-import queue
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -33,33 +33,37 @@ def push_all(
     if not all(isinstance(each, Stream) for each in given) or len(set(given)) < len(given):
         raise UsageError("push_all takes streams from Runtime.stream, each of them once")
     waiting = deque(enumerate(given))
-    done: queue.SimpleQueue[tuple[int, Result | Exception]] = queue.SimpleQueue()
+    done: deque[tuple[int, Result | Exception]] = deque()
+    has_news = threading.Event()
 
     def work() -> None:
         with suppress(IndexError):
             while True:
                 index, stream = waiting.popleft()
                 try:
-                    done.put((index, stream.push(bars, others)))
+                    done.append((index, stream.push(bars, others)))
                 except Exception as error:
-                    done.put((index, error))
+                    done.append((index, error))
+                # Waking the caller for each result would have it contend for the interpreter too.
+                if on_result or not waiting:
+                    has_news.set()
 
     # Threads contend for the interpreter, so another starts only when all are waiting for slow streams.
     threads = [start_thread(work, "onbar-push") for _ in given[:2]]
     outcomes: dict[int, Result | OnbarError] = {}
     try:
         while len(outcomes) < len(given):
-            try:
-                index, outcome = done.get(timeout=_PATIENCE_SECONDS)
-            except queue.Empty:
-                if waiting and len(threads) < _MOST_THREADS:
-                    threads.append(start_thread(work, "onbar-push"))
-                continue
-            if not isinstance(outcome, Result | OnbarError):
-                raise outcome
-            outcomes[index] = outcome
-            if on_result:
-                on_result(given[index], outcome)
+            is_stalled = not has_news.wait(_PATIENCE_SECONDS) and not done
+            has_news.clear()
+            if is_stalled and waiting and len(threads) < _MOST_THREADS:
+                threads.append(start_thread(work, "onbar-push"))
+            while done:
+                index, outcome = done.popleft()
+                if not isinstance(outcome, Result | OnbarError):
+                    raise outcome
+                outcomes[index] = outcome
+                if on_result:
+                    on_result(given[index], outcome)
     finally:
         # Stopping halfway would leave some streams a bar behind, and nobody would know which.
         for thread in threads:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ SPARE_MB = 128
 # The engine stops an ordinary loop itself, with its line. The kill is for one that it cannot stop.
 _GRACE_SECONDS = 0.5
 _TRY_V8 = '. If it is only slow, try the engine "v8" (--engine v8)'
+_FIELDS_OF = attrgetter(*FIELDS)
 _REPLY = "an engine's reply"
 
 
@@ -74,10 +76,10 @@ class Allowance:
 def bar_columns(bars: Bars, prefix: str = "") -> dict[str, NDArray[Any]]:
     """By their names on the wire."""
     columns: dict[str, NDArray[Any]] = {"time": bars.time, "closeTime": bars.close_time}
-    columns |= {name: getattr(bars, name) for name in FIELDS}
+    columns.update(zip(FIELDS, _FIELDS_OF(bars), strict=True))
     if bars.trading_date is not None:
         columns["tradingDate"] = bars.trading_date
-    return {prefix + name: values for name, values in columns.items()}
+    return {prefix + name: values for name, values in columns.items()} if prefix else columns
 
 
 def encode_columns(bars: Bars, more: Mapping[str, NDArray[Any]] | None = None) -> tuple[bytes, bytes]:

@@ -54,8 +54,8 @@ class EventRows:
 
     def counts(self) -> dict[str, int]:
         """By id. Call it before `events`."""
-        counts = Counter(map(_NUMBER_OF, self._rows))
-        return {id: counts[number] for number, id in enumerate(self._declared)}
+        counts = Counter(map(_NUMBER_OF, self._rows)) if self._rows else {}
+        return {id: counts.get(number, 0) for number, id in enumerate(self._declared)}
 
     def events(self, bars: Bars, first: int, origin: int) -> list[Event]:
         """Always the same list. `bars` begin at the index `first` of the run. Events count from `origin`."""

@@ -7,14 +7,13 @@ from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
-from onbar.core.constants import MOST_WARMUP_DAYS
+from onbar.core.constants import MOST_WARMUP_DAYS, SLICE_BARS
 from onbar.core.diagnostics import Notice
 from onbar.core.engines import EngineName
 from onbar.core.memory import OverBudgetError
 from onbar.core.metering import current_call
 from onbar.market import Bars, Timeframe
 from onbar.market.timeframe import DAY
-from onbar.runtime import pipeline
 from onbar.runtime.accum import AccumReader
 from onbar.runtime.assembly import Assembly, Node, Resampling
 from onbar.runtime.contents import Contents
@@ -140,16 +139,16 @@ class Execution:
         first, counted = self.bars_done, earlier + warmup_bars
         for start, stop in ((0, earlier), (earlier, counted), (counted, len(bars))):
             at = start
-            for part in self._cut(bars[start:stop]):
+            for part in self._cut(bars, start, stop):
                 result_from = int(bars.time[earlier]) if at < earlier else None
                 ends_push = is_push and at + len(part) == len(bars)
                 yield Slice(first + at, part, at < counted, at == 0 and first > 0, result_from, ends_push)
                 at += len(part)
 
-    def _cut(self, bars: Bars) -> Iterator[Bars]:
-        at, end = 0, len(bars)
+    def _cut(self, bars: Bars, start: int = 0, stop: int | None = None) -> Iterator[Bars]:
+        at, end = start, len(bars) if stop is None else min(stop, len(bars))
         while at < end:
-            part = bars[at : at + pipeline.SLICE_BARS]
+            part = bars[at : min(at + SLICE_BARS, end)]
             count = self.others.slice_length(part)
             yield part if count == len(part) else part[:count]
             at += count
@@ -176,10 +175,11 @@ class Execution:
     def cut(self, bars: Bars, started: float, *, with_state: bool = True, is_over: bool = True) -> Result:
         """The result for what was done since the last cut, where `bars` begin."""
         root, manifest = self.root, self.root.loaded.manifest
+        contents = self._recorder.cut() if self._recorder else None
         result = Result(
             status="ok",
             definition=root.linked.definition,
-            market=bars[:0],
+            market=bars[: contents.bars if contents else 0],
             manifest=manifest,
             params=dict(root.loaded.params),
             issues=root.issues,
@@ -190,8 +190,8 @@ class Execution:
             result.dependencies = [
                 {"id": u.id, "alias": u.alias, "version": u.version, "kind": u.kind} for u in uses
             ]
-        if self._recorder:
-            self._add_contents(result, self._recorder.cut(), bars)
+        if contents:
+            self._add_contents(result, contents, bars)
             if with_state:
                 result.warnings += self.others.take_warnings()
                 self._add_state(result, is_over)
@@ -207,7 +207,7 @@ class Execution:
         return result
 
     def _add_contents(self, result: Result, contents: Contents, bars: Bars) -> None:
-        result.market, result.warmup_bars = bars[: contents.bars], contents.warmup_bars
+        result.warmup_bars = contents.warmup_bars
         result.emits_by_event, result.suppressed_by_event = contents.events.counts(), contents.suppressed
         result.logs, result.logs_dropped = contents.logs, contents.logs_dropped
         result.failures = list(contents.failures.values())

@@ -12,7 +12,6 @@ from functools import partial
 from itertools import compress
 from typing import Any
 
-from onbar.core.constants import SLICE_BARS as SLICE_BARS
 from onbar.core.manifest import Manifest
 from onbar.core.memory import Charge
 from onbar.core.output_kinds import OUTPUT_KINDS, SERIES_KINDS
@@ -27,7 +26,7 @@ from onbar.runtime.memory_estimate import MemoryEstimate
 from onbar.runtime.needs import unmet_needs
 from onbar.runtime.others import Closed, OtherSymbols, SymbolReader
 from onbar.runtime.relay import Relay
-from onbar.runtime.replies import Page, SliceReply, SummaryReply
+from onbar.runtime.replies import Page, SliceReply, SummaryReply, violation
 from onbar.runtime.result import Failure
 from onbar.runtime.slices import BarSpan, Outcome, Sink, Slice
 
@@ -244,6 +243,8 @@ class Stage:
 
     def _settle(self, outcome: Outcome, reply: SliceReply) -> None:
         piece = outcome.piece
+        if reply.summary and not piece.ends_push:
+            raise violation("it sent a summary that was not asked for")
         data, asked = self.engine.take_data(), piece.head(outcome.processed)
         outcome.numbers = self._audit.check_slice(reply, data, piece.first, asked)
         outcome.series = list(compress(outcome.numbers.columns, self._is_series))

@@ -98,7 +98,7 @@ class Recorder:
         self._slice_first = piece.first
         if not page.model_fields_set:
             return
-        # As objects, items take about three times what they count for.
+        # As rows, items take about three times what they count for.
         self._carried_charge.set(3 * self._carried_bytes)
         self._take_failures(page, piece)
         if page.logs and piece.result_from is None:

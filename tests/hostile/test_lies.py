@@ -81,6 +81,7 @@ LIES = {
     "a style that is markup": (LOAD, "manifest.outputs.line.style", "<b>"),
     "a table with no position": (LOAD, "manifest.outputs.table.position", None),
     "a fill between nothing": (LOAD, "manifest.outputs.background.kind", "fill"),
+    "a summary that was not asked for": (SLICE, "summary", {"warnings": []}),
     "an unknown field": (SLICE, "status", "ok"),
     "a warning of the host's": (SUMMARY, "warnings", [["timezone_assumed", "", None]]),
     "no manifest": (LOAD, "manifest", None),

@@ -87,7 +87,7 @@ def test_later_bars_change_nothing_earlier(runtime, seed, count):
 @pytest.mark.parametrize("size", [7, 333])
 def test_slice_size_changes_nothing(runtime, size):
     expected = content(runtime.run(EVERYTHING, market(1)))
-    with patch("onbar.runtime.pipeline.SLICE_BARS", size):
+    with patch("onbar.runtime.execution.SLICE_BARS", size):
         assert content(runtime.run(EVERYTHING, market(1))) == expected
 
 
