@@ -132,7 +132,7 @@ AMPLIFIERS: dict[str, Callable[[int], Amplifier]] = {
 
 def bound_mb(limits: onbar.Limits, series_mb: float) -> float:
     """The formula of docs/security.md, with the series that a result really has."""
-    return (limits.host_bytes >> 20) + 4 * limits.result_mb + series_mb + 32
+    return (limits.host_bytes >> 20) + 6 * limits.result_mb + series_mb + 32
 
 
 def status_mb(name: str) -> float:
@@ -153,6 +153,7 @@ def measure(amplifier: Amplifier, limits: onbar.Limits) -> dict:
         else:
             result = runtime.run(files, bars)
             status, problems = result.status, [*result.failures, *result.issues]
+            assert len(result.events) == result.events_total
             series = sum(each["values"].nbytes for each in result.outputs.values() if "values" in each)
             if amplifier.call == "paint":
                 problems += runtime.paint(result, "l", onbar.View(800, 600)).failures

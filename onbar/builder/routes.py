@@ -12,8 +12,7 @@ from onbar.builder.feed import Feed
 from onbar.builder.notifier import ChangeNotifier
 from onbar.builder.threads import OwnThreadRoute
 from onbar.chart.page.paintings import painting_problems, painting_scene
-from onbar.chart.readings import checked
-from onbar.chart.state import ChartState, Part, TimeMs, TimeRange
+from onbar.chart.state import Part, TimeMs, TimeRange
 from onbar.core.errors import UsageError
 from onbar.tools import Toolbox
 
@@ -92,10 +91,7 @@ def chart_routes(box: Toolbox) -> APIRouter:
     @router.post("/viewport")
     def viewport(view: Viewport) -> None:
         # A pan that was on its way while the agent moved the view is no longer what the user sees.
-        box.flow.set_viewport(
-            {"startMs": view.start_ms, "endMs": view.end_ms},
-            if_chart=lambda chart: checked(ChartState, chart).visible_range_serial == view.serial,
-        )
+        box.set_user_viewport(view.start_ms, view.end_ms, serial=view.serial)
 
     @router.post("/paint")
     def paint(asked: LayerView) -> Response:

@@ -37,7 +37,6 @@ class Part(BaseModel):
         frozen=True,
         extra="forbid",
         allow_inf_nan=False,
-        defer_build=True,
     )
 
     def to_dict(self) -> dict[str, Any]:
@@ -178,7 +177,7 @@ class Drawing(Part):
     locked: bool = Field(
         default=False, description="Set by the user. No tool changes or removes a locked drawing."
     )
-    meta: DrawingMeta = Field(default_factory=DrawingMeta)
+    meta: DrawingMeta = DrawingMeta()
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
@@ -206,14 +205,14 @@ class TimeRange(Part):
 
 
 class ChartState(Part):
-    rsi: Rsi = Field(default_factory=Rsi)
-    macd: Macd = Field(default_factory=Macd)
-    atr: Atr = Field(default_factory=Atr)
-    vwap: Vwap = Field(default_factory=Vwap)
-    bollinger_bands: BollingerBands = Field(default_factory=BollingerBands)
-    ichimoku: Ichimoku = Field(default_factory=Ichimoku)
-    fair_value_gaps: FairValueGaps = Field(default_factory=FairValueGaps)
-    volume: Volume = Field(default_factory=Volume)
+    rsi: Rsi = Rsi()
+    macd: Macd = Macd()
+    atr: Atr = Atr()
+    vwap: Vwap = Vwap()
+    bollinger_bands: BollingerBands = BollingerBands()
+    ichimoku: Ichimoku = Ichimoku()
+    fair_value_gaps: FairValueGaps = FairValueGaps()
+    volume: Volume = Volume()
     moving_averages: tuple[MovingAverage, ...] = ()
     price_lines: tuple[PriceLine, ...] = ()
     drawings: tuple[Drawing, ...] = ()

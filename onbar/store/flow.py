@@ -18,6 +18,7 @@ from onbar.store.database import Database
 from onbar.store.errors import MergeConflictError, StaleRevisionError
 from onbar.store.quotas import write_within
 from onbar.store.schema import flows, notes, revisions, versions
+from onbar.store.sqlite import WAIT_SECONDS
 from onbar.store.versions import Version, read_versions
 from onbar.store.watcher import announce
 
@@ -276,9 +277,9 @@ class Flow:
         with self._database.read() as connection:
             return self._note(connection, name)
 
-    def set_note(self, name: str, value: Any) -> None:
-        """None removes it."""
-        with self._write() as connection:
+    def set_note(self, name: str, value: Any, *, wait_seconds: float = WAIT_SECONDS) -> None:
+        """None removes it. It waits so long for other writers."""
+        with self._write(wait_seconds) as connection:
             self._put_note(connection, name, value)
 
     def update_note(self, name: str, change: Callable[[Any], Any]) -> Any:
@@ -294,8 +295,9 @@ class Flow:
             return read_versions(connection, self._tenant, related)
 
     @contextmanager
-    def _write(self) -> Iterator[Connection]:
-        with write_within(self._quota, self._database, self._tenant, "flow", self.id) as connection:
+    def _write(self, wait_seconds: float = WAIT_SECONDS) -> Iterator[Connection]:
+        subject = self._tenant, "flow", self.id
+        with write_within(self._quota, self._database, *subject, wait_seconds=wait_seconds) as connection:
             self._read(connection, flows.c.id)
             yield connection
 

@@ -11,6 +11,7 @@ from onbar.core.quota import Quota
 from onbar.store import schema
 from onbar.store.columns import now_ms
 from onbar.store.database import Database
+from onbar.store.sqlite import WAIT_SECONDS
 
 _ROW_BYTES = 64
 _STAGED_COUNTS_FOR_MS = 3_600_000
@@ -69,9 +70,11 @@ def _size(connection: Connection, table: Table, names: tuple[str, ...]) -> Selec
 
 
 @contextmanager
-def write_within(quota: Quota, database: Database, tenant: str, *subject: str) -> Iterator[Connection]:
+def write_within(
+    quota: Quota, database: Database, tenant: str, *subject: str, wait_seconds: float = WAIT_SECONDS
+) -> Iterator[Connection]:
     """`Database.write`, undone if it leaves the tenant with more than before, and more than its quota."""
-    with database.write(tenant, *subject) as connection:
+    with database.write(tenant, *subject, wait_seconds=wait_seconds) as connection:
         if quota.stored_mb is None:
             yield connection
             return

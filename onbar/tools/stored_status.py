@@ -3,6 +3,7 @@
 import hashlib
 import json
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from onbar.core.diagnostics import Diagnostic
@@ -14,15 +15,20 @@ from onbar.tools.status import DraftStatus
 
 _NOTE = "draft-status"
 _MOST_CHARACTERS = 50_000
+_WAIT_SECONDS = 0.05
+_PACKAGE = Path(__file__).parents[1]
+_JUDGES = ("core", "linker", "runtime", "stdlib")
 
 
 def stored_status(flow: Flow, draft: Draft, engine: EngineName) -> DraftStatus | None:
     note = flow.note(_NOTE)
-    if not isinstance(note, dict) or note.get("key") != _key(draft, engine):
-        return None
-    manifest = note["manifest"] and Manifest.model_validate(note["manifest"])
-    errors = [Diagnostic(**each) for each in note["link_errors"]]
-    return DraftStatus(draft, note["entry"], note["roles"], manifest, errors, [], [])
+    # A note of any other form is only a miss.
+    with suppress(KeyError, TypeError, ValueError):
+        if note["key"] == _key(draft, engine):
+            manifest = note["manifest"] and Manifest.model_validate(note["manifest"])
+            errors = [Diagnostic(**each) for each in note["link_errors"]]
+            return DraftStatus(draft, note["entry"], note["roles"], manifest, errors, [], [])
+    return None
 
 
 def store_status(flow: Flow, status: DraftStatus, engine: EngineName) -> None:
@@ -38,12 +44,17 @@ def store_status(flow: Flow, status: DraftStatus, engine: EngineName) -> None:
         "link_errors": [each.to_dict() for each in status.link_errors],
     }
     if len(json.dumps(note)) <= _MOST_CHARACTERS:
-        # A store that is full or read-only costs only the speed.
+        # A store that is full, busy or read-only costs only the speed.
         with suppress(OnbarError):
-            flow.set_note(_NOTE, note)
+            flow.set_note(_NOTE, note, wait_seconds=_WAIT_SECONDS)
 
 
 def _key(draft: Draft, engine: EngineName) -> str:
-    """Another installation of onbar may judge the same files otherwise."""
-    installed = __file__, Path(__file__).stat().st_mtime_ns
-    return hashlib.sha256(json.dumps([draft.definition.digest, engine, installed]).encode()).hexdigest()
+    return hashlib.sha256(f"{draft.definition.digest} {engine} {_installed_code()}".encode()).hexdigest()
+
+
+@cache
+def _installed_code() -> list[tuple[int, int]]:
+    """Changes with an update of onbar, which may judge the same files otherwise."""
+    files = (file for part in _JUDGES for file in (_PACKAGE / part).rglob("*.*") if file.suffix != ".pyc")
+    return sorted((each.st_size, each.st_mtime_ns) for each in map(Path.stat, files))

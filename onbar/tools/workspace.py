@@ -211,8 +211,14 @@ class Workspace:
         stored = self.flow.viewport()
         return checked(TimeRange, stored) if stored and not self.preview.market_notice else None
 
-    def set_user_viewport(self, start_ms: int, end_ms: int) -> None:
-        self.flow.set_viewport(checked(TimeRange, {"startMs": start_ms, "endMs": end_ms}).to_dict())
+    def set_user_viewport(self, start_ms: int, end_ms: int, *, serial: int | None = None) -> None:
+        """Given the `visible_range_serial` that the user saw, a later move by the agent overrules it."""
+        self.flow.set_viewport(
+            checked(TimeRange, {"startMs": start_ms, "endMs": end_ms}).to_dict(),
+            if_chart=lambda chart: (
+                serial is None or checked(ChartState, chart).visible_range_serial == serial
+            ),
+        )
 
     def lock_drawing(self, id: str, locked: bool = True) -> None:
         """Locks or unlocks a drawing on the user's behalf."""

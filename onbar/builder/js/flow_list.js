@@ -39,10 +39,11 @@ export class FlowList {
   }
 
   async #load() {
+    this.#fault.textContent = "";
     /** @type {FlowState[] | string} */
     const flows = await ask("flows").catch(messageOf);
-    this.#fault.textContent = typeof flows === "string" ? flows : "";
-    if (typeof flows !== "string") this.#rows.replaceChildren(...flows.map((each) => this.#row(each)));
+    if (typeof flows === "string") this.#fault.textContent = flows;
+    else this.#rows.replaceChildren(...flows.map((each) => this.#row(each)));
   }
 
   /** @param {string} action @param {object} body @param {(answer: any) => unknown} then */
