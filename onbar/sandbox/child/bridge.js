@@ -13,7 +13,7 @@
 
   const evaluate = eval;
   const { parse } = JSON;
-  const { TypeError, String } = globalThis;
+  const { TypeError, String, Uint8Array } = globalThis;
   const { fromBase64, prototype: bytePrototype } = /** @type {any} */ (Uint8Array);
   const { call } = Function.prototype;
   const slice = call.bind(String.prototype.slice);
@@ -63,7 +63,7 @@
   /**
    * The first call loads the image. Returns null if something was thrown.
    * @param {string} operation @param {string} text @param {number} flags
-   * @param {Uint8Array | string} data Base64, where the binding carries no bytes.
+   * @param {Uint8Array | string} data The bytes, or their base64.
    */
   function invoke(operation, text, flags, data) {
     attached = null;
@@ -89,10 +89,13 @@
     return wantStack ? textOf(() => thrown.stack ?? "") : textOf(() => thrown) || "a value with no text was thrown";
   }
 
-  /** @param {boolean} asBase64 */
-  const attachment = (asBase64) => (asBase64 && attached ? toBase64(attached) : attached);
+  /** @param {number} least Fewer bytes are given as base64. */
+  const attachment = (least) => (attached && attached.length < least ? toBase64(attached) : attached);
+
+  /** @param {number} size */
+  const newArray = (size) => new Uint8Array(size);
 
   /** @type {Record<string, Function>} */
-  const parts = { invoke, describe, attachment };
+  const parts = { invoke, describe, attachment, newArray };
   return (/** @type {string} */ name) => parts[name];
 })();

@@ -1,4 +1,4 @@
-"""The one place that touches the QuickJS binding."""
+"""Runs an image through the QuickJS binding."""
 
 import binascii
 import ctypes
@@ -8,6 +8,7 @@ from collections.abc import Callable
 import _quickjs
 
 from onbar.sandbox import wire
+from onbar.sandbox.child.byte_arrays import ByteArrays
 from onbar.sandbox.child.channel import Channel
 
 STACK_BYTES = 16 << 20
@@ -40,29 +41,34 @@ class Engine:
     def __init__(self, channel: Channel, stack_bytes: int) -> None:
         self._context = context = _quickjs.Context()
         self.head = _find_head(context)
+        self._arrays = ByteArrays(context)
         # The engine checks its depth only now and then, and calls back into Python from the deepest point.
         context.set_max_stack_size(stack_bytes // 4)
         context.add_callable("askHost", lambda question: self.ask(question))
         context.add_callable("cpuSeconds", lambda: self.cpu_seconds())
         self.start_clock()
         bridge = context.eval(channel.read_text(channel.read_request())[1])
-        self._invoke, self._describe, self._attachment = map(bridge, ("invoke", "describe", "attachment"))
+        self._invoke, self._describe = bridge("invoke"), bridge("describe")
+        self._new_array, self._attachment = bridge("newArray"), bridge("attachment")
         request = channel.read_request()
         self.call(*channel.read_text(request), request.flags | wire.EVALUATE)
         context.gc()
         self._image_bytes: int = self.head.malloc_size
 
     def call(self, operation: str, text: str, flags: int, data: bytes = b"") -> str:
-        # The binding carries no bytes.
-        encoded = binascii.b2a_base64(data, newline=False).decode()
-        reply: str | None = self._invoke(operation, text, flags, encoded)
+        if len(data) < self._arrays.least:
+            carried = binascii.b2a_base64(data, newline=False).decode()
+        else:
+            self._arrays.write(carried := self._new_array(len(data)), data)
+        reply: str | None = self._invoke(operation, text, flags, carried)
         if reply is None:
             raise ScriptError(self._describe(False), self._describe(True))
         return reply
 
     def attachment(self) -> bytes:
         """The raw bytes that go with the last call's reply."""
-        return binascii.a2b_base64(self._attachment(True) or "")
+        carried = self._attachment(self._arrays.least) or ""
+        return binascii.a2b_base64(carried) if isinstance(carried, str) else self._arrays.read(carried)
 
     def memory_bytes(self) -> int:
         """The memory that the engine uses beyond that of its image."""

@@ -134,6 +134,6 @@ export class Engine {
 
   /** The raw bytes that go with the last call's reply. @returns {Uint8Array | null} */
   attachment() {
-    return this.#attachment(false);
+    return this.#attachment(0);
   }
 }
